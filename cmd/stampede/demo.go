@@ -1,0 +1,60 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"stampede/internal/scenario"
+	"stampede/internal/term"
+)
+
+func newDemo() *cobra.Command {
+	var list, printFile bool
+	cmd := &cobra.Command{
+		Use:   "demo [NAME]",
+		Short: "Watch retry policies meet an outage on the bundled server",
+		Long: `Run a built-in comparison against the bundled server. Each demo is a scenario
+file, and flags override it.`,
+		Example: `  stampede demo
+  stampede demo --list
+  stampede demo herd --print > herd.yaml`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: scenario.DemoNames(),
+	}
+	cmd.Flags().BoolVar(&list, "list", false, "name the demos")
+	cmd.Flags().BoolVar(&printFile, "print", false, "write the demo out as a scenario file, for stampede compare -f")
+	flags := addLoadFlags(cmd, false)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		name := append(args, scenario.DefaultDemo)[0]
+		switch {
+		case list:
+			return listDemos(cmd.OutOrStdout())
+		case printFile:
+			text, err := scenario.DemoText(name)
+			if err == nil {
+				_, err = io.WriteString(cmd.OutOrStdout(), text)
+			}
+			return err
+		}
+		in, err := scenario.Demo(name)
+		if err != nil {
+			return err
+		}
+		return loadTest(cmd, in.Override(flags.given), scenario.Compare)
+	}
+	return cmd
+}
+
+func listDemos(out io.Writer) error {
+	var p term.Page
+	for _, name := range scenario.DemoNames() {
+		in, err := scenario.Demo(name)
+		if err != nil {
+			return err
+		}
+		p.Field(name, 15, in["name"][0].Text)
+	}
+	_, err := io.WriteString(out, p.String())
+	return err
+}

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"stampede/internal/scenario"
+	"stampede/internal/spec"
+	"stampede/internal/term"
+)
+
+// optionFlag passes a flag's text on unread, for package scenario to check.
+type optionFlag struct {
+	option scenario.Option
+	into   scenario.Input
+}
+
+func (f optionFlag) String() string { return "" }
+func (f optionFlag) Type() string   { return f.option.Value }
+
+func (f optionFlag) Set(text string) error {
+	name := f.option.Name
+	if !f.option.Repeats {
+		f.into[name] = nil
+	}
+	f.into[name] = append(f.into[name], scenario.Value{Text: text, Place: "--" + name})
+	return nil
+}
+
+// heyShorthands are the letters that users of hey reach for.
+var heyShorthands = map[string]string{"method": "m", "duration": "z"}
+
+// loadFlags is the flags of a load test.
+type loadFlags struct {
+	file  string
+	given scenario.Input
+}
+
+func addLoadFlags(cmd *cobra.Command, withFile bool) *loadFlags {
+	f := &loadFlags{given: scenario.Input{}}
+	flags := cmd.Flags()
+	if withFile {
+		flags.StringVarP(&f.file, "scenario", "f", "", "a YAML `FILE` whose keys are these flags; flags override it")
+	}
+	for _, option := range scenario.Options {
+		if option.Group == scenario.GroupFile {
+			continue
+		}
+		flag := flags.VarPF(optionFlag{option, f.given}, option.Name, option.Short, option.Help)
+		flag.Annotations = map[string][]string{groupKey: {option.Group}}
+		if option.Value == "" {
+			flag.NoOptDefVal = "true"
+		}
+		if letter, ok := heyShorthands[option.Name]; ok {
+			flags.VarPF(flag.Value, letter, letter, "").Hidden = true
+		}
+	}
+	return f
+}
+
+// input is the scenario file, if any, under the flags and the URL.
+func (f *loadFlags) input(cmd *cobra.Command, args []string) (scenario.Input, error) {
+	var base scenario.Input
+	if cmd.Flags().Changed("scenario") {
+		var err error
+		if base, err = scenario.ReadFile(f.file); err != nil {
+			return nil, err
+		}
+	}
+	in := base.Override(f.given)
+	if len(args) > 0 {
+		in[scenario.Target] = []scenario.Value{{Text: args[0], Place: "the target"}}
+	}
+	return in, nil
+}
+
+// oneURL does not repeat extra arguments: they are often half of an unquoted header.
+func oneURL(_ *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fmt.Errorf("expected one URL and got %d arguments; quote any value that holds spaces", len(args))
+	}
+	return nil
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	if unknown.GetSpecifiedShortnames() != "" {
+		return fmt.Errorf("unknown flag -%s; long flags take two dashes, and %s --help lists them", unknown.GetSpecifiedName(), cmd.CommandPath())
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, "--"+flag.Name)
+		}
+	})
+	return spec.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+}
+
+const groupKey = "group"
+
+// flagUsage lists a command's flags under their groups, within the terminal's width.
+func flagUsage(flags *pflag.FlagSet) string {
+	flags.SortFlags = false
+	var groups []string
+	pages := map[string]*term.Page{}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
+		group := strings.Join(flag.Annotations[groupKey], "")
+		if !slices.Contains(groups, group) {
+			groups, pages[group] = append(groups, group), new(term.Page)
+		}
+		value, help := pflag.UnquoteUsage(flag)
+		short := "    "
+		if flag.Shorthand != "" {
+			short = "-" + flag.Shorthand + ", "
+		}
+		if !slices.Contains([]string{"", "false", "0", "[]"}, flag.DefValue) {
+			help += " (default " + flag.DefValue + ")"
+		}
+		pages[group].Field("  "+short+"--"+flag.Name+" "+value, 28, help)
+	})
+	var text strings.Builder
+	for _, group := range groups {
+		text.WriteString(cmp.Or(group, "Flags") + ":\n" + pages[group].String() + "\n")
+	}
+	return text.String()
+}
+
+// groupFlagsInHelp swaps cobra's flat list of flags for flagUsage.
+func groupFlagsInHelp(root *cobra.Command) {
+	cobra.AddTemplateFunc("flagUsage", flagUsage)
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "Flags:\n{{.LocalFlags.FlagUsages", "{{flagUsage .Flags", 1))
+}

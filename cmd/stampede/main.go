@@ -1,0 +1,87 @@
+// Stampede is a load tester whose clients retry, as real ones do.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"stampede/internal/human"
+)
+
+// Exit codes.
+const (
+	exitGateFailed  = 1
+	exitUsage       = 2
+	exitNoAnswer    = 3
+	exitInterrupted = 130
+)
+
+// exitError is a failure other than bad input, which is what a plain error means.
+type exitError struct {
+	code int
+	error
+}
+
+var errInterrupted = errors.New("interrupted")
+
+func main() {
+	// A closed stdout must not kill the process before it has saved its results.
+	signal.Ignore(syscall.SIGPIPE)
+	os.Exit(execute(interruptible(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// interruptible returns a context that the first Ctrl-C ends. The second exits at once.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel(errInterrupted)
+		<-signals
+		os.Exit(exitInterrupted)
+	}()
+	return ctx
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	for line := range strings.Lines("stampede: " + strings.TrimSpace(err.Error())) {
+		_, _ = fmt.Fprintln(stderr, human.Plain(strings.TrimSuffix(line, "\n")))
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	return exitUsage
+}
+
+func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "stampede",
+		Short: "A load tester whose clients retry, as real ones do",
+		Example: `  stampede demo
+  stampede run localhost:8080/health --rate 200 -d 30s --retry full`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(explainFlagError)
+	groupFlagsInHelp(root)
+	root.AddCommand(newDemo(), newRun(), newCompare(), newPolicies(), newServe())
+	return root
+}

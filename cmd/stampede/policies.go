@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"stampede/internal/report"
+	"stampede/internal/retry"
+)
+
+func newPolicies() *cobra.Command {
+	return &cobra.Command{
+		Use:   "policies [POLICY]",
+		Short: "List retry strategies, or show one policy's waits",
+		Example: `  stampede policies
+  stampede policies full:base=200ms,retries=8`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: retry.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return report.Policies(cmd.OutOrStdout())
+			}
+			policy, err := retry.ParsePolicy(args[0])
+			if err != nil {
+				return err
+			}
+			return report.Policy(cmd.OutOrStdout(), policy)
+		},
+	}
+}

@@ -1,0 +1,143 @@
+package analysis
+
+import (
+	"slices"
+	"time"
+
+	"stampede/internal/hist"
+	"stampede/internal/result"
+)
+
+const (
+	// Healthy is at least this share of the earlier success, and at most this
+	// multiple of the earlier attempts per call.
+	healthySuccess = 0.95
+	healthyEffort  = 1.1
+	// A service that fails more calls than this before any fault was not well to begin with.
+	unhealthyBelow = 0.9
+	leastWatch     = time.Second
+	// With more lag than this, the load that the server met was not the steady one asked for.
+	mostLagMS = 250
+)
+
+// level is how a service does over a stretch of time.
+type level struct {
+	success  float64 // share of the calls that ended
+	effort   float64 // attempts per new call
+	calls    float64 // new calls a second
+	goodput  float64
+	attempts float64 // a second
+}
+
+func levelOf(t hist.Traffic, length time.Duration) level {
+	seconds := length.Seconds()
+	return level{
+		success:  float64(t.Succeeded) / float64(max(1, t.Succeeded+t.Failed)),
+		effort:   float64(t.Attempts()) / float64(max(1, t.FirstTries)),
+		calls:    float64(t.FirstTries) / seconds,
+		goodput:  float64(t.Succeeded) / seconds,
+		attempts: float64(t.Attempts()) / seconds,
+	}
+}
+
+// judgeRecovery judges the time after each burst of faults, and reports the
+// worst. A burst with too little time after it counts only if it is the only one.
+func judgeRecovery(run *result.Run, a *result.Analysis) {
+	loadEnd := result.FromMS(run.LoadMS)
+	var worst episode
+	for i, window := range run.FaultWindows {
+		e := episode{run: run, from: result.FromMS(window.ToMS), to: loadEnd}
+		if i+1 < len(run.FaultWindows) {
+			e.to = result.FromMS(run.FaultWindows[i+1].FromMS)
+		}
+		if e.from >= loadEnd || i > 0 && e.to-e.from < leastWatch {
+			break
+		}
+		e.judge(result.FromMS(run.FaultWindows[0].FromMS))
+		if order := rank(e.verdict) - rank(worst.verdict); order > 0 || order == 0 && e.recovery > worst.recovery {
+			worst = e
+		}
+	}
+	if worst.verdict == "" {
+		return
+	}
+	if run.Calls.Dropped > 0 || value(run.LatencyMS[result.Lag].P99) > mostLagMS {
+		worst.verdict = result.Inconclusive
+	}
+	a.Verdict, a.WatchedMS = &worst.verdict, new(result.MS(worst.to-worst.from))
+	if worst.verdict == result.Recovered {
+		a.RecoveryMS = new(result.MS(worst.recovery))
+	}
+}
+
+func rank(v result.Verdict) int { return slices.Index(result.Verdicts, v) }
+
+// episode is the time from the end of one burst to the next, or to the end of the load.
+type episode struct {
+	run      *result.Run
+	from, to time.Duration
+	verdict  result.Verdict
+	recovery time.Duration
+}
+
+func (e *episode) level(from, to time.Duration) level {
+	step := e.run.Traffic.Step
+	from, to = (from + step - 1).Truncate(step), to.Truncate(step) // whole cells only
+	return levelOf(e.run.Traffic.Sum(from, to), max(step, to-from))
+}
+
+func (e *episode) judge(firstFault time.Duration) {
+	before := e.level(0, firstFault)
+	if before.goodput == 0 && firstFault < leastWatch { // nothing to go by, so expect full health
+		calls := e.level(e.from, e.to).calls
+		before = level{success: 1, effort: 1, calls: calls, goodput: calls, attempts: calls}
+	}
+	tailFrom := e.to - max(leastWatch, (e.to-e.from)/4)
+	tail := e.level(tailFrom, e.to)
+	switch {
+	case before.success < unhealthyBelow || e.queueGrew(firstFault/2, firstFault, before.calls):
+		e.verdict = result.Overloaded
+	case tailFrom < e.from || before.calls == 0:
+		e.verdict = result.Inconclusive
+	case e.recovers(before):
+		e.verdict = result.Recovered
+	case e.queue(e.to) < e.queue(tailFrom)*95/100 || tail.attempts <= healthyEffort*before.attempts:
+		e.verdict = result.Draining
+	case tail.goodput < before.goodput/2:
+		e.verdict = result.Metastable
+	default:
+		e.verdict = result.Inconclusive
+	}
+}
+
+// recovers looks for the time after which every window is healthy.
+func (e *episode) recovers(before level) bool {
+	// Enough calls that 3.5 standard errors of either figure fit inside its margin.
+	calls := max(20, 4900*(1-before.success)/before.success, 1225*(before.effort-1)/before.effort)
+	step := e.run.Traffic.Step
+	width := time.Duration(min(calls/before.calls, e.to.Seconds())*float64(time.Second)).Truncate(step) + step
+	healthyFrom := e.from
+	for at := (e.from + step - 1).Truncate(step); at+width <= e.to; at += step {
+		now := e.level(at, at+width)
+		if now.success < healthySuccess*before.success || now.effort > healthyEffort*before.effort {
+			healthyFrom = at + step
+		}
+	}
+	e.recovery = healthyFrom - e.from
+	return e.to-healthyFrom >= max(width, leastWatch)
+}
+
+// queue is the server's queue just before the given time, or zero if that is not known.
+func (e *episode) queue(at time.Duration) int64 {
+	if e.run.Server == nil {
+		return 0
+	}
+	at += result.FromMS(e.run.WarmupMS) // the server's clock includes the warm-up
+	series := e.run.Server.Series
+	return series.Sum(at-2*series.Step, at-series.Step+1).Queue
+}
+
+// queueGrew reports whether a twentieth or more of the new calls piled up.
+func (e *episode) queueGrew(from, to time.Duration, callsPerSecond float64) bool {
+	return float64(e.queue(to)-e.queue(from)) > max(20, callsPerSecond*(to-from).Seconds()/20)
+}

@@ -1,0 +1,43 @@
+package analysis
+
+import (
+	"fmt"
+
+	"stampede/internal/human"
+	"stampede/internal/outcome"
+	"stampede/internal/result"
+	"stampede/internal/retry"
+)
+
+// Lag is worth a warning once it is this long, and this share of call latency.
+const (
+	notableLagMS    = 20
+	notableLagShare = 0.1
+)
+
+// warnings says what a reader must know before trusting the figures, and what to do.
+func warnings(run *result.Run) []string {
+	var all []string
+	warn := func(count int64, format string, args ...any) {
+		if count > 0 {
+			all = append(all, fmt.Sprintf(format, args...))
+		}
+	}
+	ports, descriptors := run.Attempts.Outcomes[outcome.OutOfPorts.String()], run.Attempts.Outcomes[outcome.OutOfDescriptors.String()]
+	warn(ports, "This machine, not the target, ran out of local ports, and dropped %s. Lower the load or widen the range of ports.", human.Plural(ports, "call"))
+	warn(descriptors, "stampede, not the target, ran out of file descriptors, and dropped %s. Lower -c or raise ulimit -n.", human.Plural(descriptors, "call"))
+	overflow := run.Calls.Dropped - ports - descriptors
+	warn(overflow, "stampede dropped %s because too many were already waiting. They count against success and have no latency.", human.Plural(overflow, "call"))
+	warn(run.Calls.Cancelled, "The run ended with %s under way. They count against success and have no call latency, so the true tail is longer.", human.Plural(run.Calls.Cancelled, "call"))
+
+	if lag := value(run.LatencyMS[result.Lag].P99); lag >= notableLagMS && lag >= notableLagShare*value(run.LatencyMS[result.Call].P99) {
+		warn(1, "stampede itself ran late: lag p99 is %s. Call latency includes that lag; attempt latency does not.", human.MS(lag))
+	}
+	held, parked := gaveUp(run, retry.UnsafeWrite), gaveUp(run, retry.HintTooLong)
+	warn(held, "Retries were held back for %s, because the request is a write with no idempotency key. Add --idempotency-key, or unsafe=true to the policy.", human.Plural(held, "call"))
+	warn(parked, "Retry-After was longer than the policy's max-retry-after, which ended %s.", human.Plural(parked, "call"))
+	clamped := run.Histograms[result.Call].Clamped()
+	warn(clamped, "Percentiles count %s that took more than a day as a day long.", human.Plural(clamped, "call"))
+	warn(int64(run.RetryBins.Thinned), "The run was so long that sync and peak retries come from one ten-second block in every %d.", 1<<run.RetryBins.Thinned)
+	return all
+}

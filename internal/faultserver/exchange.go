@@ -1,0 +1,113 @@
+package faultserver
+
+import (
+	"net"
+	"net/http"
+	"time"
+
+	"stampede/internal/faultserver/fault"
+	"stampede/internal/outcome"
+)
+
+// exchange is a ResponseWriter that delivers an answer as the model decided:
+// whole, dripped, cut short or not at all.
+type exchange struct {
+	http.ResponseWriter
+	visit
+	lane    *lane
+	request *http.Request
+
+	status   int
+	complete bool // nothing broke while the answer was being written
+	cut      bool
+}
+
+// Unwrap lets http.ResponseController reach the connection.
+func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }
+
+func (e *exchange) WriteHeader(status int) {
+	e.status = status
+	if e.Answer.Delivery != fault.Lost {
+		e.ResponseWriter.WriteHeader(status)
+	}
+}
+
+func (e *exchange) Write(p []byte) (int, error) {
+	if e.status == 0 {
+		e.status = http.StatusOK
+	}
+	switch e.Answer.Delivery {
+	case fault.Lost:
+		return len(p), nil
+	case fault.Truncated:
+		if _, err := e.ResponseWriter.Write(p[:len(p)/2]); err == nil && e.request.Method != http.MethodHead {
+			e.cut = e.FlushError() == nil
+		}
+		panic(http.ErrAbortHandler)
+	case fault.Dripped:
+		return e.drip(p)
+	default:
+		return e.ResponseWriter.Write(p)
+	}
+}
+
+// FlushError sends nothing of an answer that is to be lost.
+func (e *exchange) FlushError() error {
+	if e.Answer.Delivery == fault.Lost {
+		return nil
+	}
+	return http.NewResponseController(e.ResponseWriter).Flush()
+}
+
+func (e *exchange) drip(p []byte) (written int, err error) {
+	for written < len(p) && err == nil {
+		if err := e.FlushError(); err != nil {
+			return written, err
+		}
+		select {
+		case <-time.After(e.Answer.DripGap):
+		case <-e.request.Context().Done():
+			panic(http.ErrAbortHandler)
+		}
+		var n int
+		n, err = e.ResponseWriter.Write(p[written:min(len(p), written+e.Answer.DripBytes)])
+		written += n
+	}
+	return written, err
+}
+
+// finish tells the model how the request ended, and only then breaks the
+// connection if it must, so that a quick retry finds the account up to date.
+func (e *exchange) finish() {
+	o := e.outcome()
+	e.lane.finish(&e.visit, o, e.timeline.model.Forwards && e.Request.Write && e.Answer.Status == 0 && e.status/100 == 2)
+	if o == outcome.Reset {
+		if conn, _, err := http.NewResponseController(e.ResponseWriter).Hijack(); err == nil {
+			if tcp, ok := conn.(*net.TCPConn); ok {
+				_ = tcp.SetLinger(0)
+			}
+			_ = conn.Close()
+		}
+	}
+	if e.complete && !o.IsStatus() {
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func (e *exchange) outcome() outcome.Outcome {
+	switch delivery := e.Answer.Delivery; {
+	case delivery == fault.Reset:
+		return outcome.Reset
+	case e.cut:
+		return outcome.Truncated
+	case delivery == fault.Lost || delivery == fault.Truncated: // with no body, there is only the head to cut
+		return outcome.Closed
+	case e.complete && e.status == 0: // the proxy handed the connection over
+		return http.StatusSwitchingProtocols
+	case e.complete:
+		return outcome.Outcome(e.status)
+	case e.request.Context().Err() != nil:
+		return outcome.Cancelled
+	}
+	return outcome.Truncated // by the upstream
+}

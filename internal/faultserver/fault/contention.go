@@ -1,0 +1,41 @@
+package fault
+
+import (
+	"math"
+	"net/http"
+	"time"
+
+	"stampede/internal/spec"
+)
+
+// contention is one row under optimistic locking. A request stands for four
+// network legs: the version is read after the first and checked after the
+// third, and the answer arrives after the fourth.
+type contention struct {
+	leg, sd time.Duration
+	version int64
+}
+
+func readContention(s *spec.Spec) func() behavior {
+	leg := spec.Get(s, "leg", 10*time.Millisecond, spec.Duration)
+	sd := spec.Get(s, "sd", leg/5, spec.Duration)
+	return func() behavior { return &contention{leg: leg, sd: sd} }
+}
+
+func (f *contention) meet(m *Model, r *Request) {
+	var legs [4]time.Duration
+	for i := range legs {
+		legs[i] = time.Duration(math.Abs(float64(f.leg) + float64(f.sd)*m.current.random.NormFloat64()))
+	}
+	m.after(legs[0], func() {
+		read := f.version
+		m.after(legs[1]+legs[2], func() {
+			if f.version != read {
+				m.after(legs[3], func() { m.answer(r, http.StatusConflict) })
+				return
+			}
+			f.version++
+			m.after(legs[3], func() { m.pass(r) })
+		})
+	})
+}

@@ -1,0 +1,149 @@
+package fault
+
+import (
+	"net/http"
+	"time"
+
+	"stampede/internal/outcome"
+	"stampede/internal/timerq"
+)
+
+// MaxHeld bounds the requests that the model holds at once, those whose
+// clients have left included. Past it, arrivals get 503.
+const MaxHeld = 1_000_000
+
+// Model is one server's faults and their state. Its times count from the
+// server's first request. It is not safe for concurrent use.
+type Model struct {
+	// Epoch is the wall-clock time of time zero, for dates in Retry-After.
+	Epoch time.Time
+	// Forwards says that served requests go on to a real service, so a write
+	// counts as done only once Wrote says so.
+	Forwards bool
+
+	seed      uint64
+	now       time.Duration
+	faults    []*instance
+	installed int64
+	current   *instance // the fault now meeting a request
+	timers    timerq.Queue[timer]
+	held      int
+	books     books
+}
+
+type timer struct {
+	due  time.Duration
+	fire func()
+}
+
+// NewModel returns a model at time zero.
+func NewModel(seed uint64, faults []Spec) *Model {
+	m := &Model{seed: seed, books: newBooks()}
+	m.Replace(0, faults)
+	return m
+}
+
+// Arrive takes in a request.
+func (m *Model) Arrive(now time.Duration, r *Request) {
+	m.Advance(now)
+	m.books.arrive(m.now, r)
+	r.ahead = m.faults
+	if m.held++; m.held > MaxHeld {
+		m.answer(r, http.StatusServiceUnavailable)
+		return
+	}
+	m.pass(r)
+}
+
+// Leave says that a request's client has gone, in place of Finish. The request
+// itself carries on, as it would in a real server, unless a fault notices.
+func (m *Model) Leave(now time.Duration, r *Request) {
+	m.Advance(now)
+	if r.Decided {
+		m.Finish(now, r, outcome.Cancelled)
+		return
+	}
+	r.left = true
+	m.books.finish(m.now, r, outcome.Cancelled)
+	if r.onLeave != nil {
+		r.onLeave()
+	}
+}
+
+// Finish says how a decided request ended for its client.
+func (m *Model) Finish(now time.Duration, r *Request, o outcome.Outcome) {
+	m.Advance(now)
+	m.books.finish(m.now, r, o)
+	r.release()
+}
+
+// Wrote says that the real service accepted a forwarded write.
+func (m *Model) Wrote(r *Request) { m.books.write(r) }
+
+// Advance fires the timers that are due. Each runs at its own time, so a
+// driver that is late does not slow the model down.
+func (m *Model) Advance(now time.Duration) {
+	for due, ok := m.timers.Next(); ok && due <= now; due, ok = m.timers.Next() {
+		t := m.timers.Pop()
+		m.now = max(m.now, t.due)
+		if stalled := m.stalledBy(); stalled != nil {
+			stalled.hold(m, t.fire)
+		} else {
+			t.fire()
+		}
+	}
+	m.now = max(m.now, now)
+}
+
+// NextTimer is when Advance next has something to do, or false if never.
+func (m *Model) NextTimer() (time.Duration, bool) { return m.timers.Next() }
+
+// pass sends r on to the next fault that acts on it, or serves it.
+func (m *Model) pass(r *Request) {
+	r.onLeave = nil
+	for len(r.ahead) > 0 {
+		fault := r.ahead[0]
+		r.ahead = r.ahead[1:]
+		if fault.acts(m.now) {
+			m.current = fault
+			fault.behavior.meet(m, r)
+			return
+		}
+	}
+	if r.left {
+		m.books.WorkAbandoned++
+	}
+	if r.Write && !m.Forwards {
+		r.Answer.Replayed = m.books.write(r)
+	}
+	m.answer(r, 0)
+}
+
+func (m *Model) answer(r *Request, status int) {
+	if r.left {
+		m.discard(r)
+		return
+	}
+	m.held--
+	r.Answer.Status, r.Decided, r.decidedAt = status, true, m.now
+	if r.Notify != nil {
+		r.Notify()
+	}
+}
+
+// discard ends a request whose client has left.
+func (m *Model) discard(r *Request) {
+	m.held--
+	r.release()
+}
+
+func (m *Model) after(d time.Duration, fire func()) {
+	m.timers.Push(m.now+d, timer{m.now + d, fire})
+}
+
+func (r *Request) release() {
+	for _, release := range r.onFinish {
+		release()
+	}
+	r.onFinish, r.onLeave = nil, nil
+}

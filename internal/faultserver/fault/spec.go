@@ -1,0 +1,77 @@
+// Package fault models a server that goes wrong. It is pure: a driver tells it
+// what happened and when, and it says what to answer.
+package fault
+
+import (
+	"slices"
+
+	"stampede/internal/spec"
+)
+
+// behavior is what one fault does to a request that it meets. Now or on a
+// timer, it must hand the request to Model.pass, Model.answer or Model.discard.
+type behavior interface {
+	meet(m *Model, r *Request)
+}
+
+// Kind is one sort of fault.
+type Kind struct {
+	Example string
+	Summary string
+	// read takes the fault's keys, and returns a maker of fresh instances.
+	read func(*spec.Spec) func() behavior
+}
+
+// Kinds lists every fault, in the order that users see them.
+var Kinds = []Kind{
+	{"status:code=500", "answers with that status; retry-after=2s adds the header", readStatus},
+	{"delay:time=50ms", "answers late; sd= or p99= makes it a distribution", readDelay},
+	{"limit:rate=100", "429 above the rate; also burst=, window=1s, concurrent=20", readLimit},
+	{"capacity:workers=50,service=50ms,queue=50", "503 when the queue is full; also abandoned=drop", readCapacity},
+	{"stall", "serves nothing, then lets all that it held proceed", readStall},
+	{"reset", "resets the connection", readReset},
+	{"hang", "never answers", readHang},
+	{"truncate", "cuts the answer short", readTruncate},
+	{"drip:gap=200ms,bytes=1", "sends the body a little at a time", readDrip},
+	{"lose-reply", "does the work, then closes without answering", readLoseReply},
+	{"contention:leg=10ms,sd=2ms", "one row under optimistic locking: 409 on conflict", readContention},
+}
+
+// Name is the word that a fault of this kind starts with.
+func (k Kind) Name() string {
+	s, _ := spec.Parse(k.Example)
+	return s.Name
+}
+
+// Spec is a fault as the user described it. It has no state.
+type Spec struct {
+	Name string
+	Window
+	text string
+	make func() behavior
+}
+
+// String returns the fault in a form that Parse reads.
+func (s Spec) String() string { return s.text }
+
+// Parse reads name:key=value,key=value.
+func Parse(text string) (Spec, error) {
+	s, err := spec.Parse(text)
+	if err != nil {
+		return Spec{}, err
+	}
+	names := make([]string, len(Kinds))
+	for i, kind := range Kinds {
+		names[i] = kind.Name()
+	}
+	at := slices.Index(names, s.Name)
+	if at < 0 {
+		return Spec{}, spec.Unknown("fault", s.Name, names)
+	}
+	fault := Spec{Name: s.Name, make: Kinds[at].read(s), Window: readWindow(s)}
+	fault.text = spec.Join(s.Name, s.Given())
+	return fault, s.Err()
+}
+
+// stateless is the maker of a behavior that every instance can share.
+func stateless(b behavior) func() behavior { return func() behavior { return b } }

@@ -1,0 +1,52 @@
+package fault
+
+import "stampede/internal/spec"
+
+// stall stops the server, as a long pause or a lost database does. Arrivals
+// wait at the door and work under way freezes; at the end, all of it proceeds.
+type stall struct {
+	held []func()
+}
+
+func readStall(*spec.Spec) func() behavior {
+	return func() behavior { return new(stall) }
+}
+
+func (f *stall) meet(m *Model, r *Request) {
+	m.books.queue(m.now, +1)
+	m.current.hold(m, func() {
+		m.books.queue(m.now, -1)
+		m.pass(r)
+	})
+}
+
+// hold keeps work until this burst of the stall ends.
+func (f *instance) hold(m *Model, work func()) {
+	s := f.behavior.(*stall)
+	if end, _ := f.burstEnd(m.now); len(s.held) == 0 && end != Never {
+		m.after(end-m.now, s.release)
+	}
+	s.held = append(s.held, work)
+}
+
+func (f *stall) release() {
+	held := f.held
+	f.held = nil
+	for _, work := range held {
+		work()
+	}
+}
+
+// stalledBy returns the stall that now freezes the whole server, if any. One
+// with a share stops only the arrivals that it draws.
+func (m *Model) stalledBy() *instance {
+	for _, fault := range m.faults {
+		if _, ok := fault.behavior.(*stall); !ok {
+			break // stalls come first
+		}
+		if _, active := fault.burstEnd(m.now); active && fault.Share == 1 {
+			return fault
+		}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package fault
+
+import (
+	"math"
+	"time"
+
+	"stampede/internal/spec"
+)
+
+// Never is the end of a fault that has none.
+const Never = time.Duration(math.MaxInt64)
+
+// Window is when a fault acts, and on what share of requests.
+type Window struct {
+	At    time.Duration
+	For   time.Duration // zero for no end
+	Every time.Duration // zero for once
+	Share float64
+}
+
+func readWindow(s *spec.Spec) Window {
+	w := Window{
+		At:    spec.Get(s, "at", 0, spec.Duration),
+		For:   spec.Get(s, "for", 0, spec.PositiveDuration),
+		Every: spec.Get(s, "every", 0, spec.PositiveDuration),
+		Share: spec.Get(s, "share", 1, spec.Share),
+	}
+	if w.Every > 0 && (w.For == 0 || w.For >= w.Every) {
+		s.Refuse("every=%s needs a shorter for=, to say how long each burst lasts", spec.FormatDuration(w.Every))
+	}
+	return w
+}
+
+// End returns the end of the burst that covers t, or false if none does.
+func (w Window) End(t time.Duration) (time.Duration, bool) {
+	if t < w.At {
+		return 0, false
+	}
+	if w.For == 0 {
+		return Never, true
+	}
+	start := w.At
+	if w.Every > 0 {
+		start = t - (t-w.At)%w.Every
+	}
+	return start + w.For, t < start+w.For
+}

@@ -1,0 +1,64 @@
+package faultserver
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"stampede/internal/faultserver/fault"
+)
+
+var (
+	servedBody = []byte(`{"ok":true}` + "\n")
+	jsonType   = []string{"application/json"}
+)
+
+// ServeHTTP asks the model what to answer, and answers that.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.serving.Add(1)
+	defer s.serving.Add(-1)
+	l := s.route(r)
+	if l == nil {
+		http.Error(w, "start the path with a lane: /"+strings.Join(s.config.Lanes, ", /"), http.StatusNotFound)
+		return
+	}
+	e := &exchange{ResponseWriter: w, lane: l, request: r}
+	if !s.identify(w, r, &e.Request) {
+		return
+	}
+	if !l.decide(r.Context(), &e.visit) {
+		panic(http.ErrAbortHandler) // returning would send an empty 200 to a client that only half closed
+	}
+	defer e.finish()
+	switch answer := &e.Answer; {
+	case answer.Delivery == fault.Reset:
+	case answer.Status != 0:
+		refuse(e, answer)
+	case s.proxy != nil:
+		s.proxy.forward(e, r)
+	default:
+		serve(e, answer)
+	}
+	e.complete = true
+}
+
+func serve(w http.ResponseWriter, answer *fault.Answer) {
+	w.Header()["Content-Type"] = jsonType
+	if answer.Replayed {
+		w.Header().Set("Idempotent-Replayed", "true")
+	}
+	_, _ = w.Write(servedBody)
+}
+
+func refuse(w http.ResponseWriter, answer *fault.Answer) {
+	w.Header()["Content-Type"] = jsonType
+	switch {
+	case !answer.RetryAt.IsZero():
+		w.Header().Set("Retry-After", answer.RetryAt.UTC().Format(http.TimeFormat))
+	case answer.HasRetryAfter:
+		w.Header().Set("Retry-After", strconv.FormatInt(int64(answer.RetryAfter/time.Second), 10))
+	}
+	w.WriteHeader(answer.Status)
+	_, _ = w.Write([]byte(`{"status":` + strconv.Itoa(answer.Status) + "}\n"))
+}

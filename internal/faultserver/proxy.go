@@ -1,0 +1,123 @@
+package faultserver
+
+import (
+	"io"
+	"log"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"stampede/internal/transport"
+)
+
+// Upstream is the real service behind the faults.
+type Upstream struct {
+	URL       *url.URL
+	Transport transport.Options
+	// KeepHost passes the client's Host header on, in place of the URL's.
+	KeepHost bool
+}
+
+// Reach is how the proxy has fared with its upstream.
+type Reach struct {
+	Answers, Failures int64
+	LastFailure       error
+}
+
+// proxy forwards to one upstream, fixed when it is made.
+type proxy struct {
+	reverse httputil.ReverseProxy
+	relay   *transport.Relay
+
+	answers, failures atomic.Int64
+	lastFailure       atomic.Pointer[error]
+}
+
+func newProxy(upstream *Upstream) *proxy {
+	p := &proxy{relay: transport.NewRelay(upstream.Transport)}
+	p.reverse = httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			// ReverseProxy drops these, but a fault in front of a service should change nothing else.
+			r.Out.URL.RawQuery = r.In.URL.RawQuery
+			for _, name := range [...]string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+				if values, ok := r.In.Header[name]; ok {
+					r.Out.Header[name] = values
+				}
+			}
+			r.Out.URL.Opaque = ""
+			r.SetURL(upstream.URL)
+			if upstream.KeepHost {
+				r.Out.Host = r.In.Host
+			}
+		},
+		ModifyResponse: func(*http.Response) error {
+			p.answers.Add(1)
+			return nil
+		},
+		ErrorHandler: p.fail,
+		Transport:    p.relay,
+		BufferPool:   &buffers,
+		ErrorLog:     log.New(io.Discard, "", 0),
+	}
+	return p
+}
+
+func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength < 0 || r.ContentLength > smallBody {
+		control := http.NewResponseController(w)
+		_ = control.EnableFullDuplex() // or the answer would wait for the whole upload
+		r.Body = &pacedBody{r.Body, control}
+	}
+	p.reverse.ServeHTTP(w, r)
+}
+
+func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if r.Context().Err() != nil {
+		panic(http.ErrAbortHandler) // the client left; the upstream is not to blame
+	}
+	p.failures.Add(1)
+	p.lastFailure.Store(&err)
+	http.Error(w, "stampede could not get an answer from the upstream: "+err.Error(), http.StatusBadGateway)
+}
+
+func (p *proxy) close() { p.relay.Close() }
+
+// Reach reports on the upstream. It is zero for a server that has none.
+func (s *Server) Reach() Reach {
+	if s.proxy == nil {
+		return Reach{}
+	}
+	reach := Reach{Answers: s.proxy.answers.Load(), Failures: s.proxy.failures.Load()}
+	if last := s.proxy.lastFailure.Load(); last != nil {
+		reach.LastFailure = *last
+	}
+	return reach
+}
+
+// pacedBody lets an upload be as long as it likes, but not fall silent.
+type pacedBody struct {
+	io.ReadCloser
+	control *http.ResponseController
+}
+
+func (b *pacedBody) Read(p []byte) (int, error) {
+	_ = b.control.SetReadDeadline(time.Now().Add(bodyTimeout))
+	n, err := b.ReadCloser.Read(p)
+	if err == nil || err == io.EOF {
+		_ = b.control.SetReadDeadline(time.Time{})
+	}
+	return n, err
+}
+
+const bufferSize = 32 << 10
+
+// bufferPool implements httputil.BufferPool.
+type bufferPool struct{ pool sync.Pool }
+
+var buffers = bufferPool{sync.Pool{New: func() any { return new([bufferSize]byte) }}}
+
+func (b *bufferPool) Get() []byte       { return b.pool.Get().(*[bufferSize]byte)[:] }
+func (b *bufferPool) Put(buffer []byte) { b.pool.Put((*[bufferSize]byte)(buffer)) }

@@ -1,0 +1,95 @@
+package hist
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+)
+
+// BinWidth is the resolution at which herds are looked for.
+const BinWidth = 10 * time.Millisecond
+
+const (
+	blockBins = 1000 // ten seconds
+	maxBlocks = 512  // 85 minutes of unbroken retrying, in 2 MB
+)
+
+// Bins counts events per BinWidth. It cannot coarsen, since that would blur a
+// herd, so it stores only blocks of time that hold events. Past maxBlocks it
+// keeps every second block, then every fourth, and so on.
+type Bins struct {
+	// Thinned is how many times the blocks were halved.
+	Thinned uint8          `json:"thinned"`
+	Blocks  map[int]*block `json:"blocks"`
+}
+
+// Add counts one event at t.
+func (b *Bins) Add(t time.Duration) {
+	bin := int(max(0, t) / BinWidth)
+	index := bin / blockBins
+	counts := b.Blocks[index]
+	if counts == nil {
+		for len(b.Blocks) >= maxBlocks {
+			b.Thinned++
+			maps.DeleteFunc(b.Blocks, func(i int, _ *block) bool { return !b.keeps(i) })
+		}
+		if !b.keeps(index) {
+			return
+		}
+		if b.Blocks == nil {
+			b.Blocks = map[int]*block{}
+		}
+		counts = new(block)
+		b.Blocks[index] = counts
+	}
+	counts[bin%blockBins]++
+}
+
+func (b *Bins) keeps(index int) bool { return index&(1<<b.Thinned-1) == 0 }
+
+// All yields the number and the count of each bin that holds events, in order.
+func (b *Bins) All() iter.Seq2[int, int64] {
+	return func(yield func(int, int64) bool) {
+		for _, index := range slices.Sorted(maps.Keys(b.Blocks)) {
+			if b.Blocks[index] == nil {
+				continue
+			}
+			for i, count := range b.Blocks[index] {
+				if count > 0 && !yield(index*blockBins+i, int64(count)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+type block [blockBins]uint32
+
+// MarshalText writes the counts as varints in base64.
+func (b *block) MarshalText() ([]byte, error) {
+	var packed []byte
+	for _, count := range b {
+		packed = binary.AppendUvarint(packed, uint64(count))
+	}
+	return base64.StdEncoding.AppendEncode(nil, packed), nil
+}
+
+// UnmarshalText reads what MarshalText wrote.
+func (b *block) UnmarshalText(text []byte) error {
+	packed, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil {
+		return err
+	}
+	for i := range b {
+		count, size := binary.Uvarint(packed)
+		if size <= 0 {
+			return errors.New("a block of retry counts is cut short")
+		}
+		b[i], packed = uint32(count), packed[size:]
+	}
+	return nil
+}

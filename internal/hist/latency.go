@@ -1,0 +1,118 @@
+// Package hist holds a run's distributions and time series, each in bounded
+// memory however long the run is.
+package hist
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	hdr "github.com/HdrHistogram/hdrhistogram-go"
+)
+
+// Latencies are kept in nanoseconds, to three digits or one microsecond.
+const (
+	lowest  = int64(time.Microsecond)
+	highest = int64(24 * time.Hour)
+	digits  = 3
+)
+
+// Latency is a distribution of times. The zero value is empty.
+type Latency struct {
+	counts   *hdr.Histogram // made on first use, since it is large
+	min, max time.Duration
+	sum      float64
+	clamped  int64
+}
+
+// Record adds one time. One beyond a day is counted as a day in percentiles.
+func (l *Latency) Record(d time.Duration) {
+	d = max(0, d)
+	if l.counts == nil {
+		l.counts, l.min = hdr.New(lowest, highest, digits), d
+	}
+	l.min, l.max = min(l.min, d), max(l.max, d)
+	l.sum += float64(d)
+	if int64(d) > highest {
+		l.clamped++
+	}
+	_ = l.counts.RecordValue(clamp(d)) // fails only out of range
+}
+
+func clamp(d time.Duration) int64 { return min(max(0, int64(d)), highest) }
+
+// Count is the number of times recorded.
+func (l *Latency) Count() int64 {
+	if l.counts == nil {
+		return 0
+	}
+	return l.counts.TotalCount()
+}
+
+// Clamped is the number of times that were beyond the histogram's range.
+func (l *Latency) Clamped() int64 { return l.clamped }
+
+// Percentile returns the time that p percent of those recorded do not exceed.
+// Like Min, Max and Mean it is zero when there are none.
+func (l *Latency) Percentile(p float64) time.Duration {
+	if l.counts == nil {
+		return 0
+	}
+	// The histogram answers with the top of a bucket, which may be above any sample.
+	return min(time.Duration(l.counts.ValueAtPercentile(p)), l.max)
+}
+
+// Min is exact.
+func (l *Latency) Min() time.Duration { return l.min }
+
+// Max is exact.
+func (l *Latency) Max() time.Duration { return l.max }
+
+// Mean is exact.
+func (l *Latency) Mean() time.Duration { return time.Duration(l.sum / float64(max(1, l.Count()))) }
+
+type latencyJSON struct {
+	HDR     string        `json:"hdr,omitempty"`
+	Min     time.Duration `json:"min_ns,omitempty"`
+	Max     time.Duration `json:"max_ns,omitempty"`
+	Sum     float64       `json:"sum_ns,omitempty"`
+	Clamped int64         `json:"clamped,omitempty"`
+}
+
+// MarshalJSON writes the counts in HdrHistogram's compressed V2 encoding.
+func (l *Latency) MarshalJSON() ([]byte, error) {
+	if l.counts == nil {
+		return []byte("{}"), nil
+	}
+	encoded, err := l.counts.EncodeV2()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(latencyJSON{string(encoded), l.min, l.max, l.sum, l.clamped})
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (l *Latency) UnmarshalJSON(data []byte) error {
+	var saved latencyJSON
+	if err := json.Unmarshal(data, &saved); err != nil || saved.HDR == "" {
+		return err
+	}
+	packed, err := decode(saved.HDR)
+	if err != nil {
+		return err
+	}
+	*l = Latency{hdr.New(lowest, highest, digits), saved.Min, saved.Max, saved.Sum, saved.Clamped}
+	packed.MergeInto(l.counts)
+	return nil
+}
+
+func decode(encoded string) (*hdr.PackedHistogram, error) {
+	packed, err := hdr.DecodePacked([]byte(encoded))
+	if err != nil {
+		return nil, err
+	}
+	if packed.LowestTrackableValue() != lowest || packed.HighestTrackableValue() != highest || packed.SignificantFigures() != digits {
+		return nil, errors.New("a histogram has an unexpected range")
+	}
+	return packed, nil
+}

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"stampede/internal/analysis"
+	"stampede/internal/human"
+	"stampede/internal/result"
+)
+
+// fact is a labelled line of plain text.
+type fact struct{ Label, Text string }
+
+type facts []fact
+
+// add keeps a fact only if it applies.
+func (f *facts) add(applies bool, label, format string, args ...any) {
+	if applies {
+		*f = append(*f, fact{label, fmt.Sprintf(format, args...)})
+	}
+}
+
+// runFacts says what happened in one run, latency aside.
+func runFacts(run *result.Run) facts {
+	var f facts
+	a, calls := run.Analysis, run.Calls
+	f.add(true, "calls", "%s in %s: %s", human.Count(calls.Scheduled), human.MS(max(run.DurationMS, run.LoadMS)), fates(calls))
+	f.add(calls.Succeeded > 0, "goodput", "%s calls a second", human.Or(a.Goodput, human.Number))
+	f.add(run.Attempts.Total > 0, "attempts", "%s, amplification %s, at most %s in one second",
+		human.Count(run.Attempts.Total), human.Or(a.Amplification, human.Times), human.Count(a.PeakAttempts))
+	f.add(run.Attempts.Total > 0, "outcomes", "%s", tally(run.Attempts.Outcomes))
+	for _, class := range slices.Sorted(maps.Keys(run.Attempts.Examples)) {
+		f.add(true, "", "%s: %s", class, run.Attempts.Examples[class])
+	}
+	retried := run.Attempts.Retries > 0
+	f.add(retried, "retries", "%s, at most %s in 100 ms, sync %s, %s slept in all",
+		human.Count(run.Attempts.Retries), human.Count(a.PeakRetries), human.Or(a.Sync, human.Index), human.MS(run.SleptMS))
+	f.add(retried, "per call", "%s", retriesPerCall(calls.ByRetries))
+	f.add(calls.Failed > 0 && !strings.HasPrefix(run.Policy, "none"), "gave up", "%s", tally(calls.GaveUp))
+	f.add(true, "connections", "%s open at most, %s opened", human.Count(run.Connections.Peak), human.Count(run.Connections.Opened))
+	f.add(a.Spend != nil, "spend", "%s, of which %s on attempts that did not succeed", human.Or(a.Spend, money), human.Or(a.WastedSpend, money))
+	if run.Server != nil {
+		f.add(true, "server", "%s", serverText(run))
+	}
+	if a.Verdict != nil {
+		f.add(true, "verdict", "%s: the service %s", *a.Verdict, analysis.VerdictText(a))
+	}
+	return f
+}
+
+// counted lists the counts that are above zero, each before its words.
+func counted(counts []int64, words ...string) string {
+	var items []string
+	for i, n := range counts {
+		if n > 0 || i == 0 {
+			items = append(items, human.Count(n)+" "+words[i])
+		}
+	}
+	return strings.Join(items, ", ")
+}
+
+func fates(c result.Calls) string {
+	return counted([]int64{c.Succeeded, c.Failed, c.Dropped, c.Cancelled}, "succeeded", "failed", "dropped", "cancelled")
+}
+
+func serverText(run *result.Run) string {
+	s := run.Server
+	return counted([]int64{s.Arrivals, s.PeakQueue, s.WorkAbandoned, s.EarlyRetries, s.Writes, s.WritesTwice, s.WritesReplayed},
+		"arrived", "queued at most", "served after the client had left", "retried before Retry-After",
+		"written", "of them a second time", "spared by a key")
+}
+
+func retriesPerCall(byRetries []int64) string {
+	const apart = 8
+	var items []string
+	var more int64
+	for retries, calls := range byRetries {
+		if retries >= apart {
+			more += calls
+		} else if calls > 0 {
+			items = append(items, fmt.Sprintf("%s ×%s", human.Plural(retries, "retry"), human.Count(calls)))
+		}
+	}
+	if more > 0 {
+		items = append(items, fmt.Sprintf("%d or more ×%s", apart, human.Count(more)))
+	}
+	return strings.Join(items, ", ")
+}
+
+// warnings gathers every run's, and says whose each one is.
+func warnings(runs []*result.Run) []string {
+	var texts []string
+	whose := map[string][]string{}
+	for _, run := range runs {
+		own := run.Warnings
+		if run.Partial {
+			own = append([]string{"These figures are partial: " + run.Stopped + "."}, own...)
+		}
+		for _, text := range own {
+			if whose[text] == nil {
+				texts = append(texts, text)
+			}
+			whose[text] = append(whose[text], run.Label)
+		}
+	}
+	for i, text := range texts {
+		if len(whose[text]) < len(runs) {
+			texts[i] = human.List(whose[text]) + ": " + text
+		}
+	}
+	return texts
+}
+
+// setting is one line on what was run.
+func setting(file *result.File) string {
+	return fmt.Sprintf("%s; %s; seed %d", file.Scenario.Target, file.Scenario.Load, file.Seed)
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stampede/internal/human"
+	"stampede/internal/result"
+)
+
+// table is rows of plain text, the first a heading. Every format shows the same ones.
+type table [][]string
+
+// column is one figure of a comparison.
+type column struct {
+	heading string
+	cell    func(*result.Run) string
+}
+
+var mainColumns = []column{
+	{"success", func(r *result.Run) string { return human.Or(r.Analysis.Success, human.Percent) }},
+	{"attempts", func(r *result.Run) string { return human.Count(r.Attempts.Total) }},
+	{"amplif.", func(r *result.Run) string { return human.Or(r.Analysis.Amplification, human.Times) }},
+	{"peak", func(r *result.Run) string { return human.Count(r.Analysis.PeakRetries) }},
+	{"sync", func(r *result.Run) string { return human.Or(r.Analysis.Sync, human.Index) }},
+	{"p50", func(r *result.Run) string { return human.Or(r.LatencyMS[result.Call].P50, human.MS) }},
+	{"p99", func(r *result.Run) string { return human.Or(r.LatencyMS[result.Call].P99, human.MS) }},
+	{"slept", func(r *result.Run) string { return human.MS(r.SleptMS) }},
+}
+
+const mainColumnsKey = "amplif.: attempts per call. peak: most retries in 100 ms. " +
+	"sync: 0 when retries are spread out, 1 in lock step. slept: all waits together."
+
+// extraColumns are shown only where some run has something to say in them.
+var extraColumns = []column{
+	{"verdict", func(r *result.Run) string {
+		return string(*cmp.Or(r.Analysis.Verdict, new(result.Verdict(human.None))))
+	}},
+	{"recovery", recoveryCell},
+	{"spend", func(r *result.Run) string { return human.Or(r.Analysis.Spend, money) }},
+	{"wasted", func(r *result.Run) string { return human.Or(r.Analysis.WastedSpend, money) }},
+	{"written twice", serverCell(func(r *result.Run) (int64, bool) { return r.Server.WritesTwice, r.Server.Writes > 0 })},
+	{"too early", serverCell(func(r *result.Run) (int64, bool) { return r.Server.EarlyRetries, r.Server.EarlyRetries > 0 })},
+	{"abandoned", serverCell(func(r *result.Run) (int64, bool) { return r.Server.WorkAbandoned, r.Server.WorkAbandoned > 0 })},
+}
+
+func recoveryCell(r *result.Run) string {
+	if v := r.Analysis.Verdict; v != nil && (*v == result.Metastable || *v == result.Draining) {
+		return ">" + human.Or(r.Analysis.WatchedMS, human.MS)
+	}
+	return human.Or(r.Analysis.RecoveryMS, human.MS)
+}
+
+func serverCell(figure func(*result.Run) (n int64, matters bool)) func(*result.Run) string {
+	return func(r *result.Run) string {
+		if r.Server == nil {
+			return human.None
+		}
+		if n, matters := figure(r); matters {
+			return human.Count(n)
+		}
+		return human.None
+	}
+}
+
+func money(amount float64) string {
+	if amount >= 1 {
+		return strconv.FormatFloat(amount, 'f', 2, 64)
+	}
+	return human.Number(amount)
+}
+
+func comparison(runs []*result.Run, columns []column) table {
+	t := table{{"policy"}}
+	for _, run := range runs {
+		t = append(t, []string{human.Plain(run.Label)})
+	}
+	for _, c := range columns {
+		t[0] = append(t[0], c.heading)
+		for i, run := range runs {
+			t[i+1] = append(t[i+1], c.cell(run))
+		}
+	}
+	return t
+}
+
+// extras returns the table of the extra columns that apply, or nil if none does.
+func extras(runs []*result.Run) table {
+	columns := slices.DeleteFunc(slices.Clone(extraColumns), func(c column) bool {
+		return !slices.ContainsFunc(runs, func(r *result.Run) bool { return c.cell(r) != human.None })
+	})
+	if len(columns) == 0 {
+		return nil
+	}
+	return comparison(runs, columns)
+}
+
+var measureNames = map[result.Measure]string{
+	result.Call: "call", result.CallSucceeded: "call, succeeded", result.Attempt: "attempt", result.FirstByte: "first byte",
+	result.Connect: "connect", result.Handshake: "TLS handshake", result.SlotWait: "wait for a slot", result.Lag: "stampede's lag",
+}
+
+func latencies(run *result.Run) table {
+	t := table{{"latency", "count", "p50", "p90", "p95", "p99", "p99.9", "max"}}
+	for _, measure := range result.Measures {
+		p := run.LatencyMS[measure]
+		if p.Count == 0 || measure == result.CallSucceeded && run.Calls.Failed == 0 {
+			continue
+		}
+		row := []string{measureNames[measure], human.Count(p.Count)}
+		for _, ms := range []*float64{p.P50, p.P90, p.P95, p.P99, p.P999, p.Max} {
+			row = append(row, human.Or(ms, human.MS))
+		}
+		t = append(t, row)
+	}
+	return t
+}
+
+// tally writes counts from the most to the least: "200 ×950, 503 ×50".
+func tally(counts map[string]int64) string {
+	var items []string
+	for _, name := range byCount(counts) {
+		items = append(items, name+" ×"+human.Count(counts[name]))
+	}
+	return strings.Join(items, ", ")
+}
+
+func byCount(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
+}

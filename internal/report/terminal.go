@@ -1,0 +1,70 @@
+// Package report shows a result: on a terminal, or as a file.
+package report
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"stampede/internal/human"
+	"stampede/internal/result"
+	"stampede/internal/term"
+)
+
+const labelColumn = 13
+
+// Terminal writes the summary of a result.
+func Terminal(out io.Writer, file *result.File) error {
+	var p term.Page
+	p.Text(file.Scenario.Name, term.Bold)
+	p.Text(setting(file), term.Faint)
+	p.Line("")
+	switch len(file.Runs) {
+	case 0:
+	case 1:
+		oneRun(&p, file.Runs[0])
+	default:
+		severalRuns(&p, file.Runs)
+	}
+	for _, warning := range warnings(file.Runs) {
+		p.Field(term.Warm("warning"), len("warning  "), warning)
+		p.Line("")
+	}
+	p.Text(file.Finding, term.Bold)
+	_, err := io.WriteString(term.Writer(out), p.String())
+	return err
+}
+
+func oneRun(p *term.Page, run *result.Run) {
+	chart(p, []*result.Run{run})
+	fields(p, append(facts{{"policy", run.Policy}}, runFacts(run)...))
+	p.Line("")
+	if t := latencies(run); len(t) > 1 {
+		p.Table(1, t)
+		p.Line("")
+	}
+}
+
+func severalRuns(p *term.Page, runs []*result.Run) {
+	chart(p, runs)
+	p.Table(1, comparison(runs, mainColumns))
+	p.Text(mainColumnsKey, term.Faint)
+	p.Line("")
+	if t := extras(runs); t != nil {
+		p.Table(1, t)
+		p.Line("")
+	}
+	// A label that is not the start of its policy needs explaining.
+	if slices.ContainsFunc(runs, func(r *result.Run) bool { return !strings.HasPrefix(r.Policy, r.Label) }) {
+		for _, run := range runs {
+			p.Field(human.Plain(run.Label), labelWidth(runs)+1, run.Policy)
+		}
+		p.Line("")
+	}
+}
+
+func fields(p *term.Page, list facts) {
+	for _, f := range list {
+		p.Field(term.Faint(f.Label), labelColumn, f.Text)
+	}
+}

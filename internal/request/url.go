@@ -1,0 +1,108 @@
+package request
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/idna"
+
+	"stampede/internal/transport"
+)
+
+// Masked stands in for a secret in everything that stampede shows or saves.
+const Masked = "***"
+
+var (
+	hasScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+	hostName  = regexp.MustCompile(`^[A-Za-z0-9_]([A-Za-z0-9_.-]*)$`)
+	errNotURL = errors.New("that is not a URL; write it as https://host/path or localhost:8080/path")
+)
+
+// ParseURL reads an http or https URL. Without a scheme it is http, as in
+// curl. Its errors never repeat the text, which may hold a password or a token.
+func ParseURL(text string) (*url.URL, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return nil, errors.New("the URL is empty; is a variable unset?")
+	}
+	bare := !hasScheme.MatchString(text)
+	if bare {
+		text = "http://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || strings.HasSuffix(u.Host, ":") {
+		return nil, errNotURL
+	}
+	if u.Scheme != "http" && u.Scheme != "https" {
+		return nil, fmt.Errorf("the scheme is %s; use http or https", u.Scheme)
+	}
+	if u.Host, err = idna.ToASCII(strings.ToLower(u.Host)); err != nil {
+		return nil, errNotURL
+	}
+	host := u.Hostname()
+	if _, err := netip.ParseAddr(host); err != nil && !hostName.MatchString(host) {
+		return nil, errNotURL
+	}
+	// One bare word is far more often a slip than a host.
+	if bare && u.Port() == "" && host != "localhost" && !strings.ContainsAny(host, ".:") {
+		return nil, errNotURL
+	}
+	if port, err := strconv.Atoi(transport.OriginOf(u).Port); err != nil || port < 1 || port > 65535 {
+		return nil, errors.New("the URL's port is out of range; use 1 to 65535")
+	}
+	u.RawQuery = escapeUnsendable(u.RawQuery)
+	return u, nil
+}
+
+// escapeUnsendable encodes only the bytes that a request line cannot hold, so
+// that a signed query arrives as it was written.
+func escapeUnsendable(text string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(text) {
+		if c <= ' ' || c >= 0x7f {
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
+
+// Retarget returns u on target's server. A path in target goes before u's own.
+func Retarget(u, target *url.URL) *url.URL {
+	moved := *u
+	moved.Scheme, moved.Host, moved.User = target.Scheme, target.Host, cmp.Or(target.User, u.User)
+	if prefix := strings.TrimSuffix(target.Path, "/"); !strings.HasPrefix(u.Path+"/", prefix+"/") {
+		moved.Path, moved.RawPath = prefix+u.Path, strings.TrimSuffix(target.EscapedPath(), "/")+u.EscapedPath()
+	}
+	if target.RawQuery != "" {
+		moved.RawQuery = strings.TrimPrefix(u.RawQuery+"&"+target.RawQuery, "&")
+	}
+	return &moved
+}
+
+// MaskURL writes u without its credentials or its query values.
+func MaskURL(u *url.URL) string {
+	text := u.Scheme + "://"
+	if u.User != nil {
+		text += Masked + "@"
+	}
+	text += u.Host + u.EscapedPath()
+	if u.RawQuery == "" {
+		return text
+	}
+	items := strings.Split(u.RawQuery, "&")
+	for i, item := range items {
+		items[i] = Masked // a bare item may itself be a token
+		if key, value, _ := strings.Cut(item, "="); strings.Trim(value, "=") != "" {
+			items[i] = key + "=" + Masked
+		}
+	}
+	return text + "?" + strings.Join(items, "&")
+}

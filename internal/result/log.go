@@ -1,0 +1,81 @@
+package result
+
+import (
+	"encoding/json"
+	"io"
+	"strconv"
+	"sync"
+	"time"
+
+	"stampede/internal/outcome"
+	"stampede/internal/retry"
+)
+
+// Log writes one JSON line per attempt, for any number of runs at once.
+type Log struct {
+	mu  sync.Mutex
+	out io.Writer
+	err error
+}
+
+// NewLog returns a log that writes whole lines to out.
+func NewLog(out io.Writer) *Log { return &Log{out: out} }
+
+// Err returns the error that stopped the log, if any.
+func (l *Log) Err() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.err
+}
+
+// RunLog is one run's way into a Log.
+type RunLog struct {
+	log    *Log
+	prefix []byte
+	lines  []byte
+}
+
+// ForRun returns a writer of lines that name policy. It is nil if l is.
+func (l *Log) ForRun(policy string) *RunLog {
+	if l == nil {
+		return nil
+	}
+	quoted, _ := json.Marshal(policy) // a string always marshals
+	return &RunLog{log: l, prefix: []byte(`{"policy":` + string(quoted) + `,"call":`)}
+}
+
+// write builds the lines by hand: encoding/json would cost more than the attempts do.
+func (r *RunLog) write(events []Event) {
+	b := r.lines[:0]
+	for i := range events {
+		e := &events[i]
+		if e.Call < 0 || e.Outcome == outcome.None {
+			continue
+		}
+		b = strconv.AppendInt(append(b, r.prefix...), e.Call, 10)
+		b = strconv.AppendInt(append(b, `,"attempt":`...), int64(e.Attempt), 10)
+		b = appendMS(append(b, `,"due_ms":`...), e.Due)
+		b = appendMS(append(b, `,"sent_ms":`...), e.Sent)
+		b = append(append(b, `,"outcome":"`...), e.Outcome.String()...)
+		b = appendMS(append(b, `","latency_ms":`...), e.Done-e.Began)
+		if b = append(b, `,"wait_ms":`...); e.Fate == retry.Retrying {
+			b = appendMS(b, e.Wait)
+		} else {
+			b = append(b, "null"...)
+		}
+		b = append(append(append(b, `,"then":"`...), e.Fate.String()...), "\"}\n"...)
+	}
+	r.lines = b
+
+	r.log.mu.Lock()
+	defer r.log.mu.Unlock()
+	if r.log.err == nil && len(b) > 0 {
+		_, r.log.err = r.log.out.Write(b)
+	}
+}
+
+func appendMS(b []byte, d time.Duration) []byte {
+	us := max(0, d.Microseconds())
+	b = strconv.AppendInt(b, us/1000, 10)
+	return append(b, '.', '0'+byte(us/100%10), '0'+byte(us/10%10), '0'+byte(us%10))
+}

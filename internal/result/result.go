@@ -1,0 +1,142 @@
+// Package result records what a run measured, and is the form in which that is saved.
+package result
+
+import (
+	"time"
+
+	"stampede/internal/faultserver/fault"
+	"stampede/internal/hist"
+	"stampede/internal/transport"
+)
+
+// Format is the version of the file. Adding a field does not change it.
+const Format = 1
+
+// File is the result of one command: a run for each policy.
+type File struct {
+	Format   int       `json:"format"`
+	Seed     uint64    `json:"seed"`
+	Started  time.Time `json:"started"`
+	Finding  string    `json:"finding"`
+	Scenario Scenario  `json:"scenario"`
+	Runs     []*Run    `json:"runs"`
+}
+
+// Scenario says what was run, without its secrets.
+type Scenario struct {
+	Name        string   `json:"name,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Target      string   `json:"target"`
+	Load        string   `json:"load"`
+	Clients     int      `json:"clients"`
+	Faults      []string `json:"faults"`
+	Price       *float64 `json:"price"` // of one attempt
+	// Command repeats the run, once its placeholders are filled in.
+	Command      []string     `json:"command"`
+	Fingerprints Fingerprints `json:"fingerprints"`
+}
+
+// Run is what one policy did.
+type Run struct {
+	Policy  string    `json:"policy"`
+	Label   string    `json:"label"`
+	Started time.Time `json:"started"` // time zero of its series
+	// Partial says that the run ended before its load did, and Stopped why.
+	Partial bool   `json:"partial"`
+	Stopped string `json:"stopped,omitempty"`
+	// NoAnswer, if set, is why these figures say nothing about the target.
+	NoAnswer   string  `json:"no_answer,omitempty"`
+	DurationMS float64 `json:"duration_ms"`
+	LoadMS     float64 `json:"load_ms"` // until new calls stopped
+	WarmupMS   float64 `json:"warmup_ms"`
+
+	Calls       Calls                   `json:"calls"`
+	Attempts    Attempts                `json:"attempts"`
+	LatencyMS   map[Measure]Percentiles `json:"latency_ms"`
+	SleptMS     float64                 `json:"slept_ms"`
+	Connections transport.Connections   `json:"connections"`
+	Analysis    Analysis                `json:"analysis"`
+	Warnings    []string                `json:"warnings"`
+
+	// FaultWindows are the times at which a fault that ends was acting.
+	FaultWindows []Span         `json:"fault_windows"`
+	Server       *fault.Account `json:"server"`
+
+	// Each entry of Seconds covers SecondsStep seconds: one, until a run is hours long.
+	SecondsStep int            `json:"seconds_step"`
+	Seconds     []hist.Traffic `json:"seconds"`
+
+	Traffic    *hist.Series[hist.Traffic] `json:"traffic"`
+	RetryBins  *hist.Bins                 `json:"retry_bins"`
+	Histograms map[Measure]*hist.Latency  `json:"histograms"`
+	Intervals  *hist.Series[hist.Sparse]  `json:"intervals"` // call latency, by when calls ended
+}
+
+// Calls says how calls ended. Scheduled is the sum of the next four.
+type Calls struct {
+	Scheduled int64 `json:"scheduled"`
+	Succeeded int64 `json:"succeeded"`
+	Failed    int64 `json:"failed"`
+	Dropped   int64 `json:"dropped"`
+	Cancelled int64 `json:"cancelled"`
+	// GaveUp is the failed calls, by reason.
+	GaveUp map[string]int64 `json:"gave_up"`
+	// ByRetries[n] is the calls that made n retries. Entry MaxRetriesApart also holds all above.
+	ByRetries []int64 `json:"by_retries"`
+}
+
+// MaxRetriesApart bounds Calls.ByRetries.
+const MaxRetriesApart = 100
+
+// Attempts says how attempts ended.
+type Attempts struct {
+	Total    int64            `json:"total"`
+	Retries  int64            `json:"retries"`
+	Outcomes map[string]int64 `json:"outcomes"`
+	// Examples holds the first error of each class.
+	Examples  map[string]string `json:"examples"`
+	BodyBytes int64             `json:"body_bytes"`
+}
+
+// Span is a stretch of a run's time.
+type Span struct {
+	FromMS float64 `json:"from_ms"`
+	ToMS   float64 `json:"to_ms"`
+}
+
+// Analysis holds the figures that package analysis derives. Nil means no data.
+type Analysis struct {
+	Success       *float64 `json:"success"`
+	Amplification *float64 `json:"amplification"`
+	Sync          *float64 `json:"sync"`
+	PeakRetries   int64    `json:"peak_retries_100ms"`
+	PeakAttempts  int64    `json:"peak_attempts_1s"`
+	Goodput       *float64 `json:"goodput"`
+	Wasted        int64    `json:"wasted_attempts"`
+	Spend         *float64 `json:"spend"`
+	WastedSpend   *float64 `json:"wasted_spend"`
+	Verdict       *Verdict `json:"verdict"`
+	RecoveryMS    *float64 `json:"recovery_ms"`
+	WatchedMS     *float64 `json:"watched_ms"` // how long the load went on after the fault
+}
+
+// Verdict is how a service stood after a fault.
+type Verdict string
+
+// The verdicts.
+const (
+	Recovered    Verdict = "recovered"
+	Draining     Verdict = "draining"
+	Inconclusive Verdict = "inconclusive"
+	Overloaded   Verdict = "overloaded"
+	Metastable   Verdict = "metastable"
+)
+
+// Verdicts lists them from best to worst.
+var Verdicts = []Verdict{Recovered, Draining, Inconclusive, Overloaded, Metastable}
+
+// MS converts a time to the file's unit, keeping microseconds.
+func MS(d time.Duration) float64 { return float64(d.Round(time.Microsecond)/time.Microsecond) / 1000 }
+
+// FromMS is the inverse of MS.
+func FromMS(ms float64) time.Duration { return time.Duration(ms*1000+0.5) * time.Microsecond }

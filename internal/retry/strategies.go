@@ -1,0 +1,56 @@
+package retry
+
+import (
+	"time"
+
+	"stampede/internal/backoff"
+	"stampede/internal/spec"
+)
+
+// Kind is a name that a policy can start with.
+type Kind struct {
+	Name    string
+	Wait    string // the wait before retry n, with v = min(cap, base·2^(n−1))
+	Summary string
+	read    func(*timeKeys) backoff.Strategy
+}
+
+// Strategies lists every strategy, in the order that users see them.
+var Strategies = []Kind{
+	{"none", "-", "never retries", nil},
+	{"fixed", "delay", "clients that fail together return together",
+		func(k *timeKeys) backoff.Strategy { return backoff.Fixed{Delay: k.get("delay", time.Second)} }},
+	{"exponential", "v", "backs off, but still in step",
+		func(k *timeKeys) backoff.Strategy { return backoff.Exponential{Growth: k.growth()} }},
+	{"jittered", "v/2 to 3v/2", "the textbook form; can pass the cap by half",
+		func(k *timeKeys) backoff.Strategy { return backoff.Jittered{Growth: k.growth()} }},
+	{"additive", "v to v + slack", "the same spread at every retry",
+		func(k *timeKeys) backoff.Strategy {
+			return backoff.Additive{Growth: k.growth(), Slack: k.get("slack", time.Second)}
+		}},
+	{"full", "0 to v", "the shortest waits on average",
+		func(k *timeKeys) backoff.Strategy { return backoff.Full{Growth: k.growth()} }},
+	{"equal", "v/2 to v", "spread out, and never at once",
+		func(k *timeKeys) backoff.Strategy { return backoff.Equal{Growth: k.growth()} }},
+	{"decorrelated", "base to 3 × last", "grows from its own last wait, up to the cap",
+		func(k *timeKeys) backoff.Strategy { return backoff.Decorrelated{Growth: k.growth()} }},
+}
+
+// timeKeys reads a strategy's times and remembers them, defaults included, so
+// that a policy's text says all that it does.
+type timeKeys struct {
+	spec  *spec.Spec
+	names []string
+	pairs []string
+}
+
+func (k *timeKeys) get(key string, fallback time.Duration) time.Duration {
+	d := spec.Get(k.spec, key, fallback, spec.Duration)
+	k.names = append(k.names, key)
+	k.pairs = append(k.pairs, key+"="+spec.FormatDuration(d))
+	return d
+}
+
+func (k *timeKeys) growth() backoff.Growth {
+	return backoff.Growth{Base: k.get("base", 500*time.Millisecond), Cap: k.get("cap", 10*time.Second)}
+}

@@ -1,0 +1,60 @@
+package retry
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stampede/internal/outcome"
+	"stampede/internal/spec"
+)
+
+// DefaultOn is what a policy retries unless its on key says otherwise.
+const DefaultOn = "408+429+500+502+503+504+timeout+connection"
+
+// Triggers is the set of outcomes that a policy retries.
+type Triggers struct {
+	bits [outcome.Count/64 + 1]uint64
+	text string
+}
+
+var defaultTriggers, _ = parseTriggers(DefaultOn)
+
+// Has reports whether o is retried.
+func (t *Triggers) Has(o outcome.Outcome) bool { return t.bits[o/64]>>(o%64)&1 == 1 }
+
+func (t *Triggers) String() string { return t.text }
+
+func parseTriggers(text string) (Triggers, error) {
+	t := Triggers{text: text}
+	groups := triggerGroups()
+	for word := range strings.SplitSeq(strings.ToLower(text), "+") {
+		word = strings.TrimSpace(word)
+		members, known := groups[word]
+		if status, err := strconv.Atoi(word); err == nil && status >= 300 && status <= 999 {
+			members, known = []outcome.Outcome{outcome.Outcome(status)}, true
+		}
+		if !known {
+			return t, spec.Unknown("status or error class", word, slices.Sorted(maps.Keys(groups)))
+		}
+		for _, o := range members {
+			t.bits[o/64] |= 1 << (o % 64)
+		}
+	}
+	return t, nil
+}
+
+func triggerGroups() map[string][]outcome.Outcome {
+	groups := map[string][]outcome.Outcome{"connection": {
+		outcome.Refused, outcome.Unreachable, outcome.DNS, outcome.Reset, outcome.Closed, outcome.Truncated,
+	}}
+	for class := outcome.Timeout; class < outcome.Cancelled; class++ {
+		groups[class.String()] = []outcome.Outcome{class}
+	}
+	for status := outcome.Outcome(300); status < 600; status++ {
+		name := (status / 100).String() + "xx"
+		groups[name] = append(groups[name], status)
+	}
+	return groups
+}

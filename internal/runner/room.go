@@ -1,0 +1,46 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+
+	"stampede/internal/human"
+	"stampede/internal/scenario"
+)
+
+const (
+	defaultInFlight = 10_000
+	// spareDescriptors is for files, pollers, listeners and name lookups.
+	spareDescriptors = 32
+	sparePerRun      = 8
+)
+
+// room is how a scenario fits into the descriptors that this process may have.
+type room struct {
+	together int // runs at a time
+	inFlight int // attempts at a time, in each run
+}
+
+func findRoom(s *scenario.Scenario, descriptors int) (room, error) {
+	perAttempt := 1
+	switch {
+	case s.Bundled:
+		perAttempt = 2 // both ends are in this process
+	case len(s.Faults) > 0:
+		perAttempt = 3 // and so is the proxy's connection onwards
+	}
+	fits := func(runs int) int { return ((descriptors-spareDescriptors)/runs - sparePerRun) / perAttempt }
+
+	asked := max(s.InFlight, s.Load.Loops)
+	if fits(1) < max(1, asked) {
+		return room{}, fmt.Errorf("%s in flight need %s file descriptors, and this process may have %s; lower -c or raise ulimit -n",
+			human.Plural(max(1, asked), "attempt"), human.Count(max(1, asked)*perAttempt+spareDescriptors+sparePerRun), human.Count(descriptors))
+	}
+	// A guess at what a run will use: the herd, and a few seconds of the rate.
+	likely := cmp.Or(asked, min(defaultInFlight, s.Load.Herd+int(4*s.Load.PeakRate())))
+	together := 1
+	for s.Bundled && together < len(s.Policies) && fits(together+1) >= max(1, likely) {
+		together++
+	}
+	return room{together, cmp.Or(asked, min(defaultInFlight, fits(together)))}, nil
+}

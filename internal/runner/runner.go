@@ -1,0 +1,115 @@
+// Package runner carries out a scenario: a run for each policy, each with
+// fresh faults, and then their analysis.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"stampede/internal/analysis"
+	"stampede/internal/clock"
+	"stampede/internal/result"
+	"stampede/internal/scenario"
+	"stampede/internal/transport"
+)
+
+// stagger separates the starts of runs that share this machine. It is no
+// simple fraction of a second, so that their herds do not return together.
+const stagger = 170 * time.Millisecond
+
+// Runner runs one scenario, once.
+type Runner struct {
+	scenario *scenario.Scenario
+	room     room
+	trials   []atomic.Pointer[trial]
+}
+
+// New checks that this machine has room for s.
+func New(s *scenario.Scenario) (*Runner, error) {
+	room, err := findRoom(s, transport.DescriptorLimit())
+	if err != nil {
+		return nil, err
+	}
+	return &Runner{scenario: s, room: room, trials: make([]atomic.Pointer[trial], len(s.Policies))}, nil
+}
+
+// Run sends the load, and writes each attempt to log if that is not nil. If ctx
+// ends, the result holds what was done by then. So it does after an error.
+func (r *Runner) Run(ctx context.Context, log *result.Log) (*result.File, error) {
+	s := r.scenario
+	file := &result.File{Format: result.Format, Seed: s.Seed, Started: time.Now().UTC(), Scenario: s.Describe(), Runs: []*result.Run{}}
+	var err error
+	for first := 0; first < len(s.Policies) && err == nil; first += r.room.together {
+		if first > 0 && !r.carryOn(ctx, file.Runs) {
+			break
+		}
+		var runs []*result.Run
+		runs, err = r.runTogether(ctx, first, min(first+r.room.together, len(s.Policies)), log)
+		file.Runs = append(file.Runs, runs...)
+	}
+	if len(file.Runs) < len(s.Policies) {
+		for _, run := range file.Runs {
+			run.Partial, run.Stopped = true, cmp.Or(run.Stopped, "the comparison ended before every policy had run")
+		}
+	}
+	file.Finding = analysis.Finding(file.Runs)
+	return file, err
+}
+
+// carryOn lets a real target settle, and reports whether to run more policies.
+func (r *Runner) carryOn(ctx context.Context, done []*result.Run) bool {
+	if done[len(done)-1].NoAnswer != "" {
+		return false
+	}
+	if !r.scenario.Bundled {
+		select {
+		case <-time.After(r.scenario.Settle):
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err() == nil
+}
+
+// runTogether runs the policies from first up to end at the same time.
+func (r *Runner) runTogether(ctx context.Context, first, end int, log *result.Log) ([]*result.Run, error) {
+	trials := make([]*trial, end-first)
+	errs := make([]error, len(trials))
+	for i := range trials {
+		if trials[i], errs[i] = newTrial(ctx, r.scenario, r.scenario.Policies[first+i], r.room, log); errs[i] != nil {
+			break
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		for _, t := range trials {
+			if t != nil {
+				t.abandon()
+			}
+		}
+		return nil, err
+	}
+	runs := make([]*result.Run, len(trials))
+	start := clock.Now() + time.Millisecond
+	var running sync.WaitGroup
+	for i, t := range trials {
+		t.zero = start + time.Duration(i)*stagger + r.scenario.Load.Warmup
+		r.trials[first+i].Store(t)
+		running.Go(func() { runs[i] = t.run(ctx) })
+	}
+	running.Wait()
+	return runs, nil
+}
+
+// Progress reports on each run that has started. It may be called during Run.
+func (r *Runner) Progress() []result.Progress {
+	var all []result.Progress
+	for i := range r.trials {
+		if t := r.trials[i].Load(); t != nil {
+			all = append(all, t.progress())
+		}
+	}
+	return all
+}

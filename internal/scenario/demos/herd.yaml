@@ -1,0 +1,17 @@
+name: A thousand clients fail at once
+description: >
+  The server answers 500 for 2.5 seconds. After that it can take 100 requests
+  at a time and turns the rest away. Clients that all wait the same time come
+  back in one spike, and most are turned away again. Jitter, a random change to
+  each wait, spreads them out.
+herd: 1000
+fault:
+  - status:code=500,for=2.5s
+  - capacity:workers=50,service=50ms,queue=50
+retry:
+  - fixed
+  - exponential
+  - jittered
+  - full
+  - equal
+  - decorrelated

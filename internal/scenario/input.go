@@ -1,0 +1,119 @@
+package scenario
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Input is settings as a user wrote them, by option name. Flags and files both
+// become an Input, so each setting is read and checked in one place.
+type Input map[string][]Value
+
+// Keys of an Input that are not options.
+const (
+	// Target is the URL on the command line. It replaces the origin of a file's URLs.
+	Target = "target"
+	source = "source" // the scenario file itself
+)
+
+// Value is the text of a setting, and where it was written.
+type Value struct {
+	Text  string
+	Place string // "--rate", or "load.yaml:3: rate"
+	Dir   string // what a path in it is relative to
+}
+
+// path resolves a file name that was written in v.
+func (v Value) path(name string) string {
+	if name == "-" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(v.Dir, name)
+}
+
+// Override returns in, with the settings of over in place of its own.
+// Headers are replaced by name.
+func (in Input) Override(over Input) Input {
+	merged := Input{}
+	maps.Copy(merged, in)
+	if len(over["rate"])+len(over["ramp"]) > 0 { // two ways to say one thing
+		delete(merged, "rate")
+		delete(merged, "ramp")
+	}
+	maps.Copy(merged, over)
+	kept := slices.DeleteFunc(slices.Clone(in["header"]), func(old Value) bool {
+		return slices.ContainsFunc(over["header"], func(v Value) bool { return strings.EqualFold(headerName(v), headerName(old)) })
+	})
+	merged["header"] = append(kept, over["header"]...)
+	return merged
+}
+
+func headerName(v Value) string {
+	name, _, _ := strings.Cut(v.Text, ":")
+	return strings.TrimSpace(name)
+}
+
+// reader reads an Input, and keeps the first thing wrong with it.
+type reader struct {
+	in    Input
+	err   error
+	files []string // that were read
+}
+
+func (r *reader) has(name string) bool { return len(r.in[name]) > 0 }
+
+// last returns the value that counts for an option that does not repeat.
+func (r *reader) last(name string) Value {
+	if !r.has(name) {
+		return Value{Place: "--" + name}
+	}
+	return r.in[name][len(r.in[name])-1]
+}
+
+func (r *reader) fail(v Value, err error) {
+	if r.err == nil && err != nil {
+		r.err = fmt.Errorf("%s: %w", v.Place, err)
+	}
+}
+
+func (r *reader) refuse(name, format string, args ...any) {
+	r.fail(r.last(name), fmt.Errorf(format, args...))
+}
+
+func get[T any](r *reader, name string, fallback T, parse func(string) (T, error)) T {
+	if !r.has(name) {
+		return fallback
+	}
+	value, err := parse(strings.TrimSpace(r.last(name).Text))
+	if err != nil {
+		r.fail(r.last(name), err)
+		return fallback
+	}
+	return value
+}
+
+func getAll[T any](r *reader, name string, parse func(string) (T, error)) []T {
+	var values []T
+	for _, v := range r.in[name] {
+		value, err := parse(strings.TrimSpace(v.Text))
+		if r.fail(v, err); err == nil {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// quoting makes a parser's errors say which of several values was wrong. It is
+// only for text that holds no secret.
+func quoting[T any](parse func(string) (T, error)) func(string) (T, error) {
+	return func(text string) (T, error) {
+		value, err := parse(text)
+		if err != nil && strings.ContainsAny(text, ":,") {
+			err = fmt.Errorf("in %s: %w", text, err)
+		}
+		return value, err
+	}
+}

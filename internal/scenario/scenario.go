@@ -1,0 +1,114 @@
+// Package scenario turns flags and YAML into one validated description of a test.
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"stampede/internal/faultserver/fault"
+	"stampede/internal/request"
+	"stampede/internal/retry"
+	"stampede/internal/schedule"
+	"stampede/internal/spec"
+	"stampede/internal/transport"
+)
+
+// Scenario is the whole of a test.
+type Scenario struct {
+	Name, Description string
+
+	Request request.Request
+	// Bundled says that the target is the bundled server. If not, any Faults
+	// stand in front of the real one.
+	Bundled        bool
+	Transport      transport.Options
+	IdempotencyKey bool
+
+	Load          schedule.Load
+	InFlight      int // the user's limit on attempts in flight; zero if none was given
+	Cold          bool
+	Drain, Settle time.Duration
+
+	Policies          []retry.Policy
+	Timeout, Deadline time.Duration
+	Clients           int
+	Faults            []fault.Spec
+	Seed              uint64
+
+	Price *float64
+	Out   []string
+	Log   string
+
+	// Files were read to make the scenario, so no output may replace them.
+	Files []string
+	// Command repeats the test, with placeholders for its secrets.
+	Command []string
+}
+
+// Mode is the command that a scenario is built for.
+type Mode string
+
+// The modes.
+const (
+	Run     Mode = "run"
+	Compare Mode = "compare"
+)
+
+// Build checks in and fills in the defaults. An error names its place.
+func Build(in Input, mode Mode) (*Scenario, error) {
+	r := &reader{in: in}
+	s := &Scenario{
+		Name:           r.last("name").Text,
+		Description:    r.last("description").Text,
+		IdempotencyKey: get(r, "idempotency-key", false, spec.Bool),
+		Timeout:        get(r, "timeout", 10*time.Second, spec.PositiveDuration),
+		Deadline:       get(r, "deadline", 0, spec.PositiveDuration),
+		Drain:          get(r, "drain", 2*time.Minute, spec.PositiveDuration),
+		Settle:         get(r, "settle", 3*time.Second, spec.Duration),
+		Faults:         getAll(r, "fault", quoting(fault.Parse)),
+		Seed:           get(r, "seed", NewSeed(), ParseSeed),
+		Out:            getAll(r, "out", parsePath),
+		Log:            get(r, "log", "", parsePath),
+	}
+	if r.has("price") {
+		s.Price = new(get(r, "price", 0, spec.Amount))
+	}
+	s.readLoad(r)
+	s.readRequest(r)
+	s.readPolicies(r, mode)
+	if r.err != nil {
+		return nil, r.err
+	}
+	s.Files, s.Command = append(r.files, r.last(source).Text), s.repeatCommand(in, mode)
+	return s, nil
+}
+
+// Rules returns what governs the calls made under one of the policies.
+func (s *Scenario) Rules(policy retry.Policy) retry.Rules {
+	return retry.Rules{Policy: policy, Timeout: s.Timeout, Deadline: s.Deadline, Seed: s.Seed}
+}
+
+// Keyed reports whether calls made under policy get an idempotency key.
+func (s *Scenario) Keyed(policy retry.Policy) bool { return s.IdempotencyKey || policy.IdempotencyKey }
+
+// NewSeed returns a seed short enough to type.
+func NewSeed() uint64 { return rand.Uint64N(1_000_000_000) }
+
+// ParseSeed reads a seed.
+func ParseSeed(text string) (uint64, error) {
+	seed, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a seed; use a whole number from 0 up", text)
+	}
+	return seed, nil
+}
+
+func parsePath(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("the file name is empty; is a variable unset?")
+	}
+	return text, nil
+}

@@ -1,0 +1,34 @@
+package schedule
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// Closed numbers the calls of a closed loop. It is safe for concurrent use.
+type Closed struct {
+	load    Load
+	warmups atomic.Int64
+	calls   atomic.Int64
+}
+
+// NewClosed starts before the first call of load.
+func NewClosed(load Load) *Closed { return &Closed{load: load} }
+
+// First returns a client's first call, or false if none is left for it.
+func (c *Closed) First() (Slot, bool) { return c.at(-c.load.Warmup) }
+
+// After returns the call that follows one that ended at the given time, or
+// false if its client is done.
+func (c *Closed) After(ended time.Duration) (Slot, bool) { return c.at(ended + c.load.Think) }
+
+func (c *Closed) at(due time.Duration) (Slot, bool) {
+	if due < 0 {
+		return Slot{-c.warmups.Add(1), due}, true
+	}
+	if due >= c.load.Duration {
+		return Slot{}, false
+	}
+	number := c.calls.Add(1) - 1
+	return Slot{number, due}, c.load.admits(number, due)
+}

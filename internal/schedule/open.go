@@ -1,0 +1,71 @@
+package schedule
+
+import "time"
+
+// Slot is one call's place in the schedule.
+type Slot struct {
+	Number int64
+	Due    time.Duration
+}
+
+// Open yields the calls of an open loop in the order that they are due.
+type Open struct {
+	load         Load
+	warmup, rate curve
+	rateDue      time.Duration
+	rateLeft     bool
+	herdDue      time.Duration
+	herdLeft     int
+	warmups      int64
+	calls        int64
+}
+
+// NewOpen starts at the first call of load.
+func NewOpen(load Load, seed uint64) *Open {
+	o := &Open{
+		load:     load,
+		warmup:   curve{stages: load.warmupStages(), start: -load.Warmup, poisson: load.Poisson, seed: ^seed},
+		rate:     curve{stages: load.Stages, poisson: load.Poisson, seed: seed},
+		herdLeft: load.Herd,
+	}
+	o.rateDue, o.rateLeft = o.rate.next()
+	return o
+}
+
+// Next returns the next call, or false after the last.
+func (o *Open) Next() (Slot, bool) {
+	if len(o.warmup.stages) > 0 {
+		if due, ok := o.warmup.next(); ok {
+			o.warmups++
+			return Slot{-o.warmups, due}, true
+		}
+	}
+	var due time.Duration
+	switch {
+	case o.herdLeft > 0 && (!o.rateLeft || o.herdDue <= o.rateDue):
+		due = o.nextOfHerd()
+	case o.rateLeft:
+		due = o.rateDue
+		o.rateDue, o.rateLeft = o.rate.next()
+	default:
+		return Slot{}, false
+	}
+	if !o.load.admits(o.calls, due) {
+		return Slot{}, false
+	}
+	o.calls++
+	return Slot{o.calls - 1, due}, true
+}
+
+func (o *Open) nextOfHerd() time.Duration {
+	due := o.herdDue
+	if o.herdLeft--; o.herdLeft == 0 && o.load.HerdEvery > 0 {
+		o.herdDue += o.load.HerdEvery
+		o.herdLeft = o.load.Herd
+	}
+	return due
+}
+
+func (l *Load) admits(number int64, due time.Duration) bool {
+	return due < l.Duration && (l.Calls == 0 || number < l.Calls)
+}

@@ -1,0 +1,53 @@
+package workers
+
+import (
+	"sync"
+	"time"
+
+	"stampede/internal/result"
+	"stampede/internal/retry"
+)
+
+const (
+	batchSize  = 128
+	flushEvery = 100 * time.Millisecond
+)
+
+// batch gathers events on their way to the recorder. There is one per core,
+// so that workers seldom meet at a lock.
+type batch struct {
+	mu     sync.Mutex
+	used   int
+	events [batchSize]result.Event
+}
+
+func (p *Pool) record(b *batch, event *result.Event) {
+	b.mu.Lock()
+	b.events[b.used] = *event
+	if b.used++; b.used == batchSize {
+		b.flush(p.Recorder)
+	}
+	b.mu.Unlock()
+}
+
+// recordEnd records a call that ends with no attempt under way.
+func (p *Pool) recordEnd(b *batch, c *call, fate retry.Fate, now time.Duration) {
+	p.record(b, &result.Event{
+		Call: c.Number, Attempt: c.Attempts, Fate: fate,
+		CallDue: c.Due - p.zero, Done: now - p.zero, Wait: min(0, now-c.due),
+	})
+}
+
+func (b *batch) flush(recorder *result.Recorder) {
+	recorder.Record(b.events[:b.used])
+	b.used = 0
+}
+
+func (p *Pool) flush() {
+	for i := range p.batches {
+		b := &p.batches[i]
+		b.mu.Lock()
+		b.flush(p.Recorder)
+		b.mu.Unlock()
+	}
+}
