@@ -41,6 +41,24 @@ func (l *Latency) Record(d time.Duration) {
 
 func clamp(d time.Duration) int64 { return min(max(0, int64(d)), highest) }
 
+// Merged returns a new distribution of all the times in parts.
+func Merged(parts ...*Latency) *Latency {
+	all := new(Latency)
+	for _, part := range parts {
+		if part.Count() == 0 {
+			continue
+		}
+		if all.counts == nil {
+			all.counts, all.min = hdr.New(lowest, highest, digits), part.min
+		}
+		all.counts.Merge(part.counts)
+		all.min, all.max = min(all.min, part.min), max(all.max, part.max)
+		all.sum += part.sum
+		all.clamped += part.clamped
+	}
+	return all
+}
+
 // Count is the number of times recorded.
 func (l *Latency) Count() int64 {
 	if l.counts == nil {

@@ -25,7 +25,7 @@ type Recorder struct {
 	slept     float64 // nanoseconds, of which there can be more than an int64 holds
 	last      time.Duration
 
-	call, callSucceeded, attempt, firstByte, connect, handshake, slotWait, lag hist.Latency
+	callSucceeded, callFailed, attempt, firstByte, connect, handshake, slotWait, lag hist.Latency
 
 	seconds, traffic *hist.Series[hist.Traffic]
 	intervals        *hist.Series[hist.Sparse]
@@ -112,12 +112,12 @@ func (r *Recorder) recordEnd(e *Event) {
 		r.seconds.At(e.Done).Succeeded++
 		r.traffic.At(e.Done).Succeeded++
 	case e.Fate.Failed():
+		r.callFailed.Record(latency)
 		r.seconds.At(e.Done).Failed++
 		r.traffic.At(e.Done).Failed++
 	default:
 		return // a dropped or cancelled call has no latency
 	}
-	r.call.Record(latency)
 	r.intervals.At(e.Done).Record(latency)
 }
 
@@ -170,7 +170,7 @@ func (r *Recorder) Run(scheduled int64) *Run {
 		Attempts:   Attempts{Total: r.attempts, Retries: r.retries, Outcomes: r.outcomeCounts(), Examples: r.examples, BodyBytes: r.bodyBytes},
 		SleptMS:    r.slept / float64(time.Millisecond),
 		Histograms: map[Measure]*hist.Latency{
-			Call: &r.call, CallSucceeded: &r.callSucceeded, Attempt: &r.attempt, FirstByte: &r.firstByte,
+			Call: hist.Merged(&r.callSucceeded, &r.callFailed), CallSucceeded: &r.callSucceeded, Attempt: &r.attempt, FirstByte: &r.firstByte,
 			Connect: &r.connect, Handshake: &r.handshake, SlotWait: &r.slotWait, Lag: &r.lag,
 		},
 		SecondsStep:  int(r.seconds.Step / time.Second),

@@ -5,7 +5,7 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,12 +14,19 @@ import (
 	"stampede/internal/clock"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
+	"stampede/internal/schedule"
 	"stampede/internal/transport"
 )
 
 // stagger separates the starts of runs that share this machine. It is no
-// simple fraction of a second, so that their herds do not return together.
-const stagger = 170 * time.Millisecond
+// simple fraction of a second, so that their herds do not return together. A
+// large herd gets over a second more, for its first and densest retries.
+func stagger(load schedule.Load) time.Duration {
+	if load.Herd >= 500 {
+		return 1370 * time.Millisecond
+	}
+	return 170 * time.Millisecond
+}
 
 // Runner runs one scenario, once.
 type Runner struct {
@@ -76,26 +83,22 @@ func (r *Runner) carryOn(ctx context.Context, done []*result.Run) bool {
 
 // runTogether runs the policies from first up to end at the same time.
 func (r *Runner) runTogether(ctx context.Context, first, end int, log *result.Log) ([]*result.Run, error) {
-	trials := make([]*trial, end-first)
-	errs := make([]error, len(trials))
-	for i := range trials {
-		if trials[i], errs[i] = newTrial(ctx, r.scenario, r.scenario.Policies[first+i], r.room, log); errs[i] != nil {
-			break
+	var trials []*trial
+	for _, policy := range r.scenario.Policies[first:end] {
+		t, err := newTrial(ctx, r.scenario, policy, r.room, log)
+		if err != nil {
+			return nil, err
 		}
+		// Not until all have run: closing a thousand connections would stall the others.
+		defer t.close()
+		trials = append(trials, t)
 	}
-	if err := errors.Join(errs...); err != nil {
-		for _, t := range trials {
-			if t != nil {
-				t.abandon()
-			}
-		}
-		return nil, err
-	}
+	runtime.GC() // now, so that setting up does not bring a collection into the first herd
 	runs := make([]*result.Run, len(trials))
 	start := clock.Now() + time.Millisecond
 	var running sync.WaitGroup
 	for i, t := range trials {
-		t.zero = start + time.Duration(i)*stagger + r.scenario.Load.Warmup
+		t.zero = start + time.Duration(i)*stagger(r.scenario.Load) + r.scenario.Load.Warmup
 		r.trials[first+i].Store(t)
 		running.Go(func() { runs[i] = t.run(ctx) })
 	}

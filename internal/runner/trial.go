@@ -50,18 +50,16 @@ func newTrial(ctx context.Context, s *scenario.Scenario, policy retry.Policy, ro
 	return t, err
 }
 
-// abandon releases a trial that will not run.
-func (t *trial) abandon() {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	t.zero = clock.Now() + t.scenario.Load.Warmup + time.Hour
-	t.run(ctx)
+func (t *trial) close() {
+	t.pool.Close()
+	if t.server != nil {
+		t.server.Close()
+	}
 }
 
 func (t *trial) run(ctx context.Context) *result.Run {
 	s, pool := t.scenario, t.pool
 	if t.server != nil {
-		defer t.server.Close()
 		var stop func()
 		ctx, stop = t.server.watch(ctx)
 		defer stop()

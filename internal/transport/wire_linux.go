@@ -9,8 +9,6 @@ import (
 	"os"
 	"syscall"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
 // wire makes an exchange in two system calls. A plain Write and Read take
@@ -40,7 +38,7 @@ func (w *wire) attach(conn net.Conn) (err error) {
 func (w *wire) exchange(out, in []byte) (sent, received int, err error) {
 	w.out, w.in, w.sent, w.received, w.errno = out, in, 0, 0, 0
 	err = w.raw.Read(w.step)
-	if err == nil && w.sent < len(out) && (w.errno == 0 || w.errno == unix.EAGAIN) {
+	if err == nil && w.sent < len(out) && (w.errno == 0 || w.errno == syscall.EAGAIN) {
 		return w.sent, 0, nil
 	}
 	return w.sent, w.received, w.result(err)
@@ -50,7 +48,7 @@ func (w *wire) exchange(out, in []byte) (sent, received int, err error) {
 // on entry the poller forgets earlier wake-ups, and could forget the answer's.
 func (w *wire) advance(fd uintptr) (done bool) {
 	if len(w.out) > 0 {
-		w.sent, w.errno = transfer(unix.SYS_SENDTO, fd, w.out, unix.MSG_NOSIGNAL)
+		w.sent, w.errno = transfer(syscall.SYS_SENDTO, fd, w.out, syscall.MSG_NOSIGNAL)
 		done, w.out = w.sent < len(w.out), nil
 		// A server that speaks first may have done so already, and will not wake us again.
 		if done || w.used {
@@ -58,15 +56,15 @@ func (w *wire) advance(fd uintptr) (done bool) {
 		}
 		w.used = true
 	}
-	w.received, w.errno = transfer(unix.SYS_RECVFROM, fd, w.in, 0)
-	return w.errno != unix.EAGAIN
+	w.received, w.errno = transfer(syscall.SYS_RECVFROM, fd, w.in, 0)
+	return w.errno != syscall.EAGAIN
 }
 
 // poll receives what has already arrived, or reports a timeout.
 func (w *wire) poll(in []byte) (int, error) {
 	w.out, w.in, w.received = nil, in, 0
 	err := w.raw.Control(w.pollOnce)
-	if w.errno == unix.EAGAIN {
+	if w.errno == syscall.EAGAIN {
 		return 0, os.ErrDeadlineExceeded
 	}
 	return w.received, w.result(err)
@@ -88,9 +86,6 @@ func (w *wire) result(err error) error {
 
 // transfer skips the scheduler's bookkeeping, as a call that cannot block may.
 func transfer(call, fd uintptr, p []byte, flags uintptr) (int, syscall.Errno) {
-	n, _, errno := unix.RawSyscall6(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0)
-	if errno != 0 {
-		return 0, errno
-	}
-	return int(n), 0
+	n, _, errno := syscall.RawSyscall6(call, fd, uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)), flags, 0, 0)
+	return max(0, int(n)), errno
 }

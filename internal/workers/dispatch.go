@@ -10,14 +10,12 @@ import (
 
 const never = 2 * schedule.Forever
 
-// New workers start in bursts, with a pause in which answers get read. Without
-// it, a hiccup of stampede's own would open a connection for every late call,
-// which makes the next calls later still. Dialing a burst takes longer than
-// the pause, so a herd is no less sharp for it.
-const (
-	hireBurst = 32
-	hirePause = 50 * time.Microsecond
-)
+// wakeBurst is how many workers are woken or hired before the poller gets a
+// turn. Go polls only when nothing is runnable, so waking a whole herd at once
+// would leave answers unread and other runs' alarms unheard until all of it
+// had been sent; and a hiccup would open a connection for every late call.
+// The next burst follows as soon as a core is free, so a herd stays sharp.
+const wakeBurst = 16
 
 // dispatch runs whenever the alarm rings. It hands all that is due to workers,
 // and returns true once no call is left.
@@ -26,20 +24,12 @@ func (p *Pool) dispatch() (done bool) {
 	defer p.mu.Unlock()
 	now := clock.Now()
 	p.release(now)
-	for hired := 0; p.ready.Len() > 0; {
-		if last := len(p.idle) - 1; last >= 0 {
-			// The most recently used connection is the least likely to have been closed.
-			p.idle[last].inbox <- p.ready.Pop()
-			p.idle = p.idle[:last]
-		} else if hired++; hired <= hireBurst && len(p.workers) < p.Limit {
-			p.hire().inbox <- p.ready.Pop()
-		} else {
-			break
-		}
+	for range min(wakeBurst, p.ready.Len(), p.freeSlots()) {
+		p.freeWorker().inbox <- p.ready.Pop()
 	}
 	p.armed = p.nextDue()
-	if p.ready.Len() > 0 && len(p.workers) < p.Limit {
-		p.armed = min(p.armed, now+hirePause)
+	if p.ready.Len() > 0 && p.freeSlots() > 0 {
+		p.armed = now
 	}
 	if p.open != nil && !p.more {
 		p.loadEnded()
@@ -54,6 +44,18 @@ func (p *Pool) dispatch() (done bool) {
 	}
 	p.alarm.Set(min(p.armed, now+time.Hour))
 	return false
+}
+
+// freeWorker prefers the one that worked last, whose connection is the least
+// likely to have been closed.
+func (p *Pool) freeWorker() *worker {
+	last := len(p.idle) - 1
+	if last < 0 {
+		return p.hire()
+	}
+	w := p.idle[last]
+	p.idle = p.idle[:last]
+	return w
 }
 
 func (p *Pool) finished() bool {

@@ -107,19 +107,22 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) Ending {
 		p.alarm.Run(p.dispatch)
 	}()
 	cause := p.supervise(ctx, finished)
-
-	for _, w := range p.workers {
-		close(w.inbox)
-	}
-	p.running.Wait()
-	p.Network.Abort()
-	p.alarm.Close()
 	p.flush()
 	ending := Ending{Scheduled: p.scheduled.Load(), LoadTime: p.loadTime, Cause: cause, NoAnswer: p.guard.verdict}
 	if ending.NoAnswer == nil && !p.ExpectSilence {
 		ending.NoAnswer = p.guard.silence()
 	}
 	return ending
+}
+
+// Close ends the workers and their connections, whether or not Run was called.
+func (p *Pool) Close() {
+	for _, w := range p.workers {
+		close(w.inbox)
+	}
+	p.running.Wait()
+	p.Network.Abort()
+	p.alarm.Close()
 }
 
 // supervise waits for the run to finish, and cuts it short when it must.

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+)
+
+// helperVariable makes this program act as one of the helpers, so that each
+// can be a process on a core of its own.
+const helperVariable = "STAMPEDE_BENCH_HELPER"
+
+var helpers = map[string]func(args []string) error{
+	"arrivals": serveArrivals,
+}
+
+func helper(cores, name string, args ...string) *exec.Cmd {
+	cmd := pinned(cores, append([]string{must(os.Executable())}, args...)...)
+	cmd.Env = append(os.Environ(), helperVariable+"="+name)
+	return cmd
+}

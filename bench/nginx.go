@@ -1,0 +1,30 @@
+package main
+
+import "fmt"
+
+const nginxConfig = `
+daemon off;
+master_process off;
+worker_rlimit_nofile 16384;
+pid %[1]s/nginx.pid;
+events { worker_connections 16000; }
+http {
+  access_log off;
+  keepalive_requests 1000000000;
+  client_body_temp_path %[1]s; proxy_temp_path %[1]s; fastcgi_temp_path %[1]s; uwsgi_temp_path %[1]s; scgi_temp_path %[1]s;
+  server {
+    listen %[2]s backlog=4096;
+    location / { return 200 "ok\n"; }
+    location /down { return 503 "down\n"; }
+  }
+}
+`
+
+// nginx starts one worker on the server's core, and returns its URL.
+func (r *rig) nginx() string {
+	r.need("nginx")
+	address := freeAddress()
+	config := r.file("nginx.conf", fmt.Sprintf(nginxConfig, r.dir, address))
+	r.start(address, pinned(serverCore, "nginx", "-e", "stderr", "-c", config))
+	return "http://" + address
+}
