@@ -1,0 +1,31 @@
+GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+FUZZTIME ?= 20s
+
+.PHONY: build test race lint fuzz bench
+
+build:
+	go build -o bin/stampede ./cmd/stampede
+
+test:
+	go test ./...
+
+# The portable tag swaps the Linux fast paths for their twins.
+race:
+	go test -race ./...
+	go test -race -tags portable ./internal/transport ./internal/workers ./internal/faultserver
+
+lint:
+	go vet ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
+	$(GOLANGCI_LINT) run
+	$(GOLANGCI_LINT) run --build-tags portable ./internal/clock ./internal/transport
+
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' cmd internal | while IFS=': ' read -r file _ name; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
+# Needs Linux, two cores, nginx, wrk, hey and vegeta. SUITES picks some: make bench SUITES=pacing
+bench: build
+	go run ./bench $(SUITES)

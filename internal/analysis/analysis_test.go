@@ -1,0 +1,114 @@
+package analysis
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"stampede/internal/faultserver/fault"
+	"stampede/internal/hist"
+	"stampede/internal/result"
+	"stampede/internal/testkit"
+)
+
+func binsOf(n int, seconds func(i int) float64) *hist.Bins {
+	bins := new(hist.Bins)
+	for i := range n {
+		bins.Add(time.Duration(seconds(i) * float64(time.Second)))
+	}
+	return bins
+}
+
+func TestSync(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	testkit.Between(t, "lock step", *Sync(binsOf(5000, func(i int) float64 { return float64(i % 5) }).All()), 0.949, 0.951)
+	testkit.Between(t, "herds 50 ms wide", *Sync(binsOf(5000, func(i int) float64 { return float64(i%5) + random.Float64()/20 }).All()), 0.7, 0.8)
+	testkit.Between(t, "a steady rate", *Sync(binsOf(50_000, func(int) float64 { return 20 * random.Float64() }).All()), 0, 0.03)
+	testkit.Between(t, "a steep ramp", *Sync(binsOf(50_000, func(int) float64 { return 20 * math.Cbrt(random.Float64()) }).All()), 0, 0.03)
+	testkit.Equal(t, "nine at a time", Sync(binsOf(45, func(i int) float64 { return float64(i % 5) }).All()), nil)
+}
+
+func TestPeakSlidesAcrossTheGrid(t *testing.T) {
+	bins := binsOf(30, func(i int) float64 { return []float64{0.095, 0.105, 0.205}[i%3] })
+	testkit.Equal(t, "peak", Peak(bins.All(), 10), 20)
+}
+
+// storm is 20 s at 100 calls a second, with a fault from 5 s to 8 s.
+func storm(before, after func(tenth int) hist.Traffic, queue func(tenth int) int64) *result.Run {
+	run := result.NewRecorder(nil).Run(0)
+	run.LoadMS, run.FaultWindows = 20_000, []result.Span{{FromMS: 5000, ToMS: 8000}}
+	run.Server = &fault.Account{Series: hist.NewSeries[fault.Step](100*time.Millisecond, 4096)}
+	for tenth := range 200 {
+		at := time.Duration(tenth) * 100 * time.Millisecond
+		*run.Traffic.At(at), run.Server.Series.At(at).Queue = after(tenth), queue(tenth)
+		if tenth < 50 {
+			*run.Traffic.At(at) = before(tenth)
+		}
+	}
+	return run
+}
+
+func TestVerdicts(t *testing.T) {
+	always := func(retries, succeeded int64) func(int) hist.Traffic {
+		return func(int) hist.Traffic {
+			return hist.Traffic{FirstTries: 10, Retries: retries, Succeeded: succeeded, Failed: 10 - succeeded}
+		}
+	}
+	healthy, stuck, empty := always(0, 10), always(30, 0), func(int) int64 { return 0 }
+	heals := func(tenth int) hist.Traffic {
+		if tenth < 110 {
+			return stuck(tenth)
+		}
+		return healthy(tenth)
+	}
+	lagged := storm(healthy, stuck, empty)
+	lagged.LatencyMS[result.Lag] = result.Percentiles{P99: new(900.0)}
+	for name, c := range map[string]struct {
+		run      *result.Run
+		verdict  result.Verdict
+		recovery *float64
+	}{
+		"heals":             {storm(healthy, heals, empty), result.Recovered, new(3000.0)},
+		"never hurt":        {storm(healthy, healthy, empty), result.Recovered, new(0.0)},
+		"stuck":             {storm(healthy, stuck, empty), result.Metastable, nil},
+		"queue shrinks":     {storm(healthy, stuck, func(tenth int) int64 { return int64(3000 - 10*tenth) }), result.Draining, nil},
+		"attempts are back": {storm(healthy, always(0, 0), empty), result.Draining, nil},
+		"ill before":        {storm(always(10, 5), stuck, empty), result.Overloaded, nil},
+		"queue grew before": {storm(healthy, stuck, func(tenth int) int64 { return int64(5 * tenth) }), result.Overloaded, nil},
+		"half well":         {storm(healthy, always(10, 8), empty), result.Inconclusive, nil},
+		"we lagged":         {lagged, result.Inconclusive, nil},
+	} {
+		Analyze(c.run, Context{Steady: true})
+		testkit.Equal(t, name, []any{*c.run.Analysis.Verdict, c.run.Analysis.RecoveryMS}, []any{c.verdict, c.recovery})
+	}
+	unsteady := storm(healthy, stuck, empty)
+	Analyze(unsteady, Context{})
+	testkit.Equal(t, "verdict without steady load", unsteady.Analysis.Verdict, nil)
+}
+
+func figures(label string, calls int64, success, amplification, sync float64) *result.Run {
+	run := result.NewRecorder(nil).Run(calls)
+	run.Label, run.Attempts.Retries = label, 1
+	run.Analysis = result.Analysis{Success: &success, Amplification: &amplification, Sync: &sync, PeakRetries: 900}
+	return run
+}
+
+func TestTheFindingFollowsTheFigures(t *testing.T) {
+	for want, runs := range map[string][]*result.Run{
+		"b did best: 100% of calls succeeded, against 30.0% for a, whose retries came back all at once (up to 900": {figures("a", 1000, 0.3, 5, 0.9), figures("b", 1000, 1, 4, 0)},
+		"a did best: 100% of calls succeeded, against 30.0% for b.":                                                {figures("a", 1000, 1, 5, 0.9), figures("b", 1000, 0.3, 4, 0)},
+		"b and c did best: as many calls succeeded on 2.00 to 2.02 attempts each, against 3.00 for a":              {figures("a", 1000, 1, 3, 0), figures("b", 1000, 1, 2, 0), figures("c", 1000, 1, 2.02, 0)},
+		"c did best, with the fewest attempts":                                                                     {figures("a", 1000, 0.5, 3, 0), figures("b", 1000, 1, 4, 0), figures("c", 1000, 1, 3, 0)},
+		"The policies tie: 60.0% to 80.0% of calls":                                                                {figures("a", 10, 0.6, 2, 0), figures("b", 10, 0.8, 2, 0)},
+	} {
+		testkit.Contains(t, Finding(runs), want)
+	}
+}
+
+func TestNoDataIsNeverZero(t *testing.T) {
+	run := result.NewRecorder(nil).Run(0)
+	Analyze(run, Context{Steady: true})
+	testkit.Equal(t, "analysis", run.Analysis, result.Analysis{})
+	testkit.Equal(t, "latency", run.LatencyMS[result.Call], result.Percentiles{})
+}

@@ -1,0 +1,71 @@
+package hist
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"stampede/internal/testkit"
+)
+
+func roundTrip[T any](t *testing.T, value *T) *T {
+	t.Helper()
+	data, err := json.Marshal(value)
+	testkit.NoError(t, err)
+	read := new(T)
+	testkit.NoError(t, json.Unmarshal(data, read))
+	return read
+}
+
+func TestPercentilesAreRightToThreeDigitsAfterMergingAndSaving(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var halves [2]Latency
+	samples := make([]time.Duration, 100_000)
+	for i := range samples {
+		samples[i] = time.Duration(float64(20*time.Millisecond) * math.Exp(random.NormFloat64()))
+		halves[i%2].Record(samples[i])
+	}
+	slices.Sort(samples)
+	all := roundTrip(t, Merged(&halves[0], &halves[1]))
+	for _, p := range []float64{1, 50, 99, 99.9, 100} {
+		exact := samples[int(math.Round(p*1000))-1]
+		testkit.Between(t, "percentile", all.Percentile(p), exact, exact+exact/1000+time.Microsecond)
+	}
+	testkit.Equal(t, "extremes", []time.Duration{all.Min(), all.Max()}, []time.Duration{samples[0], samples[len(samples)-1]})
+}
+
+func TestNoTimeIsLost(t *testing.T) {
+	var l Latency
+	l.Record(-time.Second)
+	l.Record(100 * time.Hour)
+	testkit.Equal(t, "count, clamped, max", []any{l.Count(), l.Clamped(), l.Max()}, []any{int64(2), int64(1), 100 * time.Hour})
+}
+
+func TestASeriesCoarsensAndKeepsEveryCount(t *testing.T) {
+	traffic, latency := NewSeries[Traffic](time.Second, 8), NewSeries[Sparse](time.Second, 8)
+	for second := range time.Duration(101) {
+		traffic.At(second*time.Second).Retries++
+		latency.At(second * time.Second).Record(second)
+	}
+	traffic, latency = roundTrip(t, traffic), roundTrip(t, latency)
+	testkit.Equal(t, "step", traffic.Step, 16*time.Second)
+	for i, want := range []int64{16, 16, 16, 16, 16, 16, 5} {
+		testkit.Equal(t, "cell", []int64{traffic.Cells[i].Retries, latency.Cells[i].Count()}, []int64{want, want})
+	}
+}
+
+func TestBinsStayBoundedAndSharp(t *testing.T) {
+	var bins Bins
+	for at := time.Duration(0); at < 24*time.Hour; at += 10 * time.Second {
+		bins.Add(at + 15*time.Millisecond)
+	}
+	kept := maps.Collect(roundTrip(t, &bins).All())
+	testkit.Between(t, "blocks", len(kept), maxBlocks/2, maxBlocks)
+	for bin, count := range kept {
+		testkit.Equal(t, "place on the grid, and count", []int{bin % (blockBins << bins.Thinned), int(count)}, []int{1, 1})
+	}
+}

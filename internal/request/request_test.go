@@ -1,0 +1,29 @@
+package request
+
+import (
+	"testing"
+
+	"stampede/internal/testkit"
+)
+
+func TestParseURL(t *testing.T) {
+	for text, want := range map[string]string{
+		"localhost:8080/x": "http://localhost:8080/x", "localhost": "http://localhost", "api:80": "http://api:80", "[::1]:9": "http://[::1]:9",
+		"HTTPS://Example.test/a b?q=ü &r=%2f|": "https://example.test/a%20b?q=%C3%BC%20&r=%2f|", "bücher.test": "http://xn--bcher-kva.test",
+	} {
+		u, err := ParseURL(text)
+		testkit.NoError(t, err)
+		testkit.Equal(t, text, u.String(), want)
+	}
+	for _, text := range []string{"", "nonsense", "not a url", "/path", "./file.yaml", "http://", "http:/x", "ftp://x", "x.test:99999", "x.test:port", ":8080"} {
+		if u, err := ParseURL(text); err == nil {
+			t.Errorf("%q was read as %v", text, u)
+		}
+	}
+}
+
+func TestMaskURL(t *testing.T) {
+	u, err := ParseURL("https://secret:secret@x.test/p?a=secret&secret&c2VjcmV0==#secret")
+	testkit.NoError(t, err)
+	testkit.Equal(t, "masked", MaskURL(u), "https://***@x.test/p?a=***&***&***")
+}
