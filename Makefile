@@ -1,7 +1,7 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 20s
 
-.PHONY: build test race lint fuzz bench
+.PHONY: build test race lint fuzz bench science test-browser test-compose
 
 build:
 	go build -o bin/stampede ./cmd/stampede
@@ -14,11 +14,20 @@ race:
 	go test -race ./...
 	go test -race -tags portable ./internal/transport ./internal/workers ./internal/faultserver
 
+# Needs Chromium on PATH. SCREENSHOTS=DIR keeps what it saw.
+test-browser: build
+	cd test && go test -count=1 ./browser
+
+# Needs Docker with Compose v2, and ports 8080 and 8081.
+test-compose:
+	cd test && go test -count=1 ./compose
+
 lint:
 	go vet ./...
 	GOOS=windows go vet ./...
 	GOOS=darwin go vet ./...
 	$(GOLANGCI_LINT) run
+	cd test && go vet ./... && $(GOLANGCI_LINT) run
 	$(GOLANGCI_LINT) run --build-tags portable ./internal/clock ./internal/transport
 
 fuzz:
@@ -29,3 +38,7 @@ fuzz:
 # Needs Linux, two cores, nginx, wrk, hey and vegeta. SUITES picks some: make bench SUITES=pacing
 bench: build
 	go run ./bench $(SUITES)
+
+# Reproduces known results over real HTTP, in about six minutes.
+science: build
+	go run ./bench closed-forms contention metastable

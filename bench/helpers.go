@@ -10,7 +10,9 @@ import (
 const helperVariable = "STAMPEDE_BENCH_HELPER"
 
 var helpers = map[string]func(args []string) error{
-	"arrivals": serveArrivals,
+	"arrivals":     serveArrivals,
+	"bare-handler": serveBareHandler,
+	"bare-proxy":   serveBareProxy,
 }
 
 func helper(cores, name string, args ...string) *exec.Cmd {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"stampede/internal/human"
 	"stampede/internal/result"
@@ -53,7 +52,7 @@ func demoSync(r *rig) {
 		if run.Analysis.Sync != nil {
 			sync = *run.Analysis.Sync
 		}
-		if strings.Contains("fixed exponential", run.Label) {
+		if run.Label == "fixed" || run.Label == "exponential" {
 			r.atLeast("sync of "+run.Label, sync, 0.5, "")
 		} else {
 			r.atMost("sync of "+run.Label, sync, 0.2, "")

@@ -32,8 +32,13 @@ var (
 		{"pacing", pacing},
 		{"memory", memory},
 		{"demo", demoSync},
+		{"server", faultServer},
 	}
-	otherSuites = []suite{}
+	otherSuites = []suite{
+		{"closed-forms", closedForms},
+		{"contention", contention},
+		{"metastable", metastable},
+	}
 )
 
 func main() {

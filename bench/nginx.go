@@ -21,10 +21,12 @@ http {
 `
 
 // nginx starts one worker on the server's core, and returns its URL.
-func (r *rig) nginx() string {
+func (r *rig) nginx() string { return r.nginxOn(serverCore) }
+
+func (r *rig) nginxOn(core string) string {
 	r.need("nginx")
 	address := freeAddress()
 	config := r.file("nginx.conf", fmt.Sprintf(nginxConfig, r.dir, address))
-	r.start(address, pinned(serverCore, "nginx", "-e", "stderr", "-c", config))
+	r.start(address, pinned(core, "nginx", "-e", "stderr", "-c", config))
 	return "http://" + address
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -105,12 +106,15 @@ type usage struct {
 	peakMB   float64
 }
 
-// measure runs cmd, which must exit with 0 or one of the other codes.
-func measure(cmd *exec.Cmd, otherCodes ...int) usage {
+// measure runs cmd, which must succeed.
+func measure(cmd *exec.Cmd) usage { return measureExit(cmd, 0) }
+
+// measureExit runs cmd, which must exit with one of the codes.
+func measureExit(cmd *exec.Cmd, codes ...int) usage {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	began := time.Now()
-	if err := cmd.Run(); err != nil && !slices.Contains(otherCodes, cmd.ProcessState.ExitCode()) {
+	if err := cmd.Run(); err != nil && !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
 		panic(fmt.Sprintf("%v: %v\n%s", cmd.Args, err, stderr.String()))
 	}
 	state := cmd.ProcessState
@@ -122,7 +126,8 @@ func measure(cmd *exec.Cmd, otherCodes ...int) usage {
 
 // stampede runs a command that makes a result, and reads that.
 func (r *rig) stampede(cores string, args ...string) (*result.File, usage) {
-	path := filepath.Join(r.dir, "result.json")
+	path := filepath.Join(r.dir, rand.Text()+".json")
+	defer os.Remove(path)
 	used := measure(pinned(cores, slices.Concat([]string{*stampede}, args, []string{"-o", path})...))
 	file := new(result.File)
 	check(json.Unmarshal(must(os.ReadFile(path)), file))

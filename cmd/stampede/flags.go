@@ -48,11 +48,17 @@ func addLoadFlags(cmd *cobra.Command, withFile bool) *loadFlags {
 	if withFile {
 		flags.StringVarP(&f.file, "scenario", "f", "", "a YAML `FILE` whose keys are these flags; flags override it")
 	}
+	addOptions(flags, f.given, func(o scenario.Option) bool { return o.Group != scenario.GroupFile })
+	return f
+}
+
+// addOptions makes a flag of each option that wanted picks.
+func addOptions(flags *pflag.FlagSet, into scenario.Input, wanted func(scenario.Option) bool) {
 	for _, option := range scenario.Options {
-		if option.Group == scenario.GroupFile {
+		if !wanted(option) {
 			continue
 		}
-		flag := flags.VarPF(optionFlag{option, f.given}, option.Name, option.Short, option.Help)
+		flag := flags.VarPF(optionFlag{option, into}, option.Name, option.Short, option.Help)
 		flag.Annotations = map[string][]string{groupKey: {option.Group}}
 		if option.Value == "" {
 			flag.NoOptDefVal = "true"
@@ -61,7 +67,6 @@ func addLoadFlags(cmd *cobra.Command, withFile bool) *loadFlags {
 			flags.VarPF(flag.Value, letter, letter, "").Hidden = true
 		}
 	}
-	return f
 }
 
 // input is the scenario file, if any, under the flags and the URL.

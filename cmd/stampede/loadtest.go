@@ -27,8 +27,12 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 	if err != nil {
 		return err
 	}
-	_ = report.Plan(cmd.ErrOrStderr(), s) // a closed stderr is no reason not to run
-	stopProgress := showProgress(cmd.ErrOrStderr(), test)
+	chatter := cmd.ErrOrStderr()
+	if s.Quiet {
+		chatter = io.Discard
+	}
+	_ = report.Plan(chatter, s) // a closed stderr is no reason not to run
+	stopProgress := showProgress(chatter, test)
 	file, runErr := test.Run(cmd.Context(), outputs.log)
 	stopProgress()
 	// Files come first: they are what a stuck or closed terminal must not lose.

@@ -1,37 +1,52 @@
 package main
 
 import (
+	"cmp"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
+	"net/url"
+	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"stampede/internal/faultserver"
 	"stampede/internal/faultserver/fault"
+	"stampede/internal/request"
 	"stampede/internal/scenario"
 	"stampede/internal/term"
 )
 
 type serveFlags struct {
-	listen, seed string
-	faults       []string
+	listen, admin, token string
+	upstream, seed       string
+	faults, lanes        []string
+	connection           scenario.Input
 }
 
 func newServe() *cobra.Command {
-	var f serveFlags
+	f := serveFlags{connection: scenario.Input{}}
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the fault server by itself",
+		Short: "Run the fault server, alone or in front of a real service",
 		Long:  "Serve HTTP that goes wrong on request, for a client in any language.\n\n" + faultHelp(),
 		Example: `  stampede serve --fault status:code=503,at=5s,for=3s,every=20s
-  stampede serve --fault limit:rate=100 --fault delay:time=20ms,p99=200ms`,
+  stampede serve --upstream localhost:3000 --fault delay:time=20ms,p99=200ms`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return serve(cmd, f) },
 	}
-	cmd.Flags().StringVar(&f.listen, "listen", "127.0.0.1:8080", "the `ADDR` to serve on")
-	cmd.Flags().StringArrayVar(&f.faults, "fault", nil, "a `FAULT`; requests meet several in the order given")
-	cmd.Flags().StringVar(&f.seed, "seed", "", "fix every random draw with `N`")
+	flags := cmd.Flags()
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the `ADDR` to serve on")
+	flags.StringVar(&f.admin, "admin", "127.0.0.1:8081", "the `ADDR` of the live page, the API and /metrics")
+	flags.StringArrayVar(&f.faults, "fault", nil, "a `FAULT`; requests meet several in the order given")
+	flags.StringVar(&f.upstream, "upstream", "", "pass the requests that the faults let through to this `URL`")
+	flags.StringArrayVar(&f.lanes, "lane", nil, "give paths under /`NAME` their own copy of the faults, and their own chart")
+	flags.StringVar(&f.token, "token", "", "the `TOKEN` that the controls need (default: $STAMPEDE_TOKEN, or a new one if --admin is not loopback)")
+	flags.StringVar(&f.seed, "seed", "", "fix every random draw with `N`")
+	addOptions(flags, f.connection, func(o scenario.Option) bool { return o.Group == scenario.GroupConnection })
 	return cmd
 }
 
@@ -50,24 +65,30 @@ func faultHelp() string {
 	return strings.TrimSpace(p.String())
 }
 
-func (f serveFlags) config() (config faultserver.Config, err error) {
-	if config.Seed = scenario.NewSeed(); f.seed != "" {
-		if config.Seed, err = scenario.ParseSeed(f.seed); err != nil {
-			return config, fmt.Errorf("--seed: %w", err)
-		}
+func (f serveFlags) config(cmd *cobra.Command) (config faultserver.Config, err error) {
+	config.Lanes = f.lanes
+	if config.Seed, err = scenario.ParseSeed(cmp.Or(f.seed, strconv.FormatUint(scenario.NewSeed(), 10))); err != nil {
+		return config, fmt.Errorf("--seed: %w", err)
 	}
-	for _, text := range f.faults {
-		parsed, err := fault.Parse(text)
-		if err != nil {
-			return config, fmt.Errorf("--fault %s: %w", text, err)
-		}
-		config.Faults = append(config.Faults, parsed)
+	if config.Faults, err = fault.ParseAll(f.faults); err != nil {
+		return config, fmt.Errorf("--fault %w", err)
 	}
-	return config, nil
+	if !cmd.Flags().Changed("upstream") {
+		return config, nil
+	}
+	config.Upstream = new(faultserver.Upstream)
+	if config.Upstream.URL, err = request.ParseURL(f.upstream); err != nil {
+		return config, fmt.Errorf("--upstream: %w", err)
+	}
+	if config.Upstream.URL.User != nil {
+		return config, errors.New("--upstream: leave the password out; clients send their own credentials through the proxy")
+	}
+	config.Upstream.Transport, err = scenario.Connection(f.connection)
+	return config, err
 }
 
 func serve(cmd *cobra.Command, f serveFlags) error {
-	config, err := f.config()
+	config, err := f.config(cmd)
 	if err != nil {
 		return err
 	}
@@ -81,7 +102,28 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 		return err
 	}
 	server.Serve(listener)
-	cmd.Printf("serving on http://%s with seed %d\n", listener.Addr(), config.Seed)
+	admin, err := listen("--admin", f.admin)
+	if err != nil && !cmd.Flags().Changed("admin") { // a second server should not need a second flag
+		admin, err = listen("--admin", "0")
+	}
+	if err != nil {
+		return err
+	}
+	token, link := cmp.Or(f.token, os.Getenv("STAMPEDE_TOKEN")), localURL(admin)+"/"
+	if token == "" && !faultserver.IsLoopback(admin.Addr()) {
+		token = rand.Text()
+		link += "#token=" + token // one that the user chose is not repeated
+	}
+	server.ServeAdmin(admin, token)
+
+	where := "port " + strconv.Itoa(listener.Addr().(*net.TCPAddr).Port) + " of every interface"
+	if !listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
+		where = localURL(listener)
+	}
+	if config.Upstream != nil {
+		where += ", in front of " + request.MaskURL(config.Upstream.URL)
+	}
+	cmd.Printf("Serving faults on %s (seed %d)\nWatch it live at %s\n", where, config.Seed, link)
 	<-cmd.Context().Done()
 	return nil
 }
@@ -96,4 +138,12 @@ func listen(flag, address string) (net.Listener, error) {
 		return nil, fmt.Errorf("%s: %w; give a free address, such as 127.0.0.1:9000", flag, err)
 	}
 	return listener, nil
+}
+
+func localURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return (&url.URL{Scheme: "http", Host: address.String()}).String()
 }

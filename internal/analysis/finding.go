@@ -3,14 +3,15 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 )
 
-// inStep is the sync from which retries are said to come back together.
-const inStep = 0.4
+// InStep is the sync from which retries are said to come back together.
+const InStep = 0.4
 
 // Finding says in one sentence what the runs showed.
 func Finding(runs []*result.Run) string {
@@ -29,8 +30,7 @@ func Finding(runs []*result.Run) string {
 	}
 	r := rankRuns(runs)
 	if r.worst == nil {
-		return fmt.Sprintf("The policies tie: %s of calls succeeded at %s attempts a call, and no difference between them is beyond chance or large enough to matter.",
-			span(runs, bySuccess, successText), span(runs, byAttempts, human.Number))
+		return tie(runs)
 	}
 	edge := ""
 	if r.final != r.decisive {
@@ -42,6 +42,17 @@ func Finding(runs []*result.Run) string {
 	return fmt.Sprintf("%s did best%s: %s%s.", labels(r.best), edge, r.contrast(), r.reason())
 }
 
+func tie(runs []*result.Run) string {
+	text := fmt.Sprintf("The policies tie: %s of calls succeeded at %s attempts a call, and no difference is both real and large enough to matter",
+		span(runs, bySuccess, successText), span(runs, byAttempts, human.Number))
+	if slices.ContainsFunc(runs, func(run *result.Run) bool {
+		return strings.HasPrefix(run.Policy, "fixed:") && run.Attempts.Retries > 0 && run.Calls.Failed == 0 && value(run.Analysis.Sync) < InStep
+	}) {
+		text += ", so fixed delay is fine here"
+	}
+	return text + "."
+}
+
 func describe(run *result.Run) string {
 	a := run.Analysis
 	text := fmt.Sprintf("%s of %s succeeded", human.Or(a.Success, human.Percent), human.Plural(run.Calls.Scheduled, "call"))
@@ -51,7 +62,7 @@ func describe(run *result.Run) string {
 	if p99 := run.LatencyMS[result.Call].P99; p99 != nil {
 		text += ", with a p99 of " + human.MS(*p99)
 	}
-	if value(a.Sync) >= inStep {
+	if value(a.Sync) >= InStep {
 		text += "; " + herdText(run, "retries")
 	}
 	if twice := writesTwice(run); twice > 0 {
@@ -121,7 +132,7 @@ func (r ranking) reason() string {
 		return ", which never retried"
 	case mostly(retry.OutOfRetries) && failedDuringFaults(loser):
 		return ", which used up its retries before the fault was over"
-	case value(loser.Analysis.Sync) >= inStep && value(winner.Analysis.Sync) < value(loser.Analysis.Sync)-0.2:
+	case value(loser.Analysis.Sync) >= InStep && value(winner.Analysis.Sync) < value(loser.Analysis.Sync)-0.2:
 		return ", " + herdText(loser, "whose retries") + " instead of spreading out"
 	case mostly(retry.OutOfRetries):
 		return ", which ran out of retries"

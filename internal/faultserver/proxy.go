@@ -66,6 +66,10 @@ func newProxy(upstream *Upstream) *proxy {
 }
 
 func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodConnect { // an upstream that is itself a proxy would open a tunnel to anywhere
+		http.Error(w, "this proxy has one upstream and opens no tunnels", http.StatusMethodNotAllowed)
+		return
+	}
 	if r.ContentLength < 0 || r.ContentLength > smallBody {
 		control := http.NewResponseController(w)
 		_ = control.EnableFullDuplex() // or the answer would wait for the whole upload

@@ -4,10 +4,13 @@ package faultserver
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -36,6 +39,8 @@ type Config struct {
 	Upstream *Upstream
 }
 
+var laneName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,40}$`)
+
 // Server is the fault server.
 type Server struct {
 	config Config
@@ -51,6 +56,11 @@ type Server struct {
 
 // New returns a server that is not listening yet.
 func New(config Config) (*Server, error) {
+	for i, name := range config.Lanes {
+		if !laneName.MatchString(name) || slices.Contains(config.Lanes[:i], name) {
+			return nil, fmt.Errorf("lane %q: give each lane its own name of letters, digits and dashes", name)
+		}
+	}
 	s := &Server{config: config}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	if config.Upstream != nil {

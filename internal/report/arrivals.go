@@ -40,16 +40,6 @@ func ceilDiv(a, b time.Duration) time.Duration { return (a + b - 1) / b }
 
 func (a arrivals) span() time.Duration { return a.column * time.Duration(len(a.runs[0])) }
 
-// tickEvery is a round time that puts at most so many ticks along span.
-func tickEvery(span time.Duration, most int) time.Duration {
-	for _, seconds := range []float64{0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600, 24 * 3600} {
-		if tick := time.Duration(seconds * float64(time.Second)); span/tick <= time.Duration(most) {
-			return tick
-		}
-	}
-	return 7 * 24 * time.Hour
-}
-
 // faultWindows returns the longest list that any run has; they differ only in where they stop.
 func faultWindows(runs []*result.Run) []result.Span {
 	var windows []result.Span

@@ -36,7 +36,7 @@ func Terminal(out io.Writer, file *result.File) error {
 }
 
 func oneRun(p *term.Page, run *result.Run) {
-	chart(p, []*result.Run{run})
+	blockChart(p, []*result.Run{run})
 	fields(p, append(facts{{"policy", run.Policy}}, runFacts(run)...))
 	p.Line("")
 	if t := latencies(run); len(t) > 1 {
@@ -46,7 +46,7 @@ func oneRun(p *term.Page, run *result.Run) {
 }
 
 func severalRuns(p *term.Page, runs []*result.Run) {
-	chart(p, runs)
+	blockChart(p, runs)
 	p.Table(1, comparison(runs, mainColumns))
 	p.Text(mainColumnsKey, term.Faint)
 	p.Line("")

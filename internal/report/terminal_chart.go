@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"stampede/internal/chart"
 	"stampede/internal/hist"
 	"stampede/internal/human"
 	"stampede/internal/result"
@@ -13,8 +14,8 @@ import (
 	"stampede/internal/term"
 )
 
-// chart draws each run's arrivals over time, one above the other.
-func chart(p *term.Page, runs []*result.Run) {
+// blockChart draws each run's arrivals over time, one above the other.
+func blockChart(p *term.Page, runs []*result.Run) {
 	margin, rows := 0, 3
 	if len(runs) > 1 {
 		margin = labelWidth(runs)
@@ -68,22 +69,22 @@ func bars(cells []hist.Traffic, peak int64, row, rows, stretch int) string {
 func axis(p *term.Page, a arrivals, faults []result.Span, margin, stretch int) {
 	perChar := a.column / time.Duration(stretch)
 	width := len(a.runs[0]) * stretch
-	rule := term.Faint("└")
+	var rule strings.Builder
 	for x := range width {
 		from, to := result.MS(time.Duration(x)*perChar), result.MS(time.Duration(x+1)*perChar)
 		if slices.ContainsFunc(faults, func(s result.Span) bool { return s.FromMS < to && from < s.ToMS }) {
-			rule += term.Bad("━")
+			rule.WriteString(term.Bad("━"))
 		} else {
-			rule += term.Faint("─")
+			rule.WriteString(term.Faint("─"))
 		}
 	}
 	key := ""
 	if len(faults) > 0 && margin > len("━ fault") {
 		key = term.Bad("━") + " fault"
 	}
-	p.Line(strings.Repeat(" ", margin) + rule)
+	p.Line(strings.Repeat(" ", margin) + term.Faint("└") + rule.String())
 	ticks := ""
-	for at, tick := time.Duration(0), tickEvery(a.span(), max(1, width/8)); at < a.span(); at += tick {
+	for at, tick := time.Duration(0), chart.TickEvery(a.span(), max(1, width/8)); at < a.span(); at += tick {
 		if next := term.PadRight(ticks, int(at/perChar)) + spec.FormatDuration(at); margin+1+len(next) <= term.Width {
 			ticks = next
 		}

@@ -92,7 +92,8 @@ type Draft struct {
 
 // Render fills d with a call's message.
 func (s *Source) Render(call int64, d *Draft) {
-	header := append(d.header[:0], s.message.Header...)
+	header := d.header[:0]
+	header = append(header, s.message.Header...)
 	if s.callPrefix != "" {
 		header = append(strconv.AppendInt(append(header, s.callPrefix...), call, 10), "\r\n"...)
 	}

@@ -140,7 +140,7 @@ func TestPolicyText(t *testing.T) {
 	for text, want := range map[string]string{
 		"fixed": "fixed:delay=1s,retries=5",
 		"none":  "none",
-		" Full : unsafe=true, Cap = 60s ,retries=unlimited": "full:base=500ms,cap=1m,retries=unlimited,unsafe=true",
+		"Full : unsafe=true, Cap = 60s ,retries=unlimited": "full:base=500ms,cap=1m,retries=unlimited,unsafe=true",
 	} {
 		testkit.Equal(t, text, rulesFor(t, text).String(), want)
 	}

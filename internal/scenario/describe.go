@@ -84,7 +84,7 @@ func (s *Scenario) repeatCommand(in Input, mode Mode) []string {
 		for _, v := range in[option.Name] {
 			flag, text := "--"+option.Name, strings.TrimSpace(v.Text)
 			switch option.Name {
-			case "name", "description", "url", "seed", "out", "log":
+			case "name", "description", "url", "seed", "out", "log", "quiet":
 			case "header":
 				command = append(command, flag, headerName(v)+": "+request.Masked)
 			case "body":

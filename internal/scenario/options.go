@@ -13,10 +13,11 @@ type Option struct {
 
 // The groups under which help lists options.
 const (
-	GroupRequest = "Request"
-	GroupLoad    = "Load"
-	GroupRetry   = "Retries and faults"
-	GroupOutput  = "Output"
+	GroupRequest    = "Request"
+	GroupConnection = "Connections"
+	GroupLoad       = "Load"
+	GroupRetry      = "Retries and faults"
+	GroupOutput     = "Output"
 	// GroupFile holds the keys that have no flag.
 	GroupFile = "File"
 )
@@ -31,7 +32,8 @@ var Options = []Option{
 	{Name: "header", Short: "H", Value: "HEADER", Repeats: true, Group: GroupRequest, Help: "'Name: value'"},
 	{Name: "body", Value: "TEXT", Group: GroupRequest, Help: "the body, or @FILE to send a file"},
 	{Name: "idempotency-key", Group: GroupRequest, Help: "send a key that is the same on all attempts of a call"},
-	{Name: "insecure", Short: "k", Group: GroupRequest, Help: "accept any TLS certificate"},
+
+	{Name: "insecure", Short: "k", Group: GroupConnection, Help: "accept any TLS certificate"},
 
 	{Name: "rate", Value: "N", Group: GroupLoad, Help: "new calls a second, or N/m, whatever the target does (default 50)"},
 	{Name: "arrivals", Value: "KIND", Group: GroupLoad, Help: "even (default) or poisson"},
@@ -57,6 +59,7 @@ var Options = []Option{
 	{Name: "price", Value: "AMOUNT", Group: GroupOutput, Help: "the cost of one attempt, to show each policy's spend"},
 	{Name: "out", Short: "o", Value: "FILE", Repeats: true, Group: GroupOutput, Help: "save the result as .json"},
 	{Name: "log", Value: "FILE", Group: GroupOutput, Help: "write one JSON line per attempt"},
+	{Name: "quiet", Short: "q", Group: GroupOutput, Help: "show no plan and no progress, only the summary"},
 }
 
 func optionNames(options []Option) []string {

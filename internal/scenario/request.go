@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"stampede/internal/request"
-	"stampede/internal/spec"
 	"stampede/internal/textfile"
 )
 
@@ -27,7 +26,7 @@ func (s *Scenario) readRequest(r *reader) {
 		Header: getAll(r, "header", request.ParseField),
 		Body:   r.body(r.last("body")),
 	}
-	s.Transport.Insecure = get(r, "insecure", false, spec.Bool)
+	s.Transport = r.connection()
 	if target := get(r, Target, nil, request.ParseURL); target != nil && r.has("url") {
 		s.Request.URL = request.Retarget(s.Request.URL, target)
 	} else if target != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -41,6 +42,7 @@ type Scenario struct {
 	Price *float64
 	Out   []string
 	Log   string
+	Quiet bool
 
 	// Files were read to make the scenario, so no output may replace them.
 	Files []string
@@ -71,6 +73,7 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 		Faults:         getAll(r, "fault", quoting(fault.Parse)),
 		Seed:           get(r, "seed", NewSeed(), ParseSeed),
 		Out:            getAll(r, "out", parsePath),
+		Quiet:          get(r, "quiet", false, spec.Bool),
 		Log:            get(r, "log", "", parsePath),
 	}
 	if r.has("price") {
@@ -82,7 +85,7 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	s.Files, s.Command = append(r.files, r.last(source).Text), s.repeatCommand(in, mode)
+	s.Files, s.Command = slices.Concat(r.files, []string{r.last(source).Text}), s.repeatCommand(in, mode)
 	return s, nil
 }
 

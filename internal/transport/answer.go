@@ -115,12 +115,12 @@ func (a *answerReader) readFields() error {
 			}
 			continue
 		}
-		colon := bytes.IndexByte(line, ':')
-		if colon < 0 {
+		name, value, ok := bytes.Cut(line, []byte(":"))
+		if !ok {
 			return malformedError("a header line of the answer has no colon")
 		}
-		if last = a.field(line[:colon]); last != nil {
-			last.add(trimSpace(line[colon+1:]))
+		if last = a.field(name); last != nil {
+			last.add(trimSpace(value))
 		}
 	}
 }

@@ -17,12 +17,8 @@ const ms = time.Millisecond
 
 func parseAll(t testing.TB, texts ...string) []Spec {
 	t.Helper()
-	var faults []Spec
-	for _, text := range texts {
-		f, err := Parse(text)
-		testkit.NoError(t, err)
-		faults = append(faults, f)
-	}
+	faults, err := ParseAll(texts)
+	testkit.NoError(t, err)
 	return faults
 }
 

@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"fmt"
 	"slices"
 
 	"stampede/internal/spec"
@@ -71,6 +72,18 @@ func Parse(text string) (Spec, error) {
 	fault := Spec{Name: s.Name, make: Kinds[at].read(s), Window: readWindow(s)}
 	fault.text = spec.Join(s.Name, s.Given())
 	return fault, s.Err()
+}
+
+// ParseAll reads several faults. An error starts with the one that is wrong.
+func ParseAll(texts []string) ([]Spec, error) {
+	faults := make([]Spec, len(texts))
+	for i, text := range texts {
+		var err error
+		if faults[i], err = Parse(text); err != nil {
+			return nil, fmt.Errorf("%s: %w", text, err)
+		}
+	}
+	return faults, nil
 }
 
 // stateless is the maker of a behavior that every instance can share.

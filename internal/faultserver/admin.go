@@ -1,0 +1,71 @@
+package faultserver
+
+import (
+	"crypto/subtle"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const adminTimeout = 10 * time.Second
+
+// ServeAdmin starts the live page, the API and the metrics on listener, until
+// Close. If token is not empty, changing anything takes it.
+func (s *Server) ServeAdmin(listener net.Listener, token string) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	mux.Handle("GET /metrics", s.metrics())
+	s.routeAPI(mux)
+	s.routePage(mux)
+
+	handler := http.NewCrossOriginProtection().Handler(requireToken(token, mux))
+	if IsLoopback(listener.Addr()) {
+		handler = requireLocalHost(handler)
+	}
+	s.start(listener, &http.Server{Handler: withSafeHeaders(handler), ReadTimeout: adminTimeout, WriteTimeout: adminTimeout})
+}
+
+// IsLoopback reports whether only this machine can reach address.
+func IsLoopback(address net.Addr) bool {
+	tcp, ok := address.(*net.TCPAddr)
+	return ok && tcp.IP.IsLoopback()
+}
+
+// requireLocalHost stops DNS rebinding, in which another site points its own
+// name at this machine and so passes the browser's same-origin check.
+func requireLocalHost(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+		if address, err := netip.ParseAddr(host); host != "localhost" && (err != nil || !address.IsLoopback()) {
+			writeError(w, http.StatusForbidden, "reach this address as localhost or 127.0.0.1")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func requireToken(token string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+		if token != "" && !reads && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeError(w, http.StatusUnauthorized, "the controls need the token: open the link that stampede serve printed, or send Authorization: Bearer TOKEN")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func withSafeHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Framing would let another site have the user click the buttons.
+		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:; frame-ancestors 'none'")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,28 @@
+package faultserver
+
+import (
+	"net/http"
+
+	"stampede/internal/metrics"
+)
+
+func (s *Server) metrics() http.Handler {
+	return metrics.Handler(func(m metrics.Sink) {
+		for _, l := range s.lanes {
+			v, m := l.view(), m.With("lane", l.name)
+			m.Counter("stampede_server_arrivals_total", "Requests that arrived.", v.Arrivals)
+			m.Counter("stampede_server_retries_total", "Arrivals of a call whose last attempt failed.", v.Retries)
+			m.Counter("stampede_server_early_retries_total", "Retries that came before their Retry-After.", v.EarlyRetries)
+			m.Counter("stampede_server_abandoned_total", "Requests served after their client had left.", v.WorkAbandoned)
+			m.Counter("stampede_server_writes_total", "Writes performed.", v.Writes)
+			m.Counter("stampede_server_writes_twice_total", "Writes performed again.", v.WritesTwice)
+			m.Gauge("stampede_server_queue", "Requests waiting for a worker or for a stall to end.", float64(v.Queue))
+			for name, count := range v.Outcomes {
+				m.With("outcome", name).Counter("stampede_server_outcomes_total", "Requests by how they ended.", count)
+			}
+			if v.Sync != nil {
+				m.Gauge("stampede_server_sync", "How far the last minute's retries came in step, from 0 to 1.", *v.Sync)
+			}
+		}
+	})
+}

@@ -1,0 +1,101 @@
+package faultserver
+
+import (
+	"bufio"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"stampede/internal/testkit"
+)
+
+func upstreamAt(t *testing.T, address string) Config {
+	t.Helper()
+	u, err := url.Parse(address)
+	testkit.NoError(t, err)
+	return Config{Upstream: &Upstream{URL: u}}
+}
+
+func inFrontOf(t *testing.T, handler http.HandlerFunc) Config {
+	t.Helper()
+	upstream := httptest.NewServer(handler)
+	t.Cleanup(upstream.Close)
+	return upstreamAt(t, upstream.URL)
+}
+
+func TestTheProxyNeverResends(t *testing.T) {
+	var requests atomic.Int64
+	f := start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
+		for c.Next() != nil && requests.Add(1)%2 == 1 { // every second request kills a reused connection
+			c.Say("HTTP/1.1 204 No Content\r\n\r\n")
+		}
+	})))
+	var statuses []int
+	for range 2 {
+		statuses = append(statuses, f.get(f.url).status, f.get(f.url, "Idempotency-Key", "k").status)
+	}
+	testkit.Equal(t, "statuses, requests", []any{statuses, requests.Load()}, []any{[]int{204, 502, 204, 502}, int64(4)})
+}
+
+func TestBodiesStreamThroughBothWays(t *testing.T) {
+	f := start(t, inFrontOf(t, func(w http.ResponseWriter, r *http.Request) {
+		control := http.NewResponseController(w)
+		_ = control.EnableFullDuplex()
+		for lines := bufio.NewScanner(r.Body); lines.Scan(); {
+			_, _ = io.WriteString(w, lines.Text()+"!\n")
+			_ = control.Flush()
+		}
+	}))
+	body, upload := io.Pipe()
+	go func() { _, _ = io.WriteString(upload, "one\n") }()
+	response, err := f.client.Post(f.url, "text/plain", body)
+	testkit.NoError(t, err)
+	defer response.Body.Close()
+	answer := bufio.NewReader(response.Body)
+	first, _ := answer.ReadString('\n') // before the upload has ended
+	_, _ = io.WriteString(upload, "two\n")
+	_ = upload.Close()
+	rest, _ := io.ReadAll(answer)
+	testkit.Equal(t, "answer", first+string(rest), "one!\ntwo!\n")
+}
+
+func TestTheUpstreamsCertificateIsVerified(t *testing.T) {
+	upstream := httptest.NewUnstartedServer(http.NotFoundHandler())
+	upstream.Config.ErrorLog = log.New(io.Discard, "", 0)
+	upstream.StartTLS()
+	defer upstream.Close()
+	for insecure, want := range map[bool]string{false: "certificate", true: "not found"} {
+		config := upstreamAt(t, upstream.URL)
+		config.Upstream.Transport.Insecure = insecure
+		f := start(t, config)
+		testkit.Contains(t, f.get(f.url).body, want)
+	}
+}
+
+func TestNoRequestChangesWhereTheProxySends(t *testing.T) {
+	var strays atomic.Int64
+	other := strings.TrimPrefix(testkit.RawServer(t, func(testkit.Conn) { strays.Add(1) }), "http://")
+	config := inFrontOf(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, "upstream "+r.RequestURI) })
+	config.Upstream.URL.Path = "/base"
+	f := start(t, config)
+	for line, want := range map[string]string{
+		"GET http://" + other + "/x?a=1;b": "upstream /base/x?a=1;b",
+		"GET //" + other + "/x":            "upstream /base//" + other,
+		"CONNECT " + other:                 "HTTP/1.1 405",
+	} {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(f.url, "http://"))
+		testkit.NoError(t, err)
+		_, _ = io.WriteString(conn, line+" HTTP/1.1\r\nHost: "+other+"\r\nConnection: close\r\n\r\n")
+		answer, _ := io.ReadAll(conn)
+		testkit.Contains(t, string(answer), want)
+		_ = conn.Close()
+	}
+	testkit.Equal(t, "setting the upstream", f.post(f.admin+"/api/faults", `{"faults":[],"upstream":"`+other+`"}`).status, 400)
+	testkit.Equal(t, "connections elsewhere", strays.Load(), 0)
+}

@@ -1,0 +1,13 @@
+name: Payments whose replies get lost
+description: >
+  The server takes each payment, but one reply in ten is lost on the way back.
+  A client that never retries reports failures that were not. One that retries
+  blindly pays twice. An idempotency key lets the server recognise the retry.
+body: {"amount": 25}
+rate: 100
+duration: 6s
+fault: lose-reply:share=10%
+retry:
+  - none:label=no retries
+  - full:base=100ms,unsafe=true,label=no key
+  - full:base=100ms,idempotency-key=true,label=with a key

@@ -1,0 +1,12 @@
+name: One client, where fixed delay is fine
+description: >
+  A lone script works through its calls, and the server is down for 2 seconds.
+  With no other clients to fall in step with, jitter has nothing to fix.
+concurrency: 1
+think: 50ms
+duration: 14s
+fault: status:code=503,at=3s,for=2s
+retry:
+  - fixed
+  - exponential
+  - equal
