@@ -17,7 +17,7 @@ func TestAPrintedDemoRunsAsAScenario(t *testing.T) {
 	testkit.Equal(t, "writes done twice", []int64{blind.Server.WritesTwice, keyed.Server.WritesTwice}, []int64{blind.Attempts.Retries, 0})
 	testkit.Equal(t, "spend, and wasted", []float64{*blind.Analysis.Spend, *blind.Analysis.WastedSpend},
 		[]float64{float64(blind.Attempts.Total) / 2, float64(blind.Attempts.Total-blind.Calls.Succeeded) / 2})
-	testkit.Contains(t, summary, "with a key did best")
+	testkit.Contains(t, summary, "keyed did best")
 	checkFitsAPipe(t, summary)
 }
 

@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"stampede/internal/testkit"
@@ -35,31 +33,36 @@ func open(t *testing.T, url string) *tab {
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); closeBrowser(); stop() })
 	b := &tab{t: t, ctx: ctx}
-	chromedp.ListenTarget(ctx, func(event any) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		switch e := event.(type) {
-		case *runtime.EventExceptionThrown:
-			b.errors = append(b.errors, e.ExceptionDetails.Error())
-		case *log.EventEntryAdded:
-			if e.Entry.Level == log.LevelError {
-				b.errors = append(b.errors, e.Entry.Text)
+	messages := chromedp.Console(ctx)
+	go func() {
+		for message, err := range messages {
+			if err != nil {
+				return
 			}
+			b.mu.Lock()
+			b.errors = append(b.errors, message.String())
+			b.mu.Unlock()
 		}
-	})
+	}()
 	b.do(chromedp.EmulateViewport(1280, 720), chromedp.Navigate(url))
 	return b
 }
 
-func (b *tab) do(actions ...chromedp.Action) {
+func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	testkit.NoError(b.t, chromedp.Run(b.ctx, actions...))
+	testkit.NoError(b.t, chromedp.Do(b.ctx, actions...))
 }
 
-func evaluate[T any](b *tab, script string) (value T) {
+func get[T any](b *tab, action chromedp.Action[T]) T {
 	b.t.Helper()
-	b.do(chromedp.Evaluate(script, &value))
+	value, err := chromedp.Run(b.ctx, action)
+	testkit.NoError(b.t, err)
 	return value
+}
+
+func evaluate[T any](b *tab, script string) T {
+	b.t.Helper()
+	return get(b, chromedp.Evaluate[T](script))
 }
 
 func (b *tab) await(text string) {
@@ -75,15 +78,16 @@ func (b *tab) look(name string) {
 		width  int64
 		scheme string
 	}{{1280, "light"}, {1280, "dark"}, {375, "light"}} {
-		var picture []byte
-		b.do(chromedp.EmulateViewport(view.width, 720),
-			emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}}),
-			chromedp.FullScreenshot(&picture, 100))
+		b.do(chromedp.EmulateViewport(view.width, 720))
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
+		})
+		testkit.NoError(b.t, err)
 		backgrounds[evaluate[string](b, "getComputedStyle(document.body).backgroundColor")] = true
 		testkit.Between(b.t, "the page's width", evaluate[int64](b, "document.documentElement.scrollWidth"), 1, view.width)
 		testkit.Between(b.t, "the height of a chart's label", evaluate[float64](b, `document.querySelector(".plot text").getBoundingClientRect().height`), 11, 20)
 		if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-			testkit.NoError(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, view.width, view.scheme)), picture, 0o600))
+			testkit.NoError(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, view.width, view.scheme)), get(b, chromedp.FullScreenshot(100)), 0o600))
 		}
 	}
 	testkit.Equal(b.t, "backgrounds", len(backgrounds), 2)

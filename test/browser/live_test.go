@@ -29,7 +29,7 @@ func TestTheButtonsInjectFaults(t *testing.T) {
 	b.do(chromedp.Click("#burst-500"))
 	b.await("the controls need the token")
 
-	b.do(chromedp.Evaluate(`location.hash = "token=sesame"`, nil))
+	evaluate[string](b, `location.hash = "token=sesame"`)
 	// With no request yet, the faults' clock has not started, so none of them runs out.
 	for button, fault := range map[string]string{"#burst-500": "status:code=500", "#burst-429": "status:code=429", "#stall": "stall:for=3s"} {
 		b.do(chromedp.Click(button))

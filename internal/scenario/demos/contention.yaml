@@ -4,10 +4,10 @@ description: >
   win one write under optimistic locking, and gets 409 when another wins first.
   Clients that wait in step collide again.
 herd: 25
-drain: 35s
+drain: 40s
 fault: contention:leg=10ms,sd=2ms
 retry:
-  - fixed:delay=0s,on=409,retries=unlimited,label=no wait
+  - fixed:delay=0s,on=409,retries=unlimited,label=immediate
   - exponential:base=10ms,cap=2s,on=409,retries=unlimited
   - equal:base=10ms,cap=2s,on=409,retries=unlimited
   - full:base=10ms,cap=2s,on=409,retries=unlimited

@@ -8,6 +8,6 @@ rate: 100
 duration: 6s
 fault: lose-reply:share=10%
 retry:
-  - none:label=no retries
-  - full:base=100ms,unsafe=true,label=no key
-  - full:base=100ms,idempotency-key=true,label=with a key
+  - none
+  - full:base=100ms,unsafe=true,label=blind
+  - full:base=100ms,idempotency-key=true,label=keyed

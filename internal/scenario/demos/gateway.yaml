@@ -12,4 +12,4 @@ fault:
   - capacity:workers=10,service=40ms,queue=5
 retry:
   - full:base=500ms,cap=1s,retries=8,retry-after=exact,label=exact
-  - full:base=500ms,cap=1s,retries=8,retry-after=add,label=plus jitter
+  - full:base=500ms,cap=1s,retries=8,retry-after=add,label=jittered
