@@ -1,7 +1,7 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 20s
 
-.PHONY: build test race lint fuzz bench science test-browser test-compose
+.PHONY: build test race lint fuzz bench science test-browser test-nginx test-compose
 
 build:
 	go build -o bin/stampede ./cmd/stampede
@@ -17,6 +17,10 @@ race:
 # Needs Chromium on PATH. SCREENSHOTS=DIR keeps what it saw.
 test-browser: build
 	cd test && go test -count=1 ./browser
+
+# Needs nginx on PATH.
+test-nginx: build
+	cd test && go test -count=1 ./nginx
 
 # Needs Docker with Compose v2, and ports 8080 and 8081.
 test-compose:
@@ -35,7 +39,7 @@ fuzz:
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; \
 	done
 
-# Needs Linux, two cores, nginx, wrk, hey and vegeta. SUITES picks some: make bench SUITES=pacing
+# Needs Linux, two cores, nginx, wrk, hey, vegeta and h2load. SUITES picks some: make bench SUITES=pacing
 bench: build
 	go run ./bench $(SUITES)
 

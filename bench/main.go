@@ -33,6 +33,9 @@ var (
 		{"memory", memory},
 		{"demo", demoSync},
 		{"server", faultServer},
+		{"protocols", protocols},
+		{"payloads", payloads},
+		{"targets", targetFiles},
 	}
 	otherSuites = []suite{
 		{"closed-forms", closedForms},

@@ -32,9 +32,10 @@ var peerSources = map[string]string{
 
 // rig is a scratch folder, and the processes that a suite has started.
 type rig struct {
-	dir     string
-	servers []*exec.Cmd
-	missed  []string
+	dir       string
+	servers   []*exec.Cmd
+	missed    []string
+	secureURL string // of the last nginx started
 }
 
 func newRig() *rig {

@@ -11,6 +11,7 @@ import (
 	"stampede/internal/result"
 	"stampede/internal/runner"
 	"stampede/internal/scenario"
+	"stampede/internal/workers"
 )
 
 // loadTest is what run, compare and demo do once they have their settings.
@@ -23,8 +24,14 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 	if err != nil {
 		return err
 	}
-	outputs, err := openOutputs(s.Out, s.Log, s.Files)
+	outputs, err := checkOutputs(s.Out, s.Log, s.Files)
 	if err != nil {
+		return err
+	}
+	if s.DryRun {
+		return errors.Join(report.Plan(cmd.OutOrStdout(), s), report.Requests(cmd.OutOrStdout(), s))
+	}
+	if err := outputs.openLog(); err != nil {
 		return err
 	}
 	chatter := cmd.ErrOrStderr()
@@ -32,11 +39,18 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 		chatter = io.Discard
 	}
 	_ = report.Plan(chatter, s) // a closed stderr is no reason not to run
+	if s.Once {
+		chatter, test.Trace = io.Discard, func(t workers.Trace) { report.Attempt(cmd.OutOrStdout(), t) }
+	}
 	stopProgress := showProgress(chatter, test)
 	file, runErr := test.Run(cmd.Context(), outputs.log)
 	stopProgress()
 	// Files come first: they are what a stuck or closed terminal must not lose.
-	return exitFor(cmd, file, errors.Join(runErr, outputs.save(file), report.Terminal(cmd.OutOrStdout(), file)))
+	trouble := errors.Join(runErr, outputs.save(file))
+	if !s.Once || len(s.Thresholds) > 0 {
+		trouble = errors.Join(trouble, report.Terminal(cmd.OutOrStdout(), file))
+	}
+	return exitFor(cmd, file, trouble)
 }
 
 // exitFor turns a result, and any trouble in getting or saving it, into an exit code.
@@ -44,13 +58,30 @@ func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
 	if cmd.Context().Err() != nil {
 		return exitError{exitInterrupted, errors.Join(errInterrupted, trouble)}
 	}
+	// A failed gate is an answer, so it comes before what leaves none.
+	var failed, unanswered []error
 	for _, run := range file.Runs {
-		if run.NoAnswer != "" {
+		switch {
+		case run.Aborted:
+			failed = append(failed, errors.New(run.Stopped))
+		case run.NoAnswer != "":
 			return exitError{exitNoAnswer, errors.Join(errors.New(run.NoAnswer), trouble)}
 		}
+		for _, j := range run.Thresholds {
+			switch text := report.Judgement(j, run, len(file.Runs) > 1); j.Standing {
+			case result.Failed:
+				failed = append(failed, errors.New("failed: "+text))
+			case result.Unknown:
+				unanswered = append(unanswered, errors.New("inconclusive: "+text))
+			case result.Passed:
+			}
+		}
 	}
-	if trouble != nil {
-		return exitError{exitNoAnswer, trouble}
+	if len(failed) > 0 {
+		return exitError{exitGateFailed, errors.Join(append(failed, trouble)...)}
+	}
+	if err := errors.Join(append(unanswered, trouble)...); err != nil {
+		return exitError{exitNoAnswer, err}
 	}
 	return nil
 }

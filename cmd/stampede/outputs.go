@@ -17,13 +17,14 @@ import (
 type outputs struct {
 	paths   []string
 	formats []report.Format
+	logPath string
 	log     *result.Log
 	logFile *os.File
 }
 
-// openOutputs makes sure that every file can be written, and that none is one of inputs.
-func openOutputs(paths []string, logPath string, inputs []string) (*outputs, error) {
-	o := &outputs{paths: paths}
+// checkOutputs makes sure that every file can be written, and that none is one of inputs.
+func checkOutputs(paths []string, logPath string, inputs []string) (*outputs, error) {
+	o := &outputs{paths: paths, logPath: logPath}
 	taken := slices.Clone(inputs)
 	claim := func(flag, path string) error {
 		if slices.ContainsFunc(taken, func(other string) bool { return outfile.Same(path, other) }) {
@@ -48,12 +49,15 @@ func openOutputs(paths []string, logPath string, inputs []string) (*outputs, err
 	if logPath == "" {
 		return o, nil
 	}
-	err := claim("--log", logPath)
-	if err == nil {
-		o.logFile, err = os.Create(logPath)
+	return o, claim("--log", logPath)
+}
+
+func (o *outputs) openLog() (err error) {
+	if o.logPath != "" {
+		o.logFile, err = os.Create(o.logPath)
 		o.log = result.NewLog(o.logFile)
 	}
-	return o, err
+	return err
 }
 
 // save writes every file, even if some fail.

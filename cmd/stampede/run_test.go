@@ -182,12 +182,21 @@ func TestBadInputIsRefusedBeforeAnythingIsSent(t *testing.T) {
 
 func TestATargetThatGivesNoAnswerExits3(t *testing.T) {
 	for want, url := range map[string]string{"connection refused": testkit.ClosedAddress(), "401 or 403": newTarget(t, answering(403)).URL} {
-		for _, through := range [][]string{nil, {"--fault", "delay:time=1ms"}} {
+		for _, through := range [][]string{nil, {"--fault", "status:share=10%"}} {
 			file, _ := measured(t, exitNoAnswer, append([]string{"compare", url, "--rate", "1000", "-d", "1h", "--retry", "none", "--retry", "full"}, through...)...)
 			testkit.Contains(t, file.Finding, "no valid result", want)
 			testkit.Equal(t, "policies tried", len(file.Runs), 1)
 		}
 	}
+}
+
+func TestATargetThatHangsBehindFaultsExits3(t *testing.T) {
+	measured(t, exitNoAnswer, "run", newTarget(t, hanging).URL, "--herd", "3", "--timeout", "500ms", "--fault", "delay:time=1ms")
+}
+
+func TestGoodputIsOverTheWholeOfTheLoadsTime(t *testing.T) {
+	file, _ := measured(t, 0, "run", "--fault", "delay:time=0s", "--herd", "20", "--herd-every", "1m", "-d", "40s")
+	testkit.Equal(t, "goodput", *file.Runs[0].Analysis.Goodput, 0.5)
 }
 
 func TestEachPolicyMeetsFreshFaults(t *testing.T) {

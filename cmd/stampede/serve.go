@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 	"stampede/internal/request"
 	"stampede/internal/scenario"
 	"stampede/internal/term"
+	"stampede/internal/transport"
 )
 
 type serveFlags struct {
@@ -46,7 +48,9 @@ func newServe() *cobra.Command {
 	flags.StringArrayVar(&f.lanes, "lane", nil, "give paths under /`NAME` their own copy of the faults, and their own chart")
 	flags.StringVar(&f.token, "token", "", "the `TOKEN` that the controls need (default: $STAMPEDE_TOKEN, or a new one if --admin is not loopback)")
 	flags.StringVar(&f.seed, "seed", "", "fix every random draw with `N`")
-	addOptions(flags, f.connection, func(o scenario.Option) bool { return o.Group == scenario.GroupConnection })
+	addOptions(flags, f.connection, func(o scenario.Option) bool {
+		return o.Group == scenario.GroupConnection && o.Name != "connections" && o.Name != "streams"
+	})
 	return cmd
 }
 
@@ -109,6 +113,9 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 	if err != nil {
 		return err
 	}
+	if upstream := config.Upstream; upstream != nil && (isListener(upstream.URL, listener) || isListener(upstream.URL, admin)) {
+		return errors.New("--upstream: that is this server's own address; move one of them, as with --listen 9000")
+	}
 	token, link := cmp.Or(f.token, os.Getenv("STAMPEDE_TOKEN")), localURL(admin)+"/"
 	if token == "" && !faultserver.IsLoopback(admin.Addr()) {
 		token = rand.Text()
@@ -146,4 +153,9 @@ func localURL(listener net.Listener) string {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	return (&url.URL{Scheme: "http", Host: address.String()}).String()
+}
+
+func isListener(u *url.URL, listener net.Listener) bool {
+	own, origin := listener.Addr().(*net.TCPAddr), transport.OriginOf(u)
+	return origin.Port == strconv.Itoa(own.Port) && slices.Contains([]string{"localhost", own.IP.String(), "127.0.0.1"}, origin.Host)
 }

@@ -9,38 +9,27 @@ import (
 	"stampede/internal/retry"
 )
 
-// Context is what analysis needs to know beyond a run's own figures.
-type Context struct {
-	Steady bool     // the load did not change while it lasted
-	Price  *float64 // of one attempt
-}
-
-// Analyze fills in run.Analysis, and adds the warnings that its figures call for.
-func Analyze(run *result.Run, context Context) {
+// Analyze fills in run.Analysis and run.Shortfall, and adds the warnings that
+// the figures call for. price is that of one attempt, if there is one.
+func Analyze(run *result.Run, price *float64) {
 	a := result.Analysis{
-		Success:       ratio(float64(run.Calls.Succeeded), float64(run.Calls.Scheduled)),
-		Amplification: ratio(float64(run.Attempts.Total), float64(run.Attempts.Total-run.Attempts.Retries)),
-		Goodput:       ratio(float64(run.Calls.Succeeded), max(run.DurationMS, run.LoadMS)/1000),
+		Success:       run.Calls.Success(),
+		Amplification: run.Attempts.Amplification(),
+		Rate:          result.Ratio(float64(run.Traffic.Sum(0, result.FromMS(run.LoadMS)).FirstTries), run.LoadMS/1000),
+		Goodput:       result.Ratio(float64(run.Calls.Succeeded), max(run.DurationMS, run.LoadMS)/1000),
 		Wasted:        run.Attempts.Total - run.Calls.Succeeded,
 		Sync:          Sync(run.RetryBins.All()),
 		PeakRetries:   Peak(run.RetryBins.All(), int(100*time.Millisecond/hist.BinWidth)),
 		PeakAttempts:  peakAttempts(run),
 	}
-	if price := context.Price; price != nil {
+	if price != nil {
 		a.Spend, a.WastedSpend = new(*price*float64(run.Attempts.Total)), new(*price*float64(a.Wasted))
 	}
-	if context.Steady {
+	if run.Basis.Steady {
 		judgeRecovery(run, &a)
 	}
-	run.Analysis = a
+	run.Analysis, run.Shortfall = a, shortfall(run)
 	run.Warnings = append(run.Warnings, warnings(run)...)
-}
-
-func ratio(part, whole float64) *float64 {
-	if whole == 0 {
-		return nil
-	}
-	return new(part / whole)
 }
 
 // peakAttempts slides a second over the finest series that fits it.

@@ -20,6 +20,22 @@ func binsOf(n int, seconds func(i int) float64) *hist.Bins {
 	return bins
 }
 
+func TestAShortGapBetweenBurstsHidesNoCollapse(t *testing.T) {
+	well, stuck := hist.Traffic{FirstTries: 10, Succeeded: 10}, hist.Traffic{FirstTries: 10, Retries: 30, Failed: 10}
+	run := storm(func(int) hist.Traffic { return well }, func(tenth int) hist.Traffic { return map[bool]hist.Traffic{true: well, false: stuck}[tenth < 120] }, func(int) int64 { return 0 })
+	run.FaultWindows = []result.Span{{FromMS: 5000, ToMS: 5100}, {FromMS: 5200, ToMS: 5300}, {FromMS: 11_000, ToMS: 11_100}, {FromMS: 11_500, ToMS: 13_000}}
+	Analyze(run, nil)
+	testkit.Equal(t, "verdict", *run.Analysis.Verdict, result.Metastable)
+}
+
+func TestARunWithoutAVerdictDoesNotWinOnIt(t *testing.T) {
+	for _, verdict := range []*result.Verdict{nil, new(result.Inconclusive)} {
+		a, b := figures("a", 1000, 0.3, 1, 0), figures("b", 1000, 0.9, 1, 0)
+		a.Analysis.Verdict, b.Analysis.Verdict = verdict, new(result.Metastable)
+		testkit.Contains(t, Finding([]*result.Run{a, b}), "b did best")
+	}
+}
+
 func TestSync(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	testkit.Between(t, "lock step", *Sync(binsOf(5000, func(i int) float64 { return float64(i % 5) }).All()), 0.949, 0.951)
@@ -36,7 +52,8 @@ func TestPeakSlidesAcrossTheGrid(t *testing.T) {
 
 // storm is 20 s at 100 calls a second, with a fault from 5 s to 8 s.
 func storm(before, after func(tenth int) hist.Traffic, queue func(tenth int) int64) *result.Run {
-	run := result.NewRecorder(nil).Run(0)
+	run := result.NewRecorder(nil, nil).Run(0)
+	run.Basis.Steady = true
 	run.LoadMS, run.FaultWindows = 20_000, []result.Span{{FromMS: 5000, ToMS: 8000}}
 	run.Server = &fault.Account{Series: hist.NewSeries[fault.Step](100*time.Millisecond, 4096)}
 	for tenth := range 200 {
@@ -79,16 +96,17 @@ func TestVerdicts(t *testing.T) {
 		"half well":         {storm(healthy, always(10, 8), empty), result.Inconclusive, nil},
 		"we lagged":         {lagged, result.Inconclusive, nil},
 	} {
-		Analyze(c.run, Context{Steady: true})
+		Analyze(c.run, nil)
 		testkit.Equal(t, name, []any{*c.run.Analysis.Verdict, c.run.Analysis.RecoveryMS}, []any{c.verdict, c.recovery})
 	}
 	unsteady := storm(healthy, stuck, empty)
-	Analyze(unsteady, Context{})
+	unsteady.Basis.Steady = false
+	Analyze(unsteady, nil)
 	testkit.Equal(t, "verdict without steady load", unsteady.Analysis.Verdict, nil)
 }
 
 func figures(label string, calls int64, success, amplification, sync float64) *result.Run {
-	run := result.NewRecorder(nil).Run(calls)
+	run := result.NewRecorder(nil, nil).Run(calls)
 	run.Label, run.Attempts.Retries = label, 1
 	run.Analysis = result.Analysis{Success: &success, Amplification: &amplification, Sync: &sync, PeakRetries: 900}
 	return run
@@ -107,8 +125,8 @@ func TestTheFindingFollowsTheFigures(t *testing.T) {
 }
 
 func TestNoDataIsNeverZero(t *testing.T) {
-	run := result.NewRecorder(nil).Run(0)
-	Analyze(run, Context{Steady: true})
+	run := result.NewRecorder(nil, nil).Run(0)
+	Analyze(run, nil)
 	testkit.Equal(t, "analysis", run.Analysis, result.Analysis{})
 	testkit.Equal(t, "latency", run.LatencyMS[result.Call], result.Percentiles{})
 }

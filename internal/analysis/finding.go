@@ -35,7 +35,6 @@ func Finding(runs []*result.Run) string {
 	edge := ""
 	if r.final != r.decisive {
 		edge = map[criterion]string{
-			byVerdict: ", with the best recovery", bySuccess: ", with the most calls succeeding",
 			byAttempts: ", with the fewest attempts", byLatency: ", with the shortest tail",
 		}[r.final]
 	}
@@ -121,7 +120,7 @@ func (r ranking) reason() string {
 	case r.decisive == byDoubleWrites:
 		return ", which repeated writes that had already been done"
 	case r.decisive == byVerdict && loser.Attempts.Retries > winner.Attempts.Retries:
-		return fmt.Sprintf(", because retries held the load at %s attempts a call", human.Or(loser.Analysis.Amplification, human.Number))
+		return fmt.Sprintf(", kept busy by %s", human.Plural(loser.Attempts.Retries, "retry"))
 	case mostly(retry.PastDeadline):
 		return ", whose calls reached the deadline with retries to spare"
 	case mostly(retry.BudgetSpent):
@@ -137,7 +136,7 @@ func (r ranking) reason() string {
 	case mostly(retry.OutOfRetries):
 		return ", which ran out of retries"
 	case r.decisive == byAttempts && meanWait(loser) < meanWait(winner):
-		return ", which waited less between attempts"
+		return ", which came back sooner after each failure"
 	case r.decisive == byLatency && loser.SleptMS > winner.SleptMS:
 		return ", which slept longer"
 	}

@@ -27,10 +27,7 @@ func (c criterion) cost(run *result.Run) float64 {
 	case byDoubleWrites:
 		return float64(writesTwice(run))
 	case byVerdict:
-		if run.Analysis.Verdict == nil {
-			return 0
-		}
-		return float64(rank(*run.Analysis.Verdict))
+		return float64(rank(verdictOf(run)))
 	case bySuccess:
 		return 1 - value(run.Analysis.Success)
 	case byAttempts:
@@ -49,7 +46,7 @@ func (c criterion) beats(a, b *result.Run) bool {
 	case byDoubleWrites:
 		return gain > 0 && (better == 0 || gain > 3*math.Sqrt(better+worse))
 	case byVerdict:
-		return gain > 0 && *b.Analysis.Verdict != result.Inconclusive
+		return gain > 0 && verdictOf(a) != result.Inconclusive && verdictOf(b) != result.Inconclusive && bySuccess.cost(a) < bySuccess.cost(b)
 	case bySuccess:
 		return gain > max(0.02, 2.5*math.Sqrt((better*(1-better)+worse*(1-worse))/calls))
 	case byAttempts:
@@ -67,6 +64,10 @@ func retriesVariance(run *result.Run) float64 {
 	}
 	calls = max(1, calls)
 	return squares/calls - sum*sum/(calls*calls)
+}
+
+func verdictOf(run *result.Run) result.Verdict {
+	return *cmp.Or(run.Analysis.Verdict, new(result.Inconclusive))
 }
 
 func writesTwice(run *result.Run) int64 {

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -41,7 +42,7 @@ func levelOf(t hist.Traffic, length time.Duration) level {
 }
 
 // judgeRecovery judges the time after each burst of faults, and reports the
-// worst. A burst with too little time after it counts only if it is the only one.
+// worst. A burst with too little time after it counts only if there is no other.
 func judgeRecovery(run *result.Run, a *result.Analysis) {
 	loadEnd := result.FromMS(run.LoadMS)
 	var worst episode
@@ -50,11 +51,11 @@ func judgeRecovery(run *result.Run, a *result.Analysis) {
 		if i+1 < len(run.FaultWindows) {
 			e.to = result.FromMS(run.FaultWindows[i+1].FromMS)
 		}
-		if e.from >= loadEnd || i > 0 && e.to-e.from < leastWatch {
+		if e.from >= loadEnd {
 			break
 		}
 		e.judge(result.FromMS(run.FaultWindows[0].FromMS))
-		if order := rank(e.verdict) - rank(worst.verdict); order > 0 || order == 0 && e.recovery > worst.recovery {
+		if order := cmp.Or(cmp.Compare(e.weight(), worst.weight()), cmp.Compare(e.recovery, worst.recovery)); order > 0 {
 			worst = e
 		}
 	}
@@ -80,6 +81,14 @@ type episode struct {
 	recovery time.Duration
 }
 
+// weight orders episodes by which one the run is judged on.
+func (e *episode) weight() int {
+	if e.verdict == result.Inconclusive && e.to-e.from < 3*leastWatch {
+		return 0
+	}
+	return 2*rank(e.verdict) + 1
+}
+
 func (e *episode) level(from, to time.Duration) level {
 	step := e.run.Traffic.Step
 	from, to = (from + step - 1).Truncate(step), to.Truncate(step) // whole cells only
@@ -101,7 +110,11 @@ func (e *episode) judge(firstFault time.Duration) {
 		e.verdict = result.Inconclusive
 	case e.recovers(before):
 		e.verdict = result.Recovered
-	case e.queue(e.to) < e.queue(tailFrom)*95/100 || tail.attempts <= healthyEffort*before.attempts:
+	case e.queue(e.to) < e.queue(tailFrom)*95/100:
+		e.verdict = result.Draining
+	case tail.success >= healthySuccess*before.success: // well again, but not yet for long enough to be sure
+		e.verdict = result.Inconclusive
+	case tail.attempts <= healthyEffort*before.attempts:
 		e.verdict = result.Draining
 	case tail.goodput < before.goodput/2:
 		e.verdict = result.Metastable
@@ -113,7 +126,7 @@ func (e *episode) judge(firstFault time.Duration) {
 // recovers looks for the time after which every window is healthy.
 func (e *episode) recovers(before level) bool {
 	// Enough calls that 3.5 standard errors of either figure fit inside its margin.
-	calls := max(20, 4900*(1-before.success)/before.success, 1225*(before.effort-1)/before.effort)
+	calls := max(5, 4900*(1-before.success)/before.success, 1225*(before.effort-1)/before.effort)
 	step := e.run.Traffic.Step
 	width := time.Duration(min(calls/before.calls, e.to.Seconds())*float64(time.Second)).Truncate(step) + step
 	healthyFrom := e.from

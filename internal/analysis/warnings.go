@@ -33,6 +33,11 @@ func warnings(run *result.Run) []string {
 	if lag := value(run.LatencyMS[result.Lag].P99); lag >= notableLagMS && lag >= notableLagShare*value(run.LatencyMS[result.Call].P99) {
 		warn(1, "stampede itself ran late: lag p99 is %s. Call latency includes that lag; attempt latency does not.", human.MS(lag))
 	}
+	if denied := run.Attempts.Outcomes["401"] + run.Attempts.Outcomes["403"]; denied == run.Attempts.Total && run.Calls.Succeeded == 0 && run.NoAnswer == "" {
+		warn(denied, "Every answer was 401 or 403. Check the credentials.")
+	}
+	waited := waitedForOwnLimit(run)
+	warn(waited, "stampede's own limit of %s attempts in flight made %s wait. Raise it with -c, and ulimit -n if need be.", human.Count(run.Basis.OwnLimit), human.Plural(waited, "attempt"))
 	held, parked := gaveUp(run, retry.UnsafeWrite), gaveUp(run, retry.HintTooLong)
 	warn(held, "Retries were held back for %s, because the request is a write with no idempotency key. Add --idempotency-key, or unsafe=true to the policy.", human.Plural(held, "call"))
 	warn(parked, "Retry-After was longer than the policy's max-retry-after, which ended %s.", human.Plural(parked, "call"))
@@ -40,4 +45,29 @@ func warnings(run *result.Run) []string {
 	warn(clamped, "Percentiles count %s that took more than a day as a day long.", human.Plural(clamped, "call"))
 	warn(int64(run.RetryBins.Thinned), "The run was so long that sync and peak retries come from one ten-second block in every %d.", 1<<run.RetryBins.Thinned)
 	return all
+}
+
+func waitedForOwnLimit(run *result.Run) int64 {
+	if run.Basis.OwnLimit == 0 {
+		return 0
+	}
+	return run.LatencyMS[result.SlotWait].Count
+}
+
+// shortfall says how stampede itself failed to deliver the load, or is empty.
+func shortfall(run *result.Run) string {
+	// Sending a herd takes a while, however quick the machine.
+	allowedMS := 100 + 0.05*float64(run.Basis.Herd)
+	lag := run.LatencyMS[result.Lag]
+	switch outcomes := run.Attempts.Outcomes; {
+	case outcomes[outcome.OutOfPorts.String()] > 0:
+		return "this machine ran out of local ports"
+	case outcomes[outcome.OutOfDescriptors.String()] > 0:
+		return "stampede ran out of file descriptors"
+	case run.Basis.OwnLimit > 0 && (run.Calls.Dropped > 0 || 100*waitedForOwnLimit(run) > run.Attempts.Total):
+		return fmt.Sprintf("stampede could not send the load within its own limit of %s attempts in flight", human.Count(run.Basis.OwnLimit))
+	case value(lag.P90) > allowedMS || value(lag.P99) > 10*allowedMS:
+		return fmt.Sprintf("stampede itself ran late, with a lag of %s at p99", human.MS(*lag.P99))
+	}
+	return ""
 }

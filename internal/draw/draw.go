@@ -12,6 +12,8 @@ const (
 	Wait Purpose = iota + 1
 	Arrival
 	Fault
+	Template
+	Sample
 )
 
 // Bits returns 64 random bits for the nth draw that a call makes.

@@ -53,7 +53,7 @@ func requireToken(token string, next http.Handler) http.Handler {
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 		if token != "" && !reads && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeError(w, http.StatusUnauthorized, "the controls need the token: open the link that stampede serve printed, or send Authorization: Bearer TOKEN")
+			writeError(w, http.StatusUnauthorized, "the controls need the token: add #token=TOKEN to the page's address, or send Authorization: Bearer TOKEN")
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -3,7 +3,6 @@ package faultserver
 import (
 	"net"
 	"net/http"
-	"time"
 
 	"stampede/internal/faultserver/fault"
 	"stampede/internal/outcome"
@@ -17,9 +16,10 @@ type exchange struct {
 	lane    *lane
 	request *http.Request
 
-	status   int
-	complete bool // nothing broke while the answer was being written
-	cut      bool
+	status     int
+	complete   bool            // nothing broke while the answer was being written
+	unanswered bool            // the upstream got the request, and what it did is not known
+	failure    outcome.Outcome // what the client will make of an answer that has gone out
 }
 
 // Unwrap lets http.ResponseController reach the connection.
@@ -41,7 +41,8 @@ func (e *exchange) Write(p []byte) (int, error) {
 		return len(p), nil
 	case fault.Truncated:
 		if _, err := e.ResponseWriter.Write(p[:len(p)/2]); err == nil && e.request.Method != http.MethodHead {
-			e.cut = e.FlushError() == nil
+			_ = e.FlushError()
+			e.failure = outcome.Truncated
 		}
 		panic(http.ErrAbortHandler)
 	case fault.Dripped:
@@ -61,14 +62,7 @@ func (e *exchange) FlushError() error {
 
 func (e *exchange) drip(p []byte) (written int, err error) {
 	for written < len(p) && err == nil {
-		if err := e.FlushError(); err != nil {
-			return written, err
-		}
-		select {
-		case <-time.After(e.Answer.DripGap):
-		case <-e.request.Context().Done():
-			panic(http.ErrAbortHandler)
-		}
+		e.pause(e.Answer.DripGap)
 		var n int
 		n, err = e.ResponseWriter.Write(p[written:min(len(p), written+e.Answer.DripBytes)])
 		written += n
@@ -80,7 +74,10 @@ func (e *exchange) drip(p []byte) (written int, err error) {
 // connection if it must, so that a quick retry finds the account up to date.
 func (e *exchange) finish() {
 	o := e.outcome()
-	e.lane.finish(&e.visit, o, e.timeline.model.Forwards && e.Request.Write && e.Answer.Status == 0 && e.status/100 == 2)
+	e.lane.finish(&e.visit, o, e.forwardedWrite())
+	if o == outcome.Truncated {
+		_ = e.FlushError() // the part that came, or the client would see no answer at all
+	}
 	if o == outcome.Reset {
 		if conn, _, err := http.NewResponseController(e.ResponseWriter).Hijack(); err == nil {
 			if tcp, ok := conn.(*net.TCPConn); ok {
@@ -89,17 +86,31 @@ func (e *exchange) finish() {
 			_ = conn.Close()
 		}
 	}
-	if e.complete && !o.IsStatus() {
+	if e.complete && !o.IsStatus() && o != outcome.StreamError {
 		panic(http.ErrAbortHandler)
 	}
+}
+
+func (e *exchange) forwardedWrite() fault.Forwarded {
+	switch {
+	case !e.Request.Write || !e.timeline.model.Forwards || e.Answer.Status != 0 || e.Answer.Stream != nil:
+		return fault.NotDone
+	case e.unanswered:
+		return fault.PerhapsDone
+	case e.status/100 != 2:
+		return fault.NotDone
+	case e.Header().Get(replayedHeader) == "true":
+		return fault.Replayed
+	}
+	return fault.Accepted
 }
 
 func (e *exchange) outcome() outcome.Outcome {
 	switch delivery := e.Answer.Delivery; {
 	case delivery == fault.Reset:
 		return outcome.Reset
-	case e.cut:
-		return outcome.Truncated
+	case e.failure != outcome.None:
+		return e.failure
 	case delivery == fault.Lost || delivery == fault.Truncated: // with no body, there is only the head to cut
 		return outcome.Closed
 	case e.complete && e.status == 0: // the proxy handed the connection over
@@ -109,5 +120,5 @@ func (e *exchange) outcome() outcome.Outcome {
 	case e.request.Context().Err() != nil:
 		return outcome.Cancelled
 	}
-	return outcome.Truncated // by the upstream
+	return outcome.Truncated // by the upstream, or by a stream that breaks
 }

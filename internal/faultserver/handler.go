@@ -1,6 +1,7 @@
 package faultserver
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"strings"
@@ -8,6 +9,8 @@ import (
 
 	"stampede/internal/faultserver/fault"
 )
+
+const replayedHeader = "Idempotent-Replayed"
 
 var (
 	servedBody = []byte(`{"ok":true}` + "\n")
@@ -27,7 +30,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.identify(w, r, &e.Request) {
 		return
 	}
-	if !l.decide(r.Context(), &e.visit) {
+	waiting := r.Context()
+	if s.streamsBody(r) { // until a body is read, net/http cannot tell that its client has left
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithTimeout(waiting, idleTimeout)
+		defer cancel()
+	}
+	if !l.decide(waiting, &e.visit) {
 		panic(http.ErrAbortHandler) // returning would send an empty 200 to a client that only half closed
 	}
 	defer e.finish()
@@ -35,6 +44,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case answer.Delivery == fault.Reset:
 	case answer.Status != 0:
 		refuse(e, answer)
+	case answer.Stream != nil:
+		e.stream(answer.Stream)
 	case s.proxy != nil:
 		s.proxy.forward(e, r)
 	default:
@@ -46,7 +57,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func serve(w http.ResponseWriter, answer *fault.Answer) {
 	w.Header()["Content-Type"] = jsonType
 	if answer.Replayed {
-		w.Header().Set("Idempotent-Replayed", "true")
+		w.Header().Set(replayedHeader, "true")
 	}
 	_, _ = w.Write(servedBody)
 }

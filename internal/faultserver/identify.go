@@ -36,7 +36,7 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, into *fault.Re
 	into.Write = r.Method == http.MethodPost || r.Method == http.MethodPatch
 	for _, name := range [...]string{request.IdempotencyKey, request.CallHeader, "X-Request-Id"} {
 		if values := r.Header[name]; len(values) > 0 && values[0] != "" {
-			into.Call, into.Keyed = maphash.String(hashSeed, values[0]), name == request.IdempotencyKey
+			into.Call, into.Named, into.Keyed = maphash.String(hashSeed, values[0]), true, name == request.IdempotencyKey
 			return true
 		}
 	}
@@ -47,13 +47,17 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, into *fault.Re
 	return true
 }
 
+func (s *Server) streamsBody(r *http.Request) bool { return s.proxy != nil && isLarge(r) }
+
+func isLarge(r *http.Request) bool { return r.ContentLength < 0 || r.ContentLength > smallBody }
+
 // hashBody reads the body, which also lets net/http notice a client leaving.
 // It is false for a body that is left to stream through the proxy.
 func (s *Server) hashBody(w http.ResponseWriter, r *http.Request) (sum uint64, known bool, err error) {
 	switch {
 	case r.ContentLength == 0:
 		return 0, true, nil
-	case s.proxy != nil && (r.ContentLength < 0 || r.ContentLength > smallBody):
+	case s.streamsBody(r):
 		return 0, false, nil
 	case r.ContentLength > maxBodyBytes:
 		return 0, false, &http.MaxBytesError{Limit: maxBodyBytes}

@@ -103,12 +103,10 @@ func (l *lane) decide(ctx context.Context, v *visit) bool {
 	}
 }
 
-func (l *lane) finish(v *visit, o outcome.Outcome, forwardedWrite bool) {
+func (l *lane) finish(v *visit, o outcome.Outcome, write fault.Forwarded) {
 	l.mu.Lock()
 	defer l.unlock()
-	if forwardedWrite {
-		v.timeline.model.Wrote(&v.Request)
-	}
+	v.timeline.model.Wrote(&v.Request, write)
 	v.timeline.model.Finish(v.timeline.now(), &v.Request, o)
 }
 

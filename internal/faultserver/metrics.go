@@ -16,6 +16,7 @@ func (s *Server) metrics() http.Handler {
 			m.Counter("stampede_server_abandoned_total", "Requests served after their client had left.", v.WorkAbandoned)
 			m.Counter("stampede_server_writes_total", "Writes performed.", v.Writes)
 			m.Counter("stampede_server_writes_twice_total", "Writes performed again.", v.WritesTwice)
+			m.Counter("stampede_server_writes_replayed_total", "Writes that an idempotency key spared.", v.WritesReplayed)
 			m.Gauge("stampede_server_queue", "Requests waiting for a worker or for a stall to end.", float64(v.Queue))
 			for name, count := range v.Outcomes {
 				m.With("outcome", name).Counter("stampede_server_outcomes_total", "Requests by how they ended.", count)

@@ -1,6 +1,7 @@
 package faultserver
 
 import (
+	"errors"
 	"io"
 	"log"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stampede/internal/futility"
+	"stampede/internal/outcome"
 	"stampede/internal/transport"
 )
 
@@ -23,8 +26,10 @@ type Upstream struct {
 
 // Reach is how the proxy has fared with its upstream.
 type Reach struct {
-	Answers, Failures int64
-	LastFailure       error
+	futility.Watch
+	// Failures counts the 502s that the proxy sent in its place.
+	Failures    atomic.Int64
+	LastFailure atomic.Pointer[transport.Failure]
 }
 
 // proxy forwards to one upstream, fixed when it is made.
@@ -32,8 +37,7 @@ type proxy struct {
 	reverse httputil.ReverseProxy
 	relay   *transport.Relay
 
-	answers, failures atomic.Int64
-	lastFailure       atomic.Pointer[error]
+	reach Reach
 }
 
 func newProxy(upstream *Upstream) *proxy {
@@ -53,8 +57,10 @@ func newProxy(upstream *Upstream) *proxy {
 				r.Out.Host = r.In.Host
 			}
 		},
-		ModifyResponse: func(*http.Response) error {
-			p.answers.Add(1)
+		ModifyResponse: func(answer *http.Response) error {
+			if !p.reach.Cleared() {
+				p.reach.Saw(futility.Sighting{Outcome: outcome.Outcome(answer.StatusCode), Written: true, Heard: true, Ended: true})
+			}
 			return nil
 		},
 		ErrorHandler: p.fail,
@@ -70,7 +76,7 @@ func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "this proxy has one upstream and opens no tunnels", http.StatusMethodNotAllowed)
 		return
 	}
-	if r.ContentLength < 0 || r.ContentLength > smallBody {
+	if isLarge(r) {
 		control := http.NewResponseController(w)
 		_ = control.EnableFullDuplex() // or the answer would wait for the whole upload
 		r.Body = &pacedBody{r.Body, control}
@@ -79,26 +85,28 @@ func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {
-	if r.Context().Err() != nil {
-		panic(http.ErrAbortHandler) // the client left; the upstream is not to blame
+	failure, classified := errors.AsType[transport.Failure](err)
+	if classified {
+		p.reach.Saw(futility.Sighting{Outcome: failure.Outcome, Err: failure, Written: failure.Written, Ended: true})
+		w.(*exchange).unanswered = failure.Written
 	}
-	p.failures.Add(1)
-	p.lastFailure.Store(&err)
+	if r.Context().Err() != nil {
+		panic(http.ErrAbortHandler) // the client has left
+	}
+	if p.reach.Failures.Add(1); classified {
+		p.reach.LastFailure.Store(&failure)
+	}
 	http.Error(w, "stampede could not get an answer from the upstream: "+err.Error(), http.StatusBadGateway)
 }
 
 func (p *proxy) close() { p.relay.Close() }
 
-// Reach reports on the upstream. It is zero for a server that has none.
-func (s *Server) Reach() Reach {
+// Reach reports on the upstream. It is nil for a server that has none.
+func (s *Server) Reach() *Reach {
 	if s.proxy == nil {
-		return Reach{}
+		return nil
 	}
-	reach := Reach{Answers: s.proxy.answers.Load(), Failures: s.proxy.failures.Load()}
-	if last := s.proxy.lastFailure.Load(); last != nil {
-		reach.LastFailure = *last
-	}
-	return reach
+	return &s.proxy.reach
 }
 
 // pacedBody lets an upload be as long as it likes, but not fall silent.

@@ -99,3 +99,17 @@ func TestNoRequestChangesWhereTheProxySends(t *testing.T) {
 	testkit.Equal(t, "setting the upstream", f.post(f.admin+"/api/faults", `{"faults":[],"upstream":"`+other+`"}`).status, 400)
 	testkit.Equal(t, "connections elsewhere", strays.Load(), 0)
 }
+
+func TestTheProxyClaimsNoMoreThanItKnows(t *testing.T) {
+	f := start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
+		c.Say(map[string]string{
+			"/": "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n", "/cut": "HTTP/1.1 500 Oops\r\nContent-Length: 9\r\n\r\nok",
+		}[c.Next().URL.Path])
+	})))
+	for _, path := range []string{"/", "/", "/silent"} {
+		f.post(f.url+path, "", "Idempotency-Key", "k")
+	}
+	testkit.Equal(t, "an answer that the upstream cut", f.get(f.url+"/cut").err, io.ErrUnexpectedEOF)
+	account := f.Account()
+	testkit.Equal(t, "writes, replayed, unknown", []int64{account.Writes, account.WritesReplayed, account.WritesUnknown}, []int64{1, 0, 2})
+}

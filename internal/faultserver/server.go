@@ -95,7 +95,10 @@ func Listen(address string) (net.Listener, error) {
 
 // Serve starts answering requests on listener, until Close.
 func (s *Server) Serve(listener net.Listener) {
-	s.start(listener, &http.Server{Handler: s})
+	protocols := new(http.Protocols)
+	protocols.SetHTTP1(true)
+	protocols.SetUnencryptedHTTP2(true)
+	s.start(listener, &http.Server{Handler: s, Protocols: protocols})
 }
 
 func (s *Server) start(listener net.Listener, server *http.Server) {

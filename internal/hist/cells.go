@@ -55,6 +55,14 @@ func (s Sparse) Count() int64 {
 	return s.counts.TotalCount()
 }
 
+// Percentile returns the time that p percent of those recorded do not exceed, or zero if there are none.
+func (s Sparse) Percentile(p float64) time.Duration {
+	if s.counts == nil {
+		return 0
+	}
+	return time.Duration(s.counts.ValueAtPercentile(p))
+}
+
 // MarshalJSON writes HdrHistogram's compressed V2 encoding, or "" if empty.
 func (s Sparse) MarshalJSON() ([]byte, error) {
 	if s.counts == nil {

@@ -3,6 +3,7 @@ package hist
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -49,6 +50,9 @@ func (s *Series[T]) coarsen() {
 	s.Cells = s.Cells[:kept]
 	s.Step *= 2
 }
+
+// Clone returns a series with a copy of the cells.
+func (s *Series[T]) Clone() *Series[T] { return &Series[T]{s.Step, slices.Clone(s.Cells), s.limit} }
 
 // Span is the time that the cells cover.
 func (s *Series[T]) Span() time.Duration { return s.Step * time.Duration(len(s.Cells)) }

@@ -35,6 +35,9 @@ func runFacts(run *result.Run) facts {
 	for _, class := range slices.Sorted(maps.Keys(run.Attempts.Examples)) {
 		f.add(true, "", "%s: %s", class, run.Attempts.Examples[class])
 	}
+	f.add(len(run.Attempts.FailedChecks) > 0, "checks failed", "%s", tally(run.Attempts.FailedChecks))
+	f.add(run.Attempts.Redirects > 0, "redirects", "%s followed", human.Count(run.Attempts.Redirects))
+	f.add(run.Attempts.Resent > 0, "resent", "%s that the server said it had not processed", human.Plural(run.Attempts.Resent, "request"))
 	retried := run.Attempts.Retries > 0
 	f.add(retried, "retries", "%s, at most %s in 100 ms, sync %s, %s slept in all",
 		human.Count(run.Attempts.Retries), human.Count(a.PeakRetries), human.Or(a.Sync, human.Index), human.MS(run.SleptMS))
@@ -68,9 +71,9 @@ func fates(c result.Calls) string {
 
 func serverText(run *result.Run) string {
 	s := run.Server
-	return counted([]int64{s.Arrivals, s.PeakQueue, s.WorkAbandoned, s.EarlyRetries, s.Writes, s.WritesTwice, s.WritesReplayed},
+	return counted([]int64{s.Arrivals, s.PeakQueue, s.WorkAbandoned, s.EarlyRetries, s.Writes, s.WritesTwice, s.WritesReplayed, s.WritesUnknown},
 		"arrived", "queued at most", "served after the client had left", "retried before Retry-After",
-		"written", "of them a second time", "spared by a key")
+		"written", "of them a second time", "spared by a key", "perhaps written")
 }
 
 func retriesPerCall(byRetries []int64) string {
@@ -91,12 +94,13 @@ func retriesPerCall(byRetries []int64) string {
 }
 
 // warnings gathers every run's, and says whose each one is.
-func warnings(runs []*result.Run) []string {
+func warnings(file *result.File) []string {
+	runs := file.Runs
 	var texts []string
 	whose := map[string][]string{}
 	for _, run := range runs {
 		own := run.Warnings
-		if run.Partial {
+		if run.Partial && run.Stopped != run.NoAnswer {
 			own = append([]string{"These figures are partial: " + run.Stopped + "."}, own...)
 		}
 		for _, text := range own {
@@ -111,10 +115,25 @@ func warnings(runs []*result.Run) []string {
 			texts[i] = human.List(whose[text]) + ": " + text
 		}
 	}
+	if len(file.Skipped) > 0 {
+		texts = append(texts, "It ended before "+human.List(file.Skipped)+" could run.")
+	}
 	return texts
 }
 
 // setting is one line on what was run.
 func setting(file *result.File) string {
 	return fmt.Sprintf("%s; %s; seed %d", file.Scenario.Target, file.Scenario.Load, file.Seed)
+}
+
+// Judgement sets a figure beside its limit.
+func Judgement(j result.Judgement, run *result.Run, withLabel bool) string {
+	text := j.Threshold + ": measured " + j.Figure
+	if withLabel {
+		text = run.Label + ", " + text
+	}
+	if j.Reason != "" {
+		text += " (" + j.Reason + ")"
+	}
+	return text
 }

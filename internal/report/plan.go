@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stampede/internal/human"
+	"stampede/internal/request"
 	"stampede/internal/retry"
 	"stampede/internal/scenario"
 	"stampede/internal/spec"
@@ -23,6 +24,13 @@ func Plan(out io.Writer, s *scenario.Scenario) error {
 	}
 	var f facts
 	f.add(true, "target", "%s", about.Target)
+	for _, note := range s.Notes {
+		f.add(true, "note", "%s", note)
+	}
+	if proxy, _ := s.Transport.ProxyFor(s.Requests.Origins[0]); proxy != nil {
+		f.add(true, "proxy", "%s, from the environment", proxy.Host)
+	}
+	f.add(len(s.Requests.Rows) > 0, "data", "%s, used in turn", human.Plural(len(s.Requests.Rows), "row"))
 	f.add(len(about.Faults) > 0, "faults", "%s", strings.Join(about.Faults, " then "))
 	f.add(true, "load", "%s, from %s", about.Load, human.Plural(s.Clients, "client"))
 	f.add(true, "limits", "%s", limits(s))
@@ -67,18 +75,23 @@ func worstCase(s *scenario.Scenario, policy retry.Policy) string {
 
 func mostRequests(s *scenario.Scenario) string {
 	calls, known := s.Load.Expected()
-	if !known {
-		return "as many as the target answers in the time"
-	}
 	var most float64
 	for _, policy := range s.Policies {
 		most += calls * (float64(policy.Retries) + 1)
 	}
+	more := ""
+	if s.Follow {
+		more = ", and up to " + human.Plural(request.MaxRedirects, "redirect") + " for each"
+	}
 	switch {
+	case s.MaxAttempts > 0 && (!known || most >= float64(s.MaxAttempts) || s.Follow):
+		return "at most " + human.Count(s.MaxAttempts) + ", by --max-attempts"
+	case !known:
+		return "as many as the target answers in the time"
 	case most >= math.MaxInt64:
 		return "no limit but the time"
 	case s.Load.Poisson && s.Load.Calls == 0:
-		return "at most about " + human.Count(int64(most))
+		return "at most about " + human.Count(int64(most)) + more
 	}
-	return "at most " + human.Count(int64(most))
+	return "at most " + human.Count(int64(most)) + more
 }

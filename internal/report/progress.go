@@ -29,7 +29,7 @@ func (l *ProgressLines) Update(elapsed time.Duration, runs []result.Progress) {
 		calls.Succeeded += run.Calls.Succeeded
 		calls.Failed += run.Calls.Failed
 		calls.Dropped += run.Calls.Dropped
-		attempts += run.Attempts
+		attempts += run.Attempts.Total
 	}
 	_, _ = fmt.Fprintf(l.Out, "%6s  %s: %s; %s\n", elapsed, human.Plural(calls.Scheduled, "call"), fates(calls), human.Plural(attempts, "attempt"))
 }

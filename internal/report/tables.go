@@ -32,7 +32,7 @@ var mainColumns = []column{
 }
 
 const mainColumnsKey = "amplif.: attempts per call. peak: most retries in 100 ms. " +
-	"sync: 0 when retries are spread out, 1 in lock step. slept: all waits together."
+	"sync: 0 when retries are spread out, 1 in lock step, - if too few came at once to be a herd. slept: all waits together."
 
 // extraColumns are shown only where some run has something to say in them.
 var extraColumns = []column{
@@ -100,7 +100,7 @@ func extras(runs []*result.Run) table {
 
 var measureNames = map[result.Measure]string{
 	result.Call: "call", result.CallSucceeded: "call, succeeded", result.Attempt: "attempt", result.FirstByte: "first byte",
-	result.Connect: "connect", result.Handshake: "TLS handshake", result.SlotWait: "wait for a slot", result.Lag: "stampede's lag",
+	result.EventGap: "between events", result.Connect: "connect", result.Handshake: "TLS handshake", result.SlotWait: "wait for a slot", result.Lag: "stampede's lag",
 }
 
 func latencies(run *result.Run) table {
@@ -115,6 +115,25 @@ func latencies(run *result.Run) table {
 			row = append(row, human.Or(ms, human.MS))
 		}
 		t = append(t, row)
+	}
+	return t
+}
+
+// requests returns the table of results by name, cut to nameWidth, or nil if there is only one.
+func requests(run *result.Run, nameWidth int) table {
+	if len(run.Requests) < 2 {
+		return nil
+	}
+	t := table{{"request", "calls", "success", "amplif.", "p50", "p99", "max"}}
+	for _, r := range run.Requests {
+		name := []rune(human.Plain(r.Name))
+		if len(name) > nameWidth { // the end of a path tells more than its middle
+			name = slices.Concat(name[:nameWidth/3], []rune("…"), name[len(name)-(nameWidth-nameWidth/3-1):])
+		}
+		t = append(t, []string{
+			string(name), human.Count(r.Calls.Scheduled), human.Or(r.Calls.Success(), human.Percent), human.Or(r.Attempts.Amplification(), human.Times),
+			human.Or(r.LatencyMS.P50, human.MS), human.Or(r.LatencyMS.P99, human.MS), human.Or(r.LatencyMS.Max, human.MS),
+		})
 	}
 	return t
 }

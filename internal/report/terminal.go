@@ -11,11 +11,11 @@ import (
 	"stampede/internal/term"
 )
 
-const labelColumn = 13
+const labelColumn = 15
 
 // Terminal writes the summary of a result.
 func Terminal(out io.Writer, file *result.File) error {
-	var p term.Page
+	p := term.Page{Colour: term.HasColour(out)}
 	p.Text(file.Scenario.Name, term.Bold)
 	p.Text(setting(file), term.Faint)
 	p.Line("")
@@ -26,10 +26,11 @@ func Terminal(out io.Writer, file *result.File) error {
 	default:
 		severalRuns(&p, file.Runs)
 	}
-	for _, warning := range warnings(file.Runs) {
+	for _, warning := range warnings(file) {
 		p.Field(term.Warm("warning"), len("warning  "), warning)
 		p.Line("")
 	}
+	thresholdLines(&p, file.Runs)
 	p.Text(file.Finding, term.Bold)
 	_, err := io.WriteString(term.Writer(out), p.String())
 	return err
@@ -42,6 +43,22 @@ func oneRun(p *term.Page, run *result.Run) {
 	if t := latencies(run); len(t) > 1 {
 		p.Table(1, t)
 		p.Line("")
+	}
+	if t := requests(run, 28); t != nil {
+		p.Table(1, t)
+		p.Line("")
+	}
+}
+
+func thresholdLines(p *term.Page, runs []*result.Run) {
+	styles := map[result.Standing]func(string) string{result.Passed: term.Good, result.Failed: term.Bad, result.Unknown: term.Warm}
+	for _, run := range runs {
+		for _, j := range run.Thresholds {
+			p.Field(styles[j.Standing](string(j.Standing)), len(result.Unknown)+2, Judgement(j, run, len(runs) > 1))
+		}
+		if len(run.Thresholds) > 0 {
+			p.Line("")
+		}
 	}
 }
 

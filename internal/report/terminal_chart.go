@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -29,8 +28,11 @@ func blockChart(p *term.Page, runs []*result.Run) {
 		return
 	}
 	stretch := min(4, width/len(a.runs[0])) // a short run would be a sliver
-	p.Line(fmt.Sprintf("%s %s  %s %s  %s %s", term.Bold("Attempts per "+spec.FormatDuration(a.step)),
-		term.Faint("(full height is "+human.Count(a.peak)+")"), term.Cool("█"), "first tries", term.Warm("█"), "retries"))
+	heading := term.Bold("Attempts per "+spec.FormatDuration(a.step)) + term.Faint(" (full height is "+human.Count(a.peak)+")")
+	if p.Colour {
+		heading += "  " + term.Cool("█") + " first tries  " + term.Warm("█") + " retries"
+	}
+	p.Line(heading)
 	for i, run := range runs {
 		for row := rows - 1; row >= 0; row-- {
 			label, edge := "", "│"

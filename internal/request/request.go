@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
+
+	"stampede/internal/check"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -20,17 +21,37 @@ const (
 	CallHeader = "Stampede-Call"
 )
 
-// Request is what a call asks for.
+// Request is what a call asks for, as the user wrote it.
 type Request struct {
-	Method string
-	URL    *url.URL
-	Header []Field
-	Body   []byte
+	Name    string // empty for one made from the method and the path
+	Weight  int    // zero counts as one
+	Method  string
+	URL     string
+	Header  []Field
+	Body    string
+	HasBody bool // even if empty, so that --body does not apply
+	Checks  check.Set
+	// Literal says that {{ is not the start of a template, as in a recording.
+	Literal bool
+
+	File string // where it was written, for errors
+	Line int
 }
 
-// Field is one header. As in curl, an empty value leaves the header out, even
-// one that stampede would add.
-type Field struct{ Name, Value string }
+// Place says where the request was written.
+func (r *Request) Place() string {
+	if r.Line > 0 {
+		return fmt.Sprintf("%s:%d", r.File, r.Line)
+	}
+	return r.File
+}
+
+// Field is one header.
+type Field struct {
+	Name, Value string
+	Omit        bool // send no header of this name, even one that stampede would add
+	Literal     bool
+}
 
 // ParseMethod reads a method in any letter case.
 func ParseMethod(text string) (string, error) {
@@ -41,17 +62,31 @@ func ParseMethod(text string) (string, error) {
 	return method, nil
 }
 
-// ParseField reads "Name: value". Its errors never repeat the value.
+// ParseField reads "Name: value". As in curl, "Name:" leaves the header out and
+// "Name;" sends it empty. Its errors never repeat the value.
 func ParseField(text string) (Field, error) {
 	name, value, ok := strings.Cut(text, ":")
-	field := Field{strings.TrimSpace(name), strings.TrimSpace(value)}
+	if !ok {
+		if name, ok = strings.CutSuffix(text, ";"); !ok {
+			return Field{}, errFieldSyntax
+		}
+		return NewField(name, "")
+	}
+	field, err := NewField(name, value)
+	field.Omit = field.Value == ""
+	return field, err
+}
+
+var errFieldSyntax = errors.New(`write a header as "Name: value", with no space in the name`)
+
+// NewField checks that a header can be sent.
+func NewField(name, value string) (Field, error) {
+	field := Field{Name: strings.TrimSpace(name), Value: strings.TrimSpace(value)}
 	switch {
-	case !ok || !httpguts.ValidHeaderFieldName(field.Name):
-		return field, errors.New(`write a header as "Name: value", with no space in the name`)
+	case !httpguts.ValidHeaderFieldName(field.Name):
+		return field, errFieldSyntax
 	case !httpguts.ValidHeaderFieldValue(field.Value):
 		return field, fmt.Errorf("the value of %s holds a line break or another control character", field.Name)
-	case field.Is("Transfer-Encoding") && field.Value != "":
-		return field, errors.New("leave Transfer-Encoding out: bodies are sent whole, with their Content-Length")
 	}
 	return field, nil
 }
@@ -61,10 +96,26 @@ func (f Field) Is(name string) bool { return strings.EqualFold(f.Name, name) }
 
 // Override returns base, less the names that over has, and then over.
 func Override(base, over []Field) []Field {
+	switch {
+	case len(over) == 0:
+		return slices.Clip(base)
+	case len(base) == 0:
+		return slices.Clip(over)
+	}
 	kept := slices.DeleteFunc(slices.Clone(base), func(b Field) bool {
 		return slices.ContainsFunc(over, func(o Field) bool { return o.Is(b.Name) })
 	})
 	return append(kept, over...)
+}
+
+// header returns the value of the first field with the given name.
+func (r *Request) header(name string) (string, bool) {
+	for _, field := range r.Header {
+		if field.Is(name) {
+			return field.Value, true
+		}
+	}
+	return "", false
 }
 
 // Idempotent reports whether the request can be repeated without doing its
@@ -74,5 +125,6 @@ func (r *Request) Idempotent() bool {
 	case http.MethodGet, http.MethodHead, http.MethodPut, http.MethodDelete, http.MethodOptions, http.MethodTrace, "QUERY":
 		return true
 	}
-	return slices.ContainsFunc(r.Header, func(f Field) bool { return f.Is(IdempotencyKey) && f.Value != "" })
+	key, _ := r.header(IdempotencyKey)
+	return key != ""
 }

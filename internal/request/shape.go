@@ -2,30 +2,54 @@ package request
 
 import (
 	"crypto/sha256"
-	"fmt"
+	"hash/crc32"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 )
 
 var credentialName = regexp.MustCompile(`(?i)auth|token|key|secret|passw|sig|cookie|session|credential|jwt|csrf|^host$`)
 
-// Shape is a text that is the same for requests that ask for the same work,
-// whatever their origin and their credentials.
-func (r *Request) Shape() string {
-	var parts []string
+// Shape sums up the work that the requests ask for, whatever their origins and
+// credentials. outline covers what results show anyway: methods, paths and
+// names. values covers queries, headers and bodies, which may be secret.
+func (s *Set) Shape() (outline, values []byte) {
+	outlines, contents := sha256.New(), sha256.New()
+	credential := map[string]bool{}
+	var line, content []byte
 	add := func(name, value string) {
-		if !credentialName.MatchString(name) {
-			parts = append(parts, name+"="+value)
+		is, known := credential[name]
+		if !known {
+			is = credentialName.MatchString(name)
+			credential[name] = is
+		}
+		if !is {
+			line, content = append(append(line, name...), 0), append(append(content, value...), 0)
 		}
 	}
-	for item := range strings.SplitSeq(r.URL.RawQuery, "&") {
-		name, value, _ := strings.Cut(item, "=")
-		add("?"+name, value)
+	var body string
+	var bodySum uint32
+	for i := range s.requests {
+		r := &s.requests[i]
+		path, query, _ := strings.Cut(r.location.target, "?")
+		line, content = append(append(append(line[:0], r.Method...), 0), strings.TrimPrefix(path, "/")...), content[:0]
+		line = strconv.AppendInt(append(line, 0), int64(max(1, r.Weight)), 10)
+		for item := range strings.SplitSeq(query, "&") {
+			if name, value, named := strings.Cut(item, "="); named {
+				add(name, value)
+			}
+		}
+		for _, field := range r.Header {
+			add(strings.ToLower(field.Name), field.Value)
+		}
+		for _, check := range r.Checks {
+			add(check.String(), "")
+		}
+		if r.Body != body { // many requests share one
+			body, bodySum = r.Body, crc32.ChecksumIEEE([]byte(r.Body))
+		}
+		outlines.Write(line)
+		contents.Write(strconv.AppendUint(content, uint64(bodySum), 10))
 	}
-	for _, field := range r.Header {
-		add(strings.ToLower(field.Name), field.Value)
-	}
-	slices.Sort(parts)
-	return fmt.Sprintf("%s /%s %q %x", r.Method, strings.TrimPrefix(r.URL.EscapedPath(), "/"), parts, sha256.Sum256(r.Body))
+	return outlines.Sum(nil), contents.Sum(nil)
 }

@@ -1,120 +1,87 @@
 package request
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
 	"crypto/rand"
-	"encoding/base64"
-	"encoding/binary"
-	"encoding/hex"
-	"encoding/json"
 	"net/http"
-	"slices"
 	"strconv"
+	"time"
+	"unsafe"
 
+	"stampede/internal/check"
+	"stampede/internal/template"
 	"stampede/internal/transport"
 )
 
 // Source makes the messages of one run. A message depends only on its call's
-// number, so a waiting call need not keep its own.
+// number and when that was due, so a waiting call need not keep its own.
 type Source struct {
-	message    transport.Message // all but the headers that differ by call
+	*Set
+	run        *template.Run
 	callPrefix string
 	keyed      bool
-	idempotent bool
-	ids        cipher.Block
 }
 
-// NewSource prepares r for sending. If keyed, each call gets an idempotency key.
-func NewSource(r Request, keyed bool) *Source {
-	var secret [16]byte
-	_, _ = rand.Read(secret[:])        // never fails
-	ids, _ := aes.NewCipher(secret[:]) // the size is right
-	s := &Source{keyed: keyed, idempotent: keyed || r.Idempotent(), ids: ids}
-	if !slices.ContainsFunc(r.Header, func(f Field) bool { return f.Is(CallHeader) }) {
-		s.callPrefix = CallHeader + ": " + rand.Text()[:8] + "-"
-	}
-	if keyed {
-		r.Header = Override(r.Header, []Field{{Name: IdempotencyKey}})
-	}
-	s.message = transport.Message{Origin: transport.OriginOf(r.URL), Method: r.Method, Target: []byte(r.URL.RequestURI()), Body: r.Body}
-	for _, field := range r.fields() {
-		s.message.Header = append(s.message.Header, field.Name+": "+field.Value+"\r\n"...)
-	}
-	return s
+// NewSource starts a run. If keyed, each call gets an idempotency key.
+func NewSource(set *Set, seed uint64, keyed bool) *Source {
+	return &Source{set, template.NewRun(seed, set.Rows), CallHeader + ": " + rand.Text()[:8] + "-", keyed}
 }
-
-// fields returns the headers to send: the user's, over the usual ones.
-func (r *Request) fields() []Field {
-	host := Field{"Host", r.URL.Host}
-	usual := []Field{{"User-Agent", "stampede"}, {"Accept", "*/*"}}
-	if user := r.URL.User; user != nil {
-		password, _ := user.Password()
-		usual = append(usual, Field{"Authorization", "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))})
-	}
-	if len(r.Body) > 0 {
-		usual = append(usual, Field{"Content-Type", contentType(r.Body)})
-	}
-	fields := slices.DeleteFunc(Override(usual, r.Header), func(f Field) bool {
-		if f.Is("Host") && f.Value != "" {
-			host = f
-		}
-		return f.Value == "" || f.Is("Host") || f.Is("Content-Length")
-	})
-	if len(r.Body) > 0 || r.Method == http.MethodPost || r.Method == http.MethodPut || r.Method == http.MethodPatch {
-		fields = append(fields, Field{"Content-Length", strconv.Itoa(len(r.Body))})
-	}
-	return append([]Field{host}, fields...)
-}
-
-// contentType is curl's default, unless the body is plainly JSON.
-func contentType(body []byte) string {
-	if json.Valid(body) {
-		return "application/json"
-	}
-	return "application/x-www-form-urlencoded"
-}
-
-// Origin is where the messages go.
-func (s *Source) Origin() transport.Origin { return s.message.Origin }
-
-// Divert sends the messages to another server, and changes nothing in them.
-func (s *Source) Divert(origin transport.Origin) { s.message.Origin = origin }
 
 // Draft is one sender's room for making messages.
 type Draft struct {
 	transport.Message
+	Name       uint16 // an index into Set.Names
 	Idempotent bool
+	Checks     check.Set
 
-	header []byte
-	id     [aes.BlockSize]byte
+	request              *compiled
+	call                 template.Call
+	target, header, body []byte
 }
 
+// Name is the index in Set.Names of the request that a call makes.
+func (s *Source) Name(call int64) uint16 { return s.pick(max(call, -call)).name }
+
+// Origin is where a call goes.
+func (s *Source) Origin(call int64) transport.Origin { return s.pick(max(call, -call)).origin }
+
 // Render fills d with a call's message.
-func (s *Source) Render(call int64, d *Draft) {
+func (s *Source) Render(call int64, due time.Time, d *Draft) {
+	r := s.pick(max(call, -call))
+	d.call.Run, d.call.Number, d.call.Due = s.run, call, due
+	if d.request != r {
+		d.request, d.Checks, d.Idempotent, d.Keep = r, r.Checks, s.keyed || r.Idempotent(), r.Checks.NeedsAnswer()
+	}
+	d.Origin, d.Method, d.Name = r.origin, r.Method, r.name
+	d.Target, d.Body = d.fill(&r.target, &d.target), d.fill(&r.body, &d.body)
+
 	header := d.header[:0]
-	header = append(header, s.message.Header...)
-	if s.callPrefix != "" {
+	header = d.appendFields(append(header, r.lines...), r.changing)
+	if s.keyed {
+		header = append(d.call.AppendUUID(append(header, IdempotencyKey+": "...), 0), "\r\n"...)
+	} else {
+		header = d.appendFields(header, r.key)
+	}
+	if !r.ownCall {
 		header = append(strconv.AppendInt(append(header, s.callPrefix...), call, 10), "\r\n"...)
 	}
-	if s.keyed {
-		header = append(s.appendUUID(append(header, IdempotencyKey+": "...), call, d), "\r\n"...)
+	if len(d.Body) > 0 || r.Method == http.MethodPost || r.Method == http.MethodPut || r.Method == http.MethodPatch {
+		header = append(strconv.AppendInt(append(header, "Content-Length: "...), int64(len(d.Body)), 10), "\r\n"...)
 	}
-	d.Message, d.Idempotent = s.message, s.idempotent
 	d.Header, d.header = header, header
 }
 
-// appendUUID writes a version 4 UUID. Enciphering the call's number under a
-// key made for this run gives one that is new on every run, yet the same on
-// each attempt.
-func (s *Source) appendUUID(out []byte, call int64, d *Draft) []byte {
-	id := d.id[:]
-	clear(id)
-	binary.LittleEndian.PutUint64(id, uint64(call))
-	s.ids.Encrypt(id, id)
-	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
-	for _, group := range [...][2]int{{0, 4}, {4, 6}, {6, 8}, {8, 10}} {
-		out = append(hex.AppendEncode(out, id[group[0]:group[1]]), '-')
+func (d *Draft) fill(t *template.Template, room *[]byte) []byte {
+	if text, static := t.Static(); static {
+		return unsafe.Slice(unsafe.StringData(text), len(text)) // only ever read, and a body may be huge
 	}
-	return hex.AppendEncode(out, id[10:])
+	*room = t.Append((*room)[:0], &d.call)
+	return *room
+}
+
+func (d *Draft) appendFields(header []byte, fields []changingField) []byte {
+	for i := range fields {
+		header = append(append(header, fields[i].name...), ": "...)
+		header = append(fields[i].value.Append(header, &d.call), "\r\n"...)
+	}
+	return header
 }

@@ -1,7 +1,6 @@
 package request
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -56,53 +55,32 @@ func ParseURL(text string) (*url.URL, error) {
 	if port, err := strconv.Atoi(transport.OriginOf(u).Port); err != nil || port < 1 || port > 65535 {
 		return nil, errors.New("the URL's port is out of range; use 1 to 65535")
 	}
-	u.RawQuery = escapeUnsendable(u.RawQuery)
 	return u, nil
-}
-
-// escapeUnsendable encodes only the bytes that a request line cannot hold, so
-// that a signed query arrives as it was written.
-func escapeUnsendable(text string) string {
-	var escaped strings.Builder
-	for _, c := range []byte(text) {
-		if c <= ' ' || c >= 0x7f {
-			fmt.Fprintf(&escaped, "%%%02X", c)
-		} else {
-			escaped.WriteByte(c)
-		}
-	}
-	return escaped.String()
-}
-
-// Retarget returns u on target's server. A path in target goes before u's own.
-func Retarget(u, target *url.URL) *url.URL {
-	moved := *u
-	moved.Scheme, moved.Host, moved.User = target.Scheme, target.Host, cmp.Or(target.User, u.User)
-	if prefix := strings.TrimSuffix(target.Path, "/"); !strings.HasPrefix(u.Path+"/", prefix+"/") {
-		moved.Path, moved.RawPath = prefix+u.Path, strings.TrimSuffix(target.EscapedPath(), "/")+u.EscapedPath()
-	}
-	if target.RawQuery != "" {
-		moved.RawQuery = strings.TrimPrefix(u.RawQuery+"&"+target.RawQuery, "&")
-	}
-	return &moved
 }
 
 // MaskURL writes u without its credentials or its query values.
 func MaskURL(u *url.URL) string {
-	text := u.Scheme + "://"
+	return maskOrigin(u) + maskTarget(strings.TrimSuffix(u.RequestURI(), "/"))
+}
+
+func maskOrigin(u *url.URL) string {
 	if u.User != nil {
-		text += Masked + "@"
+		return u.Scheme + "://" + Masked + "@" + u.Host
 	}
-	text += u.Host + u.EscapedPath()
-	if u.RawQuery == "" {
-		return text
+	return u.Scheme + "://" + u.Host
+}
+
+func maskTarget(target string) string {
+	path, query, ok := strings.Cut(target, "?")
+	if !ok {
+		return path
 	}
-	items := strings.Split(u.RawQuery, "&")
+	items := strings.Split(query, "&")
 	for i, item := range items {
 		items[i] = Masked // a bare item may itself be a token
 		if key, value, _ := strings.Cut(item, "="); strings.Trim(value, "=") != "" {
 			items[i] = key + "=" + Masked
 		}
 	}
-	return text + "?" + strings.Join(items, "&")
+	return path + "?" + strings.Join(items, "&")
 }

@@ -10,11 +10,13 @@ import (
 // Event is one finished attempt, or the end of a call between attempts.
 // Instants count from the run's time zero.
 type Event struct {
-	Call    int64 // negative in the warm-up
-	Attempt int32 // attempts that the call has made, this one included
-	Outcome outcome.Outcome
-	Fate    retry.Fate
-	Err     error
+	Call        int64 // negative in the warm-up
+	Attempt     int32 // attempts that the call has made, this one included
+	Outcome     outcome.Outcome
+	Fate        retry.Fate
+	Request     uint16 // an index into the recorder's names
+	Err         error
+	FailedCheck string
 
 	CallDue time.Duration
 	Due     time.Duration
@@ -28,5 +30,6 @@ type Event struct {
 	// cancelled in its sleep gives the rest back, as a negative Wait.
 	Wait time.Duration
 
-	BodyBytes int64
+	BodyBytes         int64
+	Redirects, Resent int32
 }

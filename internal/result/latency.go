@@ -11,6 +11,7 @@ const (
 	CallSucceeded Measure = "call_succeeded" // the same, for successes alone
 	Attempt       Measure = "attempt"        // from an attempt's start, connecting included, to its end
 	FirstByte     Measure = "first_byte"     // from an attempt's start to the first byte of the body
+	EventGap      Measure = "event_gap"      // between the events of a stream
 	Connect       Measure = "connect"
 	Handshake     Measure = "tls"
 	SlotWait      Measure = "slot_wait" // waiting because the most attempts allowed were in flight
@@ -18,7 +19,7 @@ const (
 )
 
 // Measures lists them in the order that reports do.
-var Measures = []Measure{Call, CallSucceeded, Attempt, FirstByte, Connect, Handshake, SlotWait, Lag}
+var Measures = []Measure{Call, CallSucceeded, Attempt, FirstByte, EventGap, Connect, Handshake, SlotWait, Lag}
 
 // Percentiles sums up a distribution, in milliseconds. Nil means no data.
 type Percentiles struct {

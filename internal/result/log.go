@@ -32,6 +32,7 @@ func (l *Log) Err() error {
 type RunLog struct {
 	log    *Log
 	prefix []byte
+	names  []string // quoted
 	lines  []byte
 }
 
@@ -40,12 +41,14 @@ func (l *Log) ForRun(policy string) *RunLog {
 	if l == nil {
 		return nil
 	}
-	quoted, _ := json.Marshal(policy) // a string always marshals
-	return &RunLog{log: l, prefix: []byte(`{"policy":` + string(quoted) + `,"call":`)}
+	return &RunLog{log: l, prefix: []byte(`{"policy":` + quote(policy) + `,"call":`)}
 }
 
 // write builds the lines by hand: encoding/json would cost more than the attempts do.
-func (r *RunLog) write(events []Event) {
+func (r *RunLog) write(events []Event, names []string) {
+	for _, name := range names[len(r.names):] {
+		r.names = append(r.names, quote(name))
+	}
 	b := r.lines[:0]
 	for i := range events {
 		e := &events[i]
@@ -54,6 +57,9 @@ func (r *RunLog) write(events []Event) {
 		}
 		b = strconv.AppendInt(append(b, r.prefix...), e.Call, 10)
 		b = strconv.AppendInt(append(b, `,"attempt":`...), int64(e.Attempt), 10)
+		if len(names) > 1 {
+			b = append(append(b, `,"request":`...), r.names[e.Request]...)
+		}
 		b = appendMS(append(b, `,"due_ms":`...), e.Due)
 		b = appendMS(append(b, `,"sent_ms":`...), e.Sent)
 		b = append(append(b, `,"outcome":"`...), e.Outcome.String()...)
@@ -78,4 +84,9 @@ func appendMS(b []byte, d time.Duration) []byte {
 	us := max(0, d.Microseconds())
 	b = strconv.AppendInt(b, us/1000, 10)
 	return append(b, '.', '0'+byte(us/100%10), '0'+byte(us/10%10), '0'+byte(us%10))
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always marshals
+	return string(quoted)
 }

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -12,38 +13,46 @@ import (
 // Recorder turns events into a Run. It is safe for concurrent use; giving it
 // events in batches keeps its lock out of the way.
 type Recorder struct {
-	mu  sync.Mutex
-	log *RunLog
+	mu    sync.Mutex
+	log   *RunLog
+	names []string
 
-	fates     [retry.FateCount]int64
-	outcomes  [outcome.Count]int64
-	examples  map[string]string
-	byRetries []int64
-	attempts  int64
-	retries   int64
-	bodyBytes int64
-	slept     float64 // nanoseconds, of which there can be more than an int64 holds
-	last      time.Duration
+	counts []counts // one for each name
+	slept  float64  // nanoseconds, of which there can be more than an int64 holds
+	last   time.Duration
 
-	callSucceeded, callFailed, attempt, firstByte, connect, handshake, slotWait, lag hist.Latency
+	attempt, firstByte, eventGap, connect, handshake, slotWait, lag hist.Latency
 
 	seconds, traffic *hist.Series[hist.Traffic]
 	intervals        *hist.Series[hist.Sparse]
 	retryBins        hist.Bins
+	samples          Samples
+	recent           *ring
 }
 
-// NewRecorder returns an empty recorder. It also writes each attempt to log,
-// if that is not nil.
-func NewRecorder(log *RunLog) *Recorder {
-	return &Recorder{
+// NewRecorder returns an empty recorder for requests with the given names. It
+// also writes each attempt to log, if that is not nil.
+func NewRecorder(names []string, log *RunLog) *Recorder {
+	r := &Recorder{
 		log:       log,
-		examples:  map[string]string{},
-		byRetries: []int64{},
-		seconds:   hist.NewSeries[hist.Traffic](time.Second, 16384),
-		traffic:   hist.NewSeries[hist.Traffic](100*time.Millisecond, 4096),
-		intervals: hist.NewSeries[hist.Sparse](time.Second, 128),
+		names:     names,
+		counts:    make([]counts, max(1, len(names))),
+		seconds:   hist.NewSeries[hist.Traffic](time.Second, maxSeconds),
+		traffic:   hist.NewSeries[hist.Traffic](100*time.Millisecond, maxTraffic),
+		intervals: hist.NewSeries[hist.Sparse](time.Second/4, maxIntervals),
 	}
+	for i := range r.counts {
+		r.counts[i].attempts = newAttempts()
+	}
+	return r
 }
+
+// The most cells in each series.
+const (
+	maxSeconds   = 16384
+	maxTraffic   = 4096
+	maxIntervals = 128
+)
 
 // Record takes in events, in any order. Those of the warm-up are left out.
 func (r *Recorder) Record(events []Event) {
@@ -62,18 +71,27 @@ func (r *Recorder) Record(events []Event) {
 		if e.Fate != retry.Retrying {
 			r.recordEnd(e)
 		}
+		if r.recent != nil {
+			r.recent.add(e)
+		}
 	}
 	if r.log != nil {
-		r.log.write(events)
+		r.log.write(events, r.names)
+	}
+}
+
+// RecordGaps takes in times between the events of a stream.
+func (r *Recorder) RecordGaps(gaps []time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, gap := range gaps {
+		r.eventGap.Record(gap)
 	}
 }
 
 func (r *Recorder) recordAttempt(e *Event) {
-	r.attempts++
-	r.bodyBytes += e.BodyBytes
-	if r.outcomes[e.Outcome]++; r.outcomes[e.Outcome] == 1 && e.Err != nil {
-		r.examples[e.Outcome.String()] = e.Err.Error()
-	}
+	r.counts[e.Request].addAttempt(e)
+	r.samples.add(e)
 	r.attempt.Record(e.Done - e.Began)
 	r.lag.Record(e.Began - e.Due - e.SlotWait)
 	recordIfAny(&r.firstByte, e.FirstByte)
@@ -85,7 +103,6 @@ func (r *Recorder) recordAttempt(e *Event) {
 		r.traffic.At(e.Sent).FirstTries++
 		return
 	}
-	r.retries++
 	r.seconds.At(e.Sent).Retries++
 	r.traffic.At(e.Sent).Retries++
 	r.retryBins.Add(e.Sent)
@@ -98,21 +115,17 @@ func recordIfAny(l *hist.Latency, d time.Duration) {
 }
 
 func (r *Recorder) recordEnd(e *Event) {
-	r.fates[e.Fate]++
-	retries := min(max(0, int(e.Attempt)-1), MaxRetriesApart)
-	for len(r.byRetries) <= retries {
-		r.byRetries = append(r.byRetries, 0)
-	}
-	r.byRetries[retries]++
-
+	c := &r.counts[e.Request]
+	c.fates[e.Fate]++
+	c.byRetries[min(max(0, e.Attempt-1), MaxRetriesApart)]++
 	latency := e.Done - e.CallDue
 	switch {
 	case e.Fate == retry.Succeeded:
-		r.callSucceeded.Record(latency)
+		c.succeeded.Record(latency)
 		r.seconds.At(e.Done).Succeeded++
 		r.traffic.At(e.Done).Succeeded++
 	case e.Fate.Failed():
-		r.callFailed.Record(latency)
+		c.failed.Record(latency)
 		r.seconds.At(e.Done).Failed++
 		r.traffic.At(e.Done).Failed++
 	default:
@@ -121,42 +134,39 @@ func (r *Recorder) recordEnd(e *Event) {
 	r.intervals.At(e.Done).Record(latency)
 }
 
-func (r *Recorder) calls() Calls {
-	calls := Calls{Succeeded: r.fates[retry.Succeeded], Dropped: r.fates[retry.Dropped], Cancelled: r.fates[retry.Cancelled], GaveUp: map[string]int64{}}
-	for fate, count := range r.fates {
-		if fate := retry.Fate(fate); fate.Failed() && count > 0 {
-			calls.Failed += count
-			calls.GaveUp[fate.String()] = count
-		}
+func (r *Recorder) totals() (Calls, Attempts) {
+	calls, attempts := newCalls(), newAttempts()
+	for i := range r.counts {
+		r.counts[i].addTo(&calls, &attempts)
 	}
-	return calls
-}
-
-func (r *Recorder) outcomeCounts() map[string]int64 {
-	counts := map[string]int64{}
-	for o, count := range r.outcomes {
-		if count > 0 {
-			counts[outcome.Outcome(o).String()] = count
-		}
-	}
-	return counts
+	return calls, attempts
 }
 
 // Progress is a glance at a run that is under way.
 type Progress struct {
-	Label    string
-	Elapsed  time.Duration // negative in the warm-up
-	Done     bool
+	Label   string
+	Elapsed time.Duration // negative in the warm-up
+	Done    bool
+	// Sent is the first tries that have gone out. Attempts counts only those that have ended.
+	Sent     int64
 	Calls    Calls
-	Attempts int64
-	Retries  int64
+	Attempts Attempts
+	Traffic  *hist.Series[hist.Traffic]
+	Latency  hist.Sparse // of calls
 }
 
 // Progress reports on the events so far.
 func (r *Recorder) Progress() Progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Progress{Calls: r.calls(), Attempts: r.attempts, Retries: r.retries}
+	p := Progress{Traffic: r.traffic.Clone(), Latency: r.progressLatency()}
+	p.Calls, p.Attempts = r.totals()
+	return p
+}
+
+// progressLatency covers the last few intervals, which is cheap enough to do under the lock.
+func (r *Recorder) progressLatency() hist.Sparse {
+	return r.intervals.Sum(r.last-max(2*time.Second, r.intervals.Step), r.last+1)
 }
 
 // Run returns the figures, once the last event is in. The count of scheduled
@@ -165,23 +175,34 @@ func (r *Recorder) Run(scheduled int64) *Run {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	run := &Run{
-		DurationMS: MS(r.last),
-		Calls:      r.calls(),
-		Attempts:   Attempts{Total: r.attempts, Retries: r.retries, Outcomes: r.outcomeCounts(), Examples: r.examples, BodyBytes: r.bodyBytes},
-		SleptMS:    r.slept / float64(time.Millisecond),
-		Histograms: map[Measure]*hist.Latency{
-			Call: hist.Merged(&r.callSucceeded, &r.callFailed), CallSucceeded: &r.callSucceeded, Attempt: &r.attempt, FirstByte: &r.firstByte,
-			Connect: &r.connect, Handshake: &r.handshake, SlotWait: &r.slotWait, Lag: &r.lag,
-		},
+		DurationMS:   MS(r.last),
+		SleptMS:      r.slept / float64(time.Millisecond),
 		SecondsStep:  int(r.seconds.Step / time.Second),
 		Seconds:      append([]hist.Traffic{}, r.seconds.Cells...),
 		Traffic:      r.traffic,
 		RetryBins:    &r.retryBins,
 		Intervals:    r.intervals,
+		Samples:      r.samples,
+		Requests:     []*Request{},
 		FaultWindows: []Span{},
 		Warnings:     []string{},
 	}
-	run.Calls.Scheduled, run.Calls.ByRetries = scheduled, r.byRetries
+	run.Calls, run.Attempts = r.totals()
+	run.Calls.Scheduled = scheduled
+	var succeeded, failed []*hist.Latency
+	for i := range r.counts {
+		succeeded, failed = append(succeeded, &r.counts[i].succeeded), append(failed, &r.counts[i].failed)
+	}
+	for i, name := range r.names {
+		request := &Request{Name: name, Calls: newCalls(), Attempts: newAttempts(), Histogram: hist.Merged(succeeded[i], failed[i])}
+		r.counts[i].addTo(&request.Calls, &request.Attempts)
+		run.Requests = append(run.Requests, request)
+	}
+	run.Histograms = map[Measure]*hist.Latency{
+		Call: hist.Merged(slices.Concat(succeeded, failed)...), CallSucceeded: hist.Merged(succeeded...),
+		Attempt: &r.attempt, FirstByte: &r.firstByte, EventGap: &r.eventGap,
+		Connect: &r.connect, Handshake: &r.handshake, SlotWait: &r.slotWait, Lag: &r.lag,
+	}
 	run.summarize()
 	return run
 }
@@ -190,5 +211,8 @@ func (r *Run) summarize() {
 	r.LatencyMS = map[Measure]Percentiles{}
 	for measure, latency := range r.Histograms {
 		r.LatencyMS[measure] = percentilesOf(latency)
+	}
+	for _, request := range r.Requests {
+		request.LatencyMS = percentilesOf(request.Histogram)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAMonthOfRetriesTakesBoundedRoom(t *testing.T) {
-	recorder := NewRecorder(nil)
+	recorder := NewRecorder(nil, nil)
 	var calls int64
 	for at := time.Duration(0); at < 30*24*time.Hour; at += 10 * time.Second {
 		recorder.Record([]Event{{Call: calls, Attempt: int32(2 + calls), Outcome: 200, Fate: retry.Succeeded, CallDue: at, Sent: at, Done: at + time.Second}})

@@ -20,6 +20,7 @@ type File struct {
 	Finding  string    `json:"finding"`
 	Scenario Scenario  `json:"scenario"`
 	Runs     []*Run    `json:"runs"`
+	Skipped  []string  `json:"skipped,omitempty"` // policies that never got to run
 }
 
 // Scenario says what was run, without its secrets.
@@ -45,7 +46,10 @@ type Run struct {
 	Partial bool   `json:"partial"`
 	Stopped string `json:"stopped,omitempty"`
 	// NoAnswer, if set, is why these figures say nothing about the target.
-	NoAnswer   string  `json:"no_answer,omitempty"`
+	NoAnswer string `json:"no_answer,omitempty"`
+	// Shortfall, if set, is how stampede itself failed to deliver the load.
+	Shortfall  string  `json:"shortfall,omitempty"`
+	Aborted    bool    `json:"aborted,omitempty"` // by --abort-if
 	DurationMS float64 `json:"duration_ms"`
 	LoadMS     float64 `json:"load_ms"` // until new calls stopped
 	WarmupMS   float64 `json:"warmup_ms"`
@@ -55,7 +59,10 @@ type Run struct {
 	LatencyMS   map[Measure]Percentiles `json:"latency_ms"`
 	SleptMS     float64                 `json:"slept_ms"`
 	Connections transport.Connections   `json:"connections"`
+	Basis       Basis                   `json:"basis"`
 	Analysis    Analysis                `json:"analysis"`
+	Thresholds  []Judgement             `json:"thresholds,omitempty"`
+	Requests    []*Request              `json:"requests"`
 	Warnings    []string                `json:"warnings"`
 
 	// FaultWindows are the times at which a fault that ends was acting.
@@ -68,40 +75,47 @@ type Run struct {
 
 	Traffic    *hist.Series[hist.Traffic] `json:"traffic"`
 	RetryBins  *hist.Bins                 `json:"retry_bins"`
+	Samples    Samples                    `json:"samples"`
 	Histograms map[Measure]*hist.Latency  `json:"histograms"`
 	Intervals  *hist.Series[hist.Sparse]  `json:"intervals"` // call latency, by when calls ended
 }
 
-// Calls says how calls ended. Scheduled is the sum of the next four.
-type Calls struct {
-	Scheduled int64 `json:"scheduled"`
-	Succeeded int64 `json:"succeeded"`
-	Failed    int64 `json:"failed"`
-	Dropped   int64 `json:"dropped"`
-	Cancelled int64 `json:"cancelled"`
-	// GaveUp is the failed calls, by reason.
-	GaveUp map[string]int64 `json:"gave_up"`
-	// ByRetries[n] is the calls that made n retries. Entry MaxRetriesApart also holds all above.
-	ByRetries []int64 `json:"by_retries"`
+// Drained is Run.Stopped when the whole load was sent, and only some calls outlasted it.
+const Drained = "calls were still under way when --drain ran out"
+
+// CutShort reports whether the run ended before all its calls had begun.
+func (r *Run) CutShort() bool { return r.Partial && r.Stopped != Drained }
+
+// Judgement is how a run stood against one threshold.
+type Judgement struct {
+	Threshold string   `json:"threshold"`
+	Figure    string   `json:"figure"`
+	Standing  Standing `json:"standing"`
+	Reason    string   `json:"reason,omitempty"`
 }
 
-// MaxRetriesApart bounds Calls.ByRetries.
-const MaxRetriesApart = 100
+// Standing is the answer of a gate.
+type Standing string
 
-// Attempts says how attempts ended.
-type Attempts struct {
-	Total    int64            `json:"total"`
-	Retries  int64            `json:"retries"`
-	Outcomes map[string]int64 `json:"outcomes"`
-	// Examples holds the first error of each class.
-	Examples  map[string]string `json:"examples"`
-	BodyBytes int64             `json:"body_bytes"`
-}
+// The standings.
+const (
+	Passed  Standing = "passed"
+	Failed  Standing = "failed"
+	Unknown Standing = "inconclusive"
+)
 
 // Span is a stretch of a run's time.
 type Span struct {
 	FromMS float64 `json:"from_ms"`
 	ToMS   float64 `json:"to_ms"`
+}
+
+// Basis is what analysis needs to know of the load, beyond a run's figures.
+type Basis struct {
+	Steady bool `json:"steady"` // the load did not change while it lasted
+	Herd   int  `json:"herd"`
+	// OwnLimit is the most attempts in flight if stampede chose that, and zero if the user did.
+	OwnLimit int `json:"own_limit"`
 }
 
 // Analysis holds the figures that package analysis derives. Nil means no data.
@@ -111,6 +125,7 @@ type Analysis struct {
 	Sync          *float64 `json:"sync"`
 	PeakRetries   int64    `json:"peak_retries_100ms"`
 	PeakAttempts  int64    `json:"peak_attempts_1s"`
+	Rate          *float64 `json:"rate"` // first tries sent a second, while the load lasted
 	Goodput       *float64 `json:"goodput"`
 	Wasted        int64    `json:"wasted_attempts"`
 	Spend         *float64 `json:"spend"`

@@ -11,6 +11,7 @@ const (
 	Cancelled // the run ended first
 
 	NotRetryable
+	FailedCheck
 	OutOfRetries
 	UnsafeWrite
 	HintTooLong
@@ -24,7 +25,7 @@ const (
 
 var fateNames = [FateCount]string{
 	"retrying", "succeeded", "dropped", "cancelled",
-	"not-retryable", "out-of-retries", "unsafe-write", "retry-after-too-long",
+	"not-retryable", "failed-check", "out-of-retries", "unsafe-write", "retry-after-too-long",
 	"deadline", "breaker-open", "budget-spent",
 }
 

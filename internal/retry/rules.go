@@ -33,11 +33,12 @@ type Client struct {
 
 // Attempt is what a policy needs to know about a finished attempt.
 type Attempt struct {
-	Outcome    outcome.Outcome
-	Succeeded  bool
-	Repeatable bool // sending it again cannot do its work twice
-	HasHint    bool
-	Hint       time.Duration // from Retry-After
+	Outcome     outcome.Outcome
+	Succeeded   bool
+	FailedCheck bool
+	Repeatable  bool // sending it again cannot do its work twice
+	HasHint     bool
+	Hint        time.Duration // from Retry-After
 }
 
 // SharesState reports whether calls affect each other through their Client.
@@ -52,6 +53,18 @@ func (r *Rules) Expiry(call *Call, now time.Duration) (time.Duration, bool) {
 		expiry = min(expiry, call.Due+r.Deadline)
 	}
 	return expiry, expiry > now
+}
+
+// LongestStream bounds an event stream when there is no deadline.
+const LongestStream = 10 * time.Minute
+
+// StreamExpiry is when an attempt that begins now must end if its answer is an
+// event stream, for which the timeout limits only each silence.
+func (r *Rules) StreamExpiry(call *Call, now time.Duration) time.Duration {
+	if r.Deadline > 0 {
+		return call.Due + r.Deadline
+	}
+	return now + max(LongestStream, r.Timeout)
 }
 
 // Decide takes in an attempt that ended now. It returns the call's fate and,
@@ -70,7 +83,9 @@ func (r *Rules) Decide(call *Call, client *Client, a Attempt, now time.Duration)
 		return Succeeded, 0
 	case a.Outcome == outcome.Timeout && r.pastDeadline(call, now):
 		return PastDeadline, 0
-	case !r.On.Has(a.Outcome):
+	case a.FailedCheck && !r.On.Has(a.Outcome) && !r.On.Has(onCheck):
+		return FailedCheck, 0
+	case !a.FailedCheck && !r.On.Has(a.Outcome):
 		return NotRetryable, 0
 	case int(call.Attempts) > r.Retries:
 		return OutOfRetries, 0

@@ -52,5 +52,12 @@ func (k *timeKeys) get(key string, fallback time.Duration) time.Duration {
 }
 
 func (k *timeKeys) growth() backoff.Growth {
-	return backoff.Growth{Base: k.get("base", 500*time.Millisecond), Cap: k.get("cap", 10*time.Second)}
+	g := backoff.Growth{Base: k.get("base", 500*time.Millisecond), Cap: k.get("cap", 10*time.Second)}
+	if !k.spec.Has("base") {
+		g.Base = min(g.Base, g.Cap)
+		k.pairs[len(k.pairs)-2] = "base=" + spec.FormatDuration(g.Base)
+	} else if g.Base > g.Cap {
+		k.spec.Refuse("base is above the cap of %s; raise cap", spec.FormatDuration(g.Cap))
+	}
+	return g
 }

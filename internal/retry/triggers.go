@@ -13,6 +13,9 @@ import (
 // DefaultOn is what a policy retries unless its on key says otherwise.
 const DefaultOn = "408+429+500+502+503+504+timeout+connection"
 
+// onCheck is the place in Triggers for an answer that failed a check.
+const onCheck = outcome.None
+
 // Triggers is the set of outcomes that a policy retries.
 type Triggers struct {
 	bits [outcome.Count/64 + 1]uint64
@@ -49,6 +52,7 @@ func triggerGroups() map[string][]outcome.Outcome {
 	groups := map[string][]outcome.Outcome{"connection": {
 		outcome.Refused, outcome.Unreachable, outcome.DNS, outcome.Reset, outcome.Closed, outcome.Truncated,
 	}}
+	groups["check"] = []outcome.Outcome{onCheck}
 	for class := outcome.Timeout; class < outcome.Cancelled; class++ {
 		groups[class.String()] = []outcome.Outcome{class}
 	}

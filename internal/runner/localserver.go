@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net"
 	"net/url"
@@ -13,8 +12,6 @@ import (
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
-	"stampede/internal/transport"
-	"stampede/internal/workers"
 )
 
 const maxFaultWindows = 1000
@@ -23,13 +20,14 @@ const maxFaultWindows = 1000
 type localServer struct {
 	*faultserver.Server
 	scenario *scenario.Scenario
-	origin   transport.Origin
+	address  string
+	futile   error // why its upstream stopped the run
 }
 
 func startLocalServer(s *scenario.Scenario) (*localServer, error) {
 	config := faultserver.Config{Faults: s.Faults, Seed: s.Seed}
-	if target := s.Request.URL; !s.Bundled {
-		config.Upstream = &faultserver.Upstream{URL: &url.URL{Scheme: target.Scheme, Host: target.Host}, Transport: s.Transport, KeepHost: true}
+	if origin := s.Requests.Origins[0]; !s.Bundled {
+		config.Upstream = &faultserver.Upstream{URL: &url.URL{Scheme: origin.Scheme(), Host: net.JoinHostPort(origin.Host, origin.Port)}, Transport: s.Transport, KeepHost: true}
 	}
 	server, err := faultserver.New(config)
 	if err != nil {
@@ -41,33 +39,7 @@ func startLocalServer(s *scenario.Scenario) (*localServer, error) {
 		return nil, fmt.Errorf("starting the bundled server: %w", err)
 	}
 	server.Serve(listener)
-	host, port, _ := net.SplitHostPort(listener.Addr().String())
-	return &localServer{server, s, transport.Origin{Host: host, Port: port}}, nil
-}
-
-// watch stops a run whose upstream is not there. The workers cannot see that,
-// because the proxy answers for it.
-func (l *localServer) watch(ctx context.Context) (context.Context, func()) {
-	ctx, stop := context.WithCancelCause(ctx)
-	go func() {
-		began, tick := time.Now(), time.NewTicker(100*time.Millisecond)
-		defer tick.Stop()
-		for reach := l.Reach(); !l.scenario.Bundled && reach.Answers == 0; reach = l.Reach() {
-			if reach.Failures >= workers.FutileCalls || reach.Failures > 0 && time.Since(began) > workers.FutileTime {
-				stop(unreached(reach))
-			}
-			select {
-			case <-tick.C:
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return ctx, func() { stop(nil) }
-}
-
-func unreached(reach faultserver.Reach) error {
-	return fmt.Errorf("the target never answered (%w)", reach.LastFailure)
+	return &localServer{Server: server, scenario: s, address: listener.Addr().String()}, nil
 }
 
 // addTo puts the server's side of the story into run.
@@ -75,13 +47,15 @@ func (l *localServer) addTo(run *result.Run) {
 	l.Quiesce(200 * time.Millisecond)
 	run.Server = new(l.Account())
 	run.FaultWindows = faultWindows(l.scenario, result.FromMS(max(run.DurationMS, run.LoadMS)))
-	switch reach := l.Reach(); {
-	case reach.Failures == 0:
-	case reach.Answers == 0:
-		run.NoAnswer = unreached(reach).Error()
-	default:
+	reach := l.Reach()
+	if reach == nil {
+		return
+	}
+	if err := cmp.Or(l.futile, reach.Silence()); err != nil {
+		run.NoAnswer = err.Error()
+	} else if last := reach.LastFailure.Load(); last != nil {
 		run.Warnings = append(run.Warnings, fmt.Sprintf("The fault proxy, not the target, sent 502 for %s that it could not get answered (%v).",
-			human.Plural(reach.Failures, "attempt"), reach.LastFailure))
+			human.Plural(reach.Failures.Load(), "attempt"), last))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"stampede/internal/human"
 	"stampede/internal/scenario"
+	"stampede/internal/transport"
 )
 
 const (
@@ -29,7 +30,16 @@ func findRoom(s *scenario.Scenario, descriptors int) (room, error) {
 	case len(s.Faults) > 0:
 		perAttempt = 3 // and so is the proxy's connection onwards
 	}
-	fits := func(runs int) int { return ((descriptors-spareDescriptors)/runs - sparePerRun) / perAttempt }
+	if len(s.Requests.Origins) > 1 || s.Follow {
+		descriptors -= transport.MaxParked
+	}
+	fits := func(runs int) int {
+		connections := ((descriptors-spareDescriptors)/runs - sparePerRun) / perAttempt
+		if s.Transport.HTTP2 && (s.Bundled || len(s.Faults) == 0) {
+			return connections * cmp.Or(s.Transport.Streams, transport.DefaultStreams)
+		}
+		return connections
+	}
 
 	asked := max(s.InFlight, s.Load.Loops)
 	if fits(1) < max(1, asked) {
@@ -39,7 +49,7 @@ func findRoom(s *scenario.Scenario, descriptors int) (room, error) {
 	// A guess at what a run will use: the herd, and a few seconds of the rate.
 	likely := cmp.Or(asked, min(defaultInFlight, s.Load.Herd+int(4*s.Load.PeakRate())))
 	together := 1
-	for s.Bundled && together < len(s.Policies) && fits(together+1) >= max(1, likely) {
+	for s.Bundled && !s.Once && together < len(s.Policies) && fits(together+1) >= max(1, likely) {
 		together++
 	}
 	return room{together, cmp.Or(asked, min(defaultInFlight, fits(together)))}, nil

@@ -16,6 +16,7 @@ import (
 	"stampede/internal/scenario"
 	"stampede/internal/schedule"
 	"stampede/internal/transport"
+	"stampede/internal/workers"
 )
 
 // stagger separates the starts of runs that share this machine. It is no
@@ -30,6 +31,9 @@ func stagger(load schedule.Load) time.Duration {
 
 // Runner runs one scenario, once.
 type Runner struct {
+	// Trace, if set, is shown each attempt.
+	Trace func(workers.Trace)
+
 	scenario *scenario.Scenario
 	room     room
 	trials   []atomic.Pointer[trial]
@@ -58,9 +62,10 @@ func (r *Runner) Run(ctx context.Context, log *result.Log) (*result.File, error)
 		runs, err = r.runTogether(ctx, first, min(first+r.room.together, len(s.Policies)), log)
 		file.Runs = append(file.Runs, runs...)
 	}
-	if len(file.Runs) < len(s.Policies) {
+	for _, skipped := range s.Policies[len(file.Runs):] {
+		file.Skipped = append(file.Skipped, skipped.Label)
 		for _, run := range file.Runs {
-			run.Partial, run.Stopped = true, cmp.Or(run.Stopped, "the comparison ended before every policy had run")
+			run.Partial, run.Stopped = true, cmp.Or(run.Stopped, "the comparison ended early")
 		}
 	}
 	file.Finding = analysis.Finding(file.Runs)
@@ -69,7 +74,7 @@ func (r *Runner) Run(ctx context.Context, log *result.Log) (*result.File, error)
 
 // carryOn lets a real target settle, and reports whether to run more policies.
 func (r *Runner) carryOn(ctx context.Context, done []*result.Run) bool {
-	if done[len(done)-1].NoAnswer != "" {
+	if last := done[len(done)-1]; last.NoAnswer != "" || last.Aborted {
 		return false
 	}
 	if !r.scenario.Bundled {
@@ -85,7 +90,7 @@ func (r *Runner) carryOn(ctx context.Context, done []*result.Run) bool {
 func (r *Runner) runTogether(ctx context.Context, first, end int, log *result.Log) ([]*result.Run, error) {
 	var trials []*trial
 	for _, policy := range r.scenario.Policies[first:end] {
-		t, err := newTrial(ctx, r.scenario, policy, r.room, log)
+		t, err := r.newTrial(ctx, policy, log)
 		if err != nil {
 			return nil, err
 		}

@@ -2,13 +2,14 @@ package runner
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"stampede/internal/analysis"
 	"stampede/internal/clock"
-	"stampede/internal/human"
+	"stampede/internal/gate"
 	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
@@ -26,22 +27,23 @@ type trial struct {
 	ended    atomic.Int64 // the run's length, once it is over
 }
 
-func newTrial(ctx context.Context, s *scenario.Scenario, policy retry.Policy, room room, log *result.Log) (*trial, error) {
+func (r *Runner) newTrial(ctx context.Context, policy retry.Policy, log *result.Log) (*trial, error) {
+	s := r.scenario
 	t := &trial{scenario: s}
-	source, options := request.NewSource(s.Request, s.Keyed(policy)), s.Transport
+	options := s.Transport
 	if len(s.Faults) > 0 {
 		var err error
 		if t.server, err = startLocalServer(s); err != nil {
 			return nil, err
 		}
-		source.Divert(t.server.origin)
-		options = transport.Options{}
+		options.Divert = t.server.address
 	}
 	var err error
 	t.pool, err = workers.New(ctx, workers.Config{
-		Load: s.Load, Rules: s.Rules(policy), Clients: s.Clients, Limit: room.inFlight, Cold: s.Cold, Drain: s.Drain,
-		ExpectSilence: t.server != nil,
-		Source:        source, Network: transport.NewNetwork(options), Recorder: result.NewRecorder(log.ForRun(policy.String())),
+		Load: s.Load, Rules: s.Rules(policy), Clients: s.Clients, Limit: r.room.inFlight, Cold: s.Cold, Drain: s.Drain,
+		Follow: s.Follow, MaxRequests: s.MaxAttempts / int64(len(s.Policies)), Trace: r.Trace, ExpectSilence: t.server != nil,
+		Source:  request.NewSource(s.Requests, s.Seed, s.Keyed(policy)),
+		Network: transport.NewNetwork(options), Recorder: result.NewRecorder(s.Requests.Names, log.ForRun(policy.String())),
 	})
 	if err != nil && t.server != nil {
 		t.server.Close()
@@ -59,12 +61,15 @@ func (t *trial) close() {
 
 func (t *trial) run(ctx context.Context) *result.Run {
 	s, pool := t.scenario, t.pool
-	if t.server != nil {
-		var stop func()
-		ctx, stop = t.server.watch(ctx)
-		defer stop()
+	ctx, stop := context.WithCancelCause(ctx)
+	var watching sync.WaitGroup
+	if len(s.AbortIf) > 0 || t.server != nil && !s.Bundled {
+		pool.Recorder.Window(0)
+		watching.Go(func() { t.watch(ctx, stop) })
 	}
 	ending := pool.Run(ctx, t.zero)
+	stop(nil)
+	watching.Wait()
 	t.ended.Store(int64(max(1, clock.Now()-t.zero)))
 
 	run := pool.Recorder.Run(ending.Scheduled)
@@ -74,6 +79,7 @@ func (t *trial) run(ctx context.Context) *result.Run {
 	run.Connections = pool.Network.Connections()
 	if ending.Cause != nil {
 		run.Partial, run.Stopped = true, ending.Cause.Error()
+		_, run.Aborted = errors.AsType[gate.AbortError](ending.Cause)
 	}
 	if ending.NoAnswer != nil {
 		run.NoAnswer = ending.NoAnswer.Error()
@@ -81,19 +87,47 @@ func (t *trial) run(ctx context.Context) *result.Run {
 	if t.server != nil {
 		t.server.addTo(run)
 	}
-	if waited := run.LatencyMS[result.SlotWait].Count; waited > 0 && s.InFlight == 0 {
-		run.Warnings = append(run.Warnings, fmt.Sprintf(
-			"stampede's own limit of %s attempts in flight made %s wait. Raise it with -c, and ulimit -n if need be.",
-			human.Count(pool.Limit), human.Plural(waited, "attempt")))
+	ownLimit := pool.Limit
+	if s.InFlight > 0 || s.Transport.Connections > 0 {
+		ownLimit = 0
 	}
-	analysis.Analyze(run, analysis.Context{Steady: s.Load.Steady(), Price: s.Price})
+	run.Basis = result.Basis{Steady: s.Load.Steady(), Herd: s.Load.Herd, OwnLimit: ownLimit}
+	analysis.Analyze(run, s.Price)
+	run.Thresholds = gate.Judge(run, s.Thresholds)
 	return run
+}
+
+// watch stops the run if --abort-if holds, or if the proxy's upstream is not there.
+func (t *trial) watch(ctx context.Context, stop context.CancelCauseFunc) {
+	tick := time.NewTicker(200 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		elapsed := clock.Now() - t.zero
+		window := t.pool.Recorder.Window(elapsed)
+		// The workers cannot see that the upstream is missing, because the proxy and its faults answer for it.
+		if t.server != nil && t.server.Reach() != nil && window.Succeeded == 0 {
+			if t.server.futile = t.server.Reach().Futile(elapsed + t.scenario.Load.Warmup); t.server.futile != nil {
+				stop(t.server.futile)
+				return
+			}
+		}
+		for _, condition := range t.scenario.AbortIf {
+			if err := condition.Trips(window); err != nil {
+				stop(err)
+			}
+		}
+	}
 }
 
 func (t *trial) progress() result.Progress {
 	progress := t.pool.Recorder.Progress()
 	progress.Label, progress.Elapsed = t.pool.Rules.Label, clock.Now()-t.zero
-	progress.Calls.Scheduled = t.pool.Scheduled()
+	progress.Calls.Scheduled, progress.Sent = t.pool.Scheduled(), t.pool.Sent()
 	if length := t.ended.Load(); length > 0 {
 		progress.Elapsed, progress.Done = time.Duration(length), true
 	}

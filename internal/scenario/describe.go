@@ -1,11 +1,9 @@
 package scenario
 
 import (
-	"strconv"
 	"strings"
 
 	"stampede/internal/human"
-	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
@@ -25,13 +23,21 @@ func (s *Scenario) Describe() result.Scenario {
 }
 
 func (s *Scenario) describeTarget() string {
+	text := s.Requests.String()
 	if s.Bundled {
-		return s.Request.Method + " to the bundled fault server"
+		text = strings.TrimSuffix(strings.Replace(text, bundledURL, "", 1), " to ")
+		text = strings.TrimSpace(text) + " to the bundled fault server"
 	}
-	return s.Request.Method + " " + request.MaskURL(s.Request.URL)
+	if s.Transport.HTTP2 {
+		text += " over HTTP/2"
+	}
+	return text
 }
 
 func (s *Scenario) describeLoad() string {
+	if s.Once {
+		return "one call"
+	}
 	load := s.Load
 	var parts []string
 	if load.Closed() {
@@ -50,7 +56,7 @@ func (s *Scenario) describeLoad() string {
 		}
 	}
 	add(load.HerdEvery > 0, " every "+spec.FormatDuration(load.HerdEvery))
-	add(load.Duration != schedule.Forever && (len(load.Stages) > 0 || load.Closed() || load.HerdEvery > 0), " for "+spec.FormatDuration(load.Duration))
+	add(load.Timed(), " for "+spec.FormatDuration(load.Duration))
 	add(load.Calls > 0, ", up to "+human.Plural(load.Calls, "call"))
 	add(load.Think > 0, ", thinking "+spec.FormatDuration(load.Think)+" between calls")
 	add(s.InFlight > 0, ", at most "+human.Count(s.InFlight)+" in flight")
@@ -68,48 +74,11 @@ func describeStages(load schedule.Load) string {
 		}
 	}
 	text := strings.Join(rates, " to ") + " calls a second"
+	if text == "1 calls a second" {
+		text = "1 call a second"
+	}
 	if load.Poisson {
 		text += " (Poisson)"
 	}
 	return text
-}
-
-// repeatCommand writes in as flags, with placeholders for its secrets.
-func (s *Scenario) repeatCommand(in Input, mode Mode) []string {
-	command := []string{"stampede", string(mode)}
-	if !s.Bundled {
-		command = append(command, request.MaskURL(s.Request.URL))
-	}
-	for _, option := range Options {
-		for _, v := range in[option.Name] {
-			flag, text := "--"+option.Name, strings.TrimSpace(v.Text)
-			switch option.Name {
-			case "name", "description", "url", "seed", "out", "log", "quiet":
-			case "header":
-				command = append(command, flag, headerName(v)+": "+request.Masked)
-			case "body":
-				command = append(command, flag, maskBody(v))
-			default:
-				command = append(command, flagWith(option, text)...)
-			}
-		}
-	}
-	return append(command, "--seed", strconv.FormatUint(s.Seed, 10))
-}
-
-func flagWith(option Option, text string) []string {
-	if option.Value != "" {
-		return []string{"--" + option.Name, text}
-	}
-	if on, _ := spec.Bool(text); on {
-		return []string{"--" + option.Name}
-	}
-	return nil
-}
-
-func maskBody(v Value) string {
-	if name, isFile := strings.CutPrefix(v.Text, "@"); isFile {
-		return "@" + v.path(name)
-	}
-	return request.Masked
 }

@@ -1,11 +1,14 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"stampede/internal/textfile"
 )
 
 // Input is settings as a user wrote them, by option name. Flags and files both
@@ -23,7 +26,8 @@ const (
 type Value struct {
 	Text  string
 	Place string // "--rate", or "load.yaml:3: rate"
-	Dir   string // what a path in it is relative to
+	Dir   string // what a path in it is relative to; empty for a flag
+	Keys  Input  // in place of Text, for an entry of requests
 }
 
 // path resolves a file name that was written in v.
@@ -42,6 +46,9 @@ func (in Input) Override(over Input) Input {
 	if len(over["rate"])+len(over["ramp"]) > 0 { // two ways to say one thing
 		delete(merged, "rate")
 		delete(merged, "ramp")
+	}
+	if len(over["targets"]) > 0 {
+		delete(merged, "requests")
 	}
 	maps.Copy(merged, over)
 	kept := slices.DeleteFunc(slices.Clone(in["header"]), func(old Value) bool {
@@ -81,6 +88,32 @@ func (r *reader) fail(v Value, err error) {
 
 func (r *reader) refuse(name, format string, args ...any) {
 	r.fail(r.last(name), fmt.Errorf(format, args...))
+}
+
+// bytes reads a file that v names.
+func (r *reader) bytes(v Value, name string, limit int64) []byte {
+	data, err := textfile.Bytes(r.claim(v, name), limit)
+	r.fail(v, err)
+	return data
+}
+
+// text reads a text file that v names.
+func (r *reader) text(v Value, name string, limit int64) string {
+	text, err := textfile.Text(r.claim(v, name), limit)
+	// What names no file may be the content itself, given by mistake, and secret.
+	if err != nil && strings.ContainsAny(name, "={\n") {
+		err = errors.New("this takes the name of a file; to send a body, use --body")
+	}
+	r.fail(v, err)
+	return text
+}
+
+func (r *reader) claim(v Value, name string) string {
+	if name == "-" && slices.Contains(r.files, name) {
+		r.fail(v, errors.New("standard input can be read only once"))
+	}
+	r.files = append(r.files, v.path(name))
+	return v.path(name)
 }
 
 func get[T any](r *reader, name string, fallback T, parse func(string) (T, error)) T {

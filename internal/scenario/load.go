@@ -57,7 +57,9 @@ func (s *Scenario) readLoad(r *reader) {
 	}
 	s.Load, s.Cold = load, get(r, "cold", false, spec.Bool)
 	s.Clients = get(r, "clients", cmp.Or(load.Herd, concurrency, 1), spec.Int(1, maxHerd))
-	s.checkLoad(r)
+	if s.checkLoad(r); s.Once {
+		s.Load, s.Cold, s.Clients = schedule.Load{Herd: 1, Duration: schedule.Forever}, true, 1
+	}
 }
 
 // checkLoad refuses settings that would otherwise be silently ignored.

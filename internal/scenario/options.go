@@ -1,5 +1,7 @@
 package scenario
 
+import "slices"
+
 // Option is one setting. Its name is both a flag and a key of scenario files.
 type Option struct {
 	Name  string
@@ -17,6 +19,7 @@ const (
 	GroupConnection = "Connections"
 	GroupLoad       = "Load"
 	GroupRetry      = "Retries and faults"
+	GroupLimits     = "Gates and safety"
 	GroupOutput     = "Output"
 	// GroupFile holds the keys that have no flag.
 	GroupFile = "File"
@@ -27,12 +30,27 @@ var Options = []Option{
 	{Name: "name", Value: "TEXT", Group: GroupFile, Help: "a title for reports"},
 	{Name: "description", Value: "TEXT", Group: GroupFile, Help: "what the scenario shows"},
 	{Name: "url", Value: "URL", Group: GroupFile, Help: "where to send requests"},
+	{Name: "requests", Value: "LIST", Repeats: true, Group: GroupFile, Help: "several requests, each with its own keys"},
 
 	{Name: "method", Short: "X", Value: "METHOD", Group: GroupRequest, Help: "GET, or POST if there is a body"},
 	{Name: "header", Short: "H", Value: "HEADER", Repeats: true, Group: GroupRequest, Help: "'Name: value'"},
 	{Name: "body", Value: "TEXT", Group: GroupRequest, Help: "the body, or @FILE to send a file"},
 	{Name: "idempotency-key", Group: GroupRequest, Help: "send a key that is the same on all attempts of a call"},
+	{Name: "targets", Value: "FILE", Group: GroupRequest, Help: "many requests: URLs, vegeta's formats, curl commands or HAR; - for stdin"},
+	{Name: "har-host", Value: "HOST", Repeats: true, Group: GroupRequest, Help: "which of a recording's hosts to keep, or all (default: the page's own)"},
+	{Name: "data", Value: "FILE", Group: GroupRequest, Help: "a CSV whose columns fill {{data.column}}"},
+	{Name: "check", Value: "CHECK", Repeats: true, Group: GroupRequest, Help: "what success takes: status=201, header:Name~text, body~text, json:a.b=1"},
+	{Name: "location", Short: "L", Group: GroupRequest, Help: "follow redirects"},
 
+	{Name: "http", Value: "VERSION", Group: GroupConnection, Help: "1.1 (default) or 2, which on an http:// URL is h2c"},
+	{Name: "connections", Value: "N", Group: GroupConnection, Help: "HTTP/2 connections to each server (default: as many as the load needs)"},
+	{Name: "streams", Value: "N", Group: GroupConnection, Help: "the most requests at once on each of those (default 100)"},
+	{Name: "no-keepalive", Group: GroupConnection, Help: "open a new connection for each attempt"},
+	{Name: "connect-to", Value: "RULE", Repeats: true, Group: GroupConnection, Help: "HOST:PORT:TO-HOST:TO-PORT, as in curl"},
+	{Name: "unix-socket", Value: "PATH", Group: GroupConnection, Help: "connect to this socket, whatever the URL's host"},
+	{Name: "cacert", Value: "FILE", Group: GroupConnection, Help: "trust these certificate authorities, in place of the system's"},
+	{Name: "cert", Value: "FILE", Group: GroupConnection, Help: "a client certificate"},
+	{Name: "key", Value: "FILE", Group: GroupConnection, Help: "its private key, if that is in another file"},
 	{Name: "insecure", Short: "k", Group: GroupConnection, Help: "accept any TLS certificate"},
 
 	{Name: "rate", Value: "N", Group: GroupLoad, Help: "new calls a second, or N/m, whatever the target does (default 50)"},
@@ -56,11 +74,26 @@ var Options = []Option{
 	{Name: "fault", Value: "FAULT", Repeats: true, Group: GroupRetry, Help: "as in status:code=500,at=2s,for=3s; see stampede serve --help"},
 	{Name: "seed", Value: "N", Group: GroupRetry, Help: "fix every random draw (default: a new seed, always printed)"},
 
+	{Name: "threshold", Value: "EXPR", Repeats: true, Group: GroupLimits, Help: "exit 1 unless this holds: 'p99<250ms', 'success>=99.9%'"},
+	{Name: "abort-if", Value: "EXPR", Repeats: true, Group: GroupLimits, Help: "stop and exit 1 once this holds of the last ten seconds: 'success<90%'"},
+	{Name: "max-attempts", Value: "N", Group: GroupLimits, Help: "never send more requests than this, all policies together"},
+	{Name: "dry-run", Group: GroupLimits, Help: "print the plan and the requests, and send nothing"},
+	{Name: "once", Group: GroupLimits, Help: "send a single call, and show each attempt and answer"},
+
 	{Name: "price", Value: "AMOUNT", Group: GroupOutput, Help: "the cost of one attempt, to show each policy's spend"},
 	{Name: "out", Short: "o", Value: "FILE", Repeats: true, Group: GroupOutput, Help: "save the result as .json"},
 	{Name: "log", Value: "FILE", Group: GroupOutput, Help: "write one JSON line per attempt"},
 	{Name: "quiet", Short: "q", Group: GroupOutput, Help: "show no plan and no progress, only the summary"},
 }
+
+// RequestOptions lists the keys of an entry of requests.
+var RequestOptions = append([]Option{
+	{Name: "name", Value: "TEXT", Help: "what results call the request"},
+	{Name: "weight", Value: "N", Help: "its share of the calls, against the others' weights (default 1)"},
+	{Name: "url", Value: "URL", Help: "a URL, or a path under the scenario's"},
+}, slices.DeleteFunc(slices.Clone(Options), func(o Option) bool {
+	return !slices.Contains([]string{"method", "header", "body", "check"}, o.Name)
+})...)
 
 func optionNames(options []Option) []string {
 	names := make([]string, len(options))

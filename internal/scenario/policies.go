@@ -40,19 +40,24 @@ func (s *Scenario) readPolicies(r *reader, mode Mode) {
 // never gets to retry.
 func (s *Scenario) checkCanRetry(policy retry.Policy) error {
 	rules := s.Rules(policy)
+	writes, method := s.Requests.Writes()
 	switch {
 	case policy.Retries == 0:
-	case s.HoldsBack(policy):
-		return fmt.Errorf("%s could never retry this %s, which has no idempotency key; add --idempotency-key, or unsafe=true to the policy", policy.Name, s.Request.Method)
+	case s.HoldsBack(policy) && writes == s.Requests.Len():
+		return fmt.Errorf("%s could never retry this %s, which has no idempotency key; add --idempotency-key, or unsafe=true to the policy", policy.Name, method)
 	case rules.WaitsPastDeadline():
 		return fmt.Errorf("%s could never retry: its first wait ends past the deadline of %s; shorten the wait or raise --deadline", policy, spec.FormatDuration(s.Deadline))
 	}
 	return nil
 }
 
-// HoldsBack reports whether policy may not retry the request once it has been sent.
+// HoldsBack reports whether policy may not retry some request once it has been sent.
 func (s *Scenario) HoldsBack(policy retry.Policy) bool {
-	return policy.Retries > 0 && !policy.Unsafe && !s.Keyed(policy) && !s.Request.Idempotent()
+	if policy.Retries == 0 || policy.Unsafe || s.Keyed(policy) {
+		return false
+	}
+	writes, _ := s.Requests.Writes()
+	return writes > 0
 }
 
 // label gives each policy a short name that no other has.

@@ -1,51 +1,175 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
-	"net/url"
+	"slices"
 	"strings"
 
+	"stampede/internal/check"
+	"stampede/internal/datafile"
 	"stampede/internal/request"
-	"stampede/internal/textfile"
+	"stampede/internal/spec"
+	"stampede/internal/targets"
+	"stampede/internal/template"
 )
 
-const maxBody = 256 * textfile.MiB
-
 // bundledURL stands for the bundled server, whose port is not known until it starts.
-var bundledURL = url.URL{Scheme: "http", Host: "localhost", Path: "/"}
+const bundledURL = "http://localhost"
 
-func (s *Scenario) readRequest(r *reader) {
-	method := http.MethodGet
-	if r.has("body") {
-		method = http.MethodPost
-	}
-	s.Request = request.Request{
-		URL:    get(r, "url", new(bundledURL), request.ParseURL),
-		Method: get(r, "method", method, request.ParseMethod),
-		Header: getAll(r, "header", request.ParseField),
-		Body:   r.body(r.last("body")),
-	}
+func (s *Scenario) readRequests(r *reader) {
 	s.Transport = r.connection()
-	if target := get(r, Target, nil, request.ParseURL); target != nil && r.has("url") {
-		s.Request.URL = request.Retarget(s.Request.URL, target)
-	} else if target != nil {
-		s.Request.URL = target
+	s.Follow = get(r, "location", false, spec.Bool)
+	templates := new(template.Compiler)
+	common := r.request(templates)
+	requests := s.listedRequests(r, templates)
+	// The command line's URL replaces any origin. A file's is the one request, or the base of its others.
+	base := r.last(Target)
+	switch {
+	case requests == nil && r.has("url"):
+		requests = []request.Request{{URL: common.URL, File: r.last("url").Place}}
+	case requests == nil:
+		requests = []request.Request{{File: cmp.Or(r.last(source).Text, "the request")}}
+	case r.has("url") && r.has("targets") && !r.has(Target):
+		base = r.last("url")
+	case r.has("url"):
+		for i := range requests {
+			if own := requests[i].URL; own == "" {
+				requests[i].URL = common.URL
+			} else if strings.HasPrefix(own, "/") {
+				requests[i].URL = strings.TrimSuffix(common.URL, "/") + own
+			}
+		}
 	}
-	s.Bundled = !r.has("url") && !r.has(Target)
-	if s.Bundled && !r.has("fault") && r.err == nil {
-		r.err = errors.New("there is no target: give a URL, or --fault to use the bundled server")
+	if r.has(Target) || r.has("url") && r.has("targets") {
+		if strings.TrimSpace(base.Text) == "" {
+			r.fail(base, errors.New("the URL is empty; is a variable unset?"))
+		}
+	} else if base = (Value{}); !slices.ContainsFunc(requests, func(q request.Request) bool { return q.URL != "" && q.URL[0] != '/' }) {
+		if s.Bundled, base = true, (Value{Text: bundledURL, Place: "the bundled server"}); !r.has("fault") && r.err == nil {
+			r.err = errors.New("there is no target: give a URL, or --fault to use the bundled server")
+		}
+	}
+	if r.err != nil {
+		return
+	}
+	r.applyCommon(requests, common, base.Place != "")
+	if s.Requests, r.err = request.Compile(requests, base.Text, base.Place, templates); r.err == nil {
+		s.readData(r)
+		s.checkOrigins(r)
 	}
 }
 
-// body returns a body's text, or the bytes of the file that it names.
-func (r *reader) body(v Value) []byte {
-	name, isFile := strings.CutPrefix(v.Text, "@")
-	if !isFile {
-		return []byte(v.Text)
+// request reads the options that describe one request.
+func (r *reader) request(templates *template.Compiler) request.Request {
+	expand := func(text string) (string, error) {
+		compiled, err := templates.Compile(text, template.Text)
+		value, static := compiled.Static()
+		if err == nil && !static {
+			err = errors.New("a check can hold only {{env.NAME}}")
+		}
+		return value, err
 	}
-	r.files = append(r.files, v.path(name))
-	body, err := textfile.Bytes(v.path(name), maxBody)
-	r.fail(v, err)
-	return body
+	q := request.Request{
+		URL:     strings.TrimSpace(r.last("url").Text),
+		Method:  get(r, "method", "", request.ParseMethod),
+		Header:  getAll(r, "header", request.ParseField),
+		Body:    r.last("body").Text,
+		HasBody: r.has("body"),
+		Checks:  getAll(r, "check", func(text string) (check.Check, error) { return check.Parse(text, expand) }),
+	}
+	if name, isFile := strings.CutPrefix(q.Body, "@"); isFile {
+		q.Body = string(r.bytes(r.last("body"), name, targets.MaxBody))
+	}
+	if r.has("url") && q.URL == "" {
+		r.refuse("url", "the URL is empty")
+	}
+	return q
+}
+
+// listedRequests returns those of the targets file or of the scenario, or nil if there is neither.
+func (s *Scenario) listedRequests(r *reader, templates *template.Compiler) []request.Request {
+	switch {
+	case r.has("targets") && r.has("requests"):
+		r.refuse("targets", "give targets or requests, not both")
+	case r.has("har-host") && !r.has("targets"):
+		r.refuse("har-host", "there is no recording; add --targets FILE.har")
+	case r.has("targets"):
+		v := r.last("targets")
+		hosts := targets.Hosts{Target: r.last(Target).Text, Chosen: getAll(r, "har-host", func(host string) (string, error) { return strings.ToLower(host), nil })}
+		text := r.text(v, v.Text, targets.MaxFile)
+		if r.err != nil {
+			return nil
+		}
+		file, err := targets.Parse(v.path(v.Text), text, hosts)
+		s.Notes, r.files, r.err = file.Notes, append(r.files, file.Read...), err
+		return file.Requests
+	}
+	var requests []request.Request
+	for _, v := range r.in["requests"] {
+		own := &reader{in: v.Keys}
+		q := own.request(templates)
+		q.Name, q.Weight, q.File = own.last("name").Text, get(own, "weight", 1, spec.Int(1, 1_000_000)), v.Place
+		if q.Name != "" && slices.ContainsFunc(requests, func(other request.Request) bool { return other.Name == q.Name }) {
+			own.refuse("name", "another request has this name")
+		}
+		r.err, r.files, requests = cmp.Or(r.err, own.err), append(r.files, own.files...), append(requests, q)
+	}
+	return requests
+}
+
+// applyCommon fills in what requests leave unsaid. Headers from flags replace a
+// request's own, as do a scenario's those of a targets file.
+func (r *reader) applyCommon(requests []request.Request, common request.Request, moved bool) {
+	var under, over []request.Field
+	for i, v := range r.in["header"] {
+		if r.has("requests") && v.Dir != "" {
+			under = append(under, common.Header[i])
+		} else {
+			over = append(over, common.Header[i])
+		}
+	}
+	if moved && r.has("targets") { // a recorded Host names the old server
+		over = request.Override([]request.Field{{Name: "Host", Omit: true}}, over)
+	}
+	for i := range requests {
+		q := &requests[i]
+		// In a scenario, a request that names its method has no body unless it says so.
+		if !q.HasBody && (q.Method == "" || !r.has("requests")) {
+			q.Body, q.HasBody = common.Body, common.HasBody
+		}
+		if q.Method = cmp.Or(q.Method, common.Method); q.Method == "" && q.HasBody {
+			q.Method = http.MethodPost
+		}
+		q.Method = cmp.Or(q.Method, http.MethodGet)
+		q.Header = request.Override(request.Override(under, q.Header), over)
+		q.Checks = common.Checks.With(q.Checks)
+	}
+}
+
+func (s *Scenario) readData(r *reader) {
+	switch columns := s.Requests.Columns; {
+	case len(columns) > 0 && !r.has("data"):
+		r.err = fmt.Errorf("{{data.%s}} needs a CSV file; add --data FILE", columns[0])
+	case len(columns) == 0 && r.has("data"):
+		r.refuse("data", "no request uses it; put {{data.COLUMN}} in a URL, a header or a body, or give a body with --body")
+	case r.has("data"):
+		v := r.last("data")
+		if text := r.text(v, v.Text, targets.MaxFile); r.err == nil {
+			s.Requests.Rows, r.err = datafile.Parse(v.path(v.Text), text, columns)
+		}
+	}
+}
+
+func (s *Scenario) checkOrigins(r *reader) {
+	if len(s.Faults) > 0 && len(s.Requests.Origins) > 1 {
+		r.refuse("fault", "faults stand in front of one server, and these requests go to %d", len(s.Requests.Origins))
+	}
+	for _, origin := range s.Requests.Origins {
+		if _, err := s.Transport.ProxyFor(origin); r.err == nil {
+			r.err = err
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"stampede/internal/faultserver/fault"
+	"stampede/internal/gate"
 	"stampede/internal/request"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
@@ -21,7 +22,9 @@ import (
 type Scenario struct {
 	Name, Description string
 
-	Request request.Request
+	Requests *request.Set
+	Notes    []string // on how the requests were read
+	Follow   bool     // redirects
 	// Bundled says that the target is the bundled server. If not, any Faults
 	// stand in front of the real one.
 	Bundled        bool
@@ -38,6 +41,10 @@ type Scenario struct {
 	Clients           int
 	Faults            []fault.Spec
 	Seed              uint64
+
+	Thresholds, AbortIf []gate.Condition
+	MaxAttempts         int64 // zero for no limit
+	DryRun, Once        bool
 
 	Price *float64
 	Out   []string
@@ -72,6 +79,11 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 		Settle:         get(r, "settle", 3*time.Second, spec.Duration),
 		Faults:         getAll(r, "fault", quoting(fault.Parse)),
 		Seed:           get(r, "seed", NewSeed(), ParseSeed),
+		Thresholds:     getAll(r, "threshold", gate.Parse),
+		AbortIf:        getAll(r, "abort-if", gate.ParseAbort),
+		MaxAttempts:    int64(get(r, "max-attempts", 0, spec.Int(1, maxCalls))),
+		DryRun:         get(r, "dry-run", false, spec.Bool),
+		Once:           get(r, "once", false, spec.Bool),
 		Out:            getAll(r, "out", parsePath),
 		Quiet:          get(r, "quiet", false, spec.Bool),
 		Log:            get(r, "log", "", parsePath),
@@ -80,13 +92,26 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 		s.Price = new(get(r, "price", 0, spec.Amount))
 	}
 	s.readLoad(r)
-	s.readRequest(r)
-	s.readPolicies(r, mode)
+	if s.readRequests(r); r.err == nil {
+		s.readPolicies(r, mode)
+		s.checkGates(r)
+	}
 	if r.err != nil {
 		return nil, r.err
 	}
 	s.Files, s.Command = slices.Concat(r.files, []string{r.last(source).Text}), s.repeatCommand(in, mode)
 	return s, nil
+}
+
+func (s *Scenario) checkGates(r *reader) {
+	for i, c := range s.Thresholds {
+		if c.Request != "" && !slices.Contains(s.Requests.Names, c.Request) {
+			r.fail(r.in["threshold"][i], spec.Unknown("request", c.Request, s.Requests.Names))
+		}
+	}
+	if s.MaxAttempts > 0 && s.MaxAttempts < int64(len(s.Policies)) {
+		r.refuse("max-attempts", "that is less than one attempt for each policy")
+	}
 }
 
 // Rules returns what governs the calls made under one of the policies.

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -27,6 +28,14 @@ func mustBuild(t *testing.T, text string) *Scenario {
 	testkit.NoError(t, err)
 	s.Files, s.Command = nil, nil
 	return s
+}
+
+// sent writes out the request that a call makes.
+func sent(s *Scenario, call int64) string {
+	var d request.Draft
+	request.NewSource(s.Requests, s.Seed, false).Render(call, time.Unix(0, 0), &d)
+	header := regexp.MustCompile(request.CallHeader+".*\n").ReplaceAll(d.Header, nil)
+	return fmt.Sprintf("%s %s://%s:%s%s\n%s\n%s", d.Method, d.Origin.Scheme(), d.Origin.Host, d.Origin.Port, d.Target, header, d.Body)
 }
 
 const clean = `url: http://localhost:8080/x
@@ -69,7 +78,7 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := mustBuild(t, text)
-			testkit.Equal(t, "scenario", []any{got.Request, got.Load, fmt.Sprint(got.Policies)}, []any{want.Request, want.Load, fmt.Sprint(want.Policies)})
+			testkit.Equal(t, "scenario", []any{sent(got, 0), got.Load, fmt.Sprint(got.Policies)}, []any{sent(want, 0), want.Load, fmt.Sprint(want.Policies)})
 		})
 	}
 }
@@ -125,8 +134,8 @@ func TestFlagsOverrideTheFile(t *testing.T) {
 		"ramp": {{Text: "1:2:3s"}}, "header": {{Text: "x-a: new"}}, "retry": {{Text: "equal"}}, Target: {{Text: "https://other.test:9"}},
 	}), Run)
 	testkit.NoError(t, err)
-	testkit.Equal(t, "scenario", []any{s.Request.URL.String(), s.Request.Header, s.Load.Duration, s.Policies[0].Name},
-		[]any{"https://other.test:9/x", []request.Field{{Name: "X-B", Value: "b"}, {Name: "x-a", Value: "new"}}, 3 * time.Second, "equal"})
+	testkit.Contains(t, sent(s, 0), "PUT https://other.test:9/x Host: other.test:9", "X-B: b x-a: new")
+	testkit.Equal(t, "scenario", []any{s.Load.Duration, s.Policies[0].Name}, []any{3 * time.Second, "equal"})
 }
 
 func TestEveryDemoIsAValidScenario(t *testing.T) {

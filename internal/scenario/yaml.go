@@ -48,7 +48,7 @@ func ParseYAML(path, text string) (Input, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, d.errorAt(syntax.GetToken(), "this is not valid YAML (%s); indent with spaces, and quote a value that holds \": \" or starts with @ or *", quoted.ReplaceAllString(syntax.GetMessage(), "..."))
+		return nil, d.errorAt(syntax.GetToken(), "this is not valid YAML (%s); indent with spaces, and quote a value that holds \": \" or starts with @, * or {{", quoted.ReplaceAllString(syntax.GetMessage(), "..."))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: this is not valid YAML", path)
 	}
@@ -146,17 +146,36 @@ func (d *document) settings(node ast.Node, options []Option) (Input, error) {
 		case in[name] != nil:
 			return nil, d.errorAt(key, "%s is given twice", name)
 		}
-		values, err := d.values(options[at], entry.Value)
-		if err != nil {
+		var err error
+		if name == "requests" {
+			if in[name], err = d.requests(entry.Value); err != nil {
+				return nil, err
+			}
+		} else if in[name], err = d.values(options[at], entry.Value); err != nil {
 			return nil, d.errorAt(key, "%s: %w", name, err)
 		}
-		in[name] = values
 	}
 	return in, nil
 }
 
+func (d *document) requests(node ast.Node) ([]Value, error) {
+	list, ok := d.resolve(node).(*ast.SequenceNode)
+	if !ok || len(list.Values) == 0 {
+		return nil, d.errorAt(node.GetToken(), "requests is a list, whose entries start as in \"- url: /health\"")
+	}
+	values := make([]Value, len(list.Values))
+	for i, item := range list.Values {
+		keys, err := d.settings(item, RequestOptions)
+		if err != nil {
+			return nil, err
+		}
+		values[i] = Value{Keys: keys, Place: fmt.Sprintf("%s:%d", d.path, item.GetToken().Position.Line)}
+	}
+	return values, nil
+}
+
 // keyAliases lets a list have the plural name that people reach for.
-var keyAliases = map[string]string{"headers": "header", "faults": "fault", "policies": "retry"}
+var keyAliases = map[string]string{"headers": "header", "faults": "fault", "policies": "retry", "checks": "check", "thresholds": "threshold"}
 
 func (d *document) values(option Option, node ast.Node) ([]Value, error) {
 	values := []Value{}
@@ -166,7 +185,7 @@ func (d *document) values(option Option, node ast.Node) ([]Value, error) {
 			return nil, err
 		}
 		// In [fixed:delay=1s,retries=3], YAML takes the comma for the end of an item.
-		if last := len(values) - 1; last >= 0 && option.Name != "header" && strayKey.MatchString(text) {
+		if last := len(values) - 1; last >= 0 && (option.Name == "retry" || option.Name == "fault") && strayKey.MatchString(text) {
 			values[last].Text += "," + text
 			continue
 		}
@@ -254,6 +273,11 @@ func (d *document) scalar(node ast.Node) (string, error) {
 
 // bodyJSON lets a JSON body be written in place.
 func bodyJSON(node ast.Node) (string, error) {
+	for _, mapping := range ast.Filter(ast.MappingValueType, node) {
+		if _, ok := mapping.(*ast.MappingValueNode).Key.(ast.ScalarNode); !ok {
+			return "", errors.New("YAML reads {{ as keys; put the template, or the whole body, in quotes")
+		}
+	}
 	if len(ast.Filter(ast.AliasType, node)) > 0 {
 		return "", errors.New("a body cannot hold aliases") // a few lines of them can expand to gigabytes
 	}

@@ -71,6 +71,11 @@ func parseStage(text string) (stage Stage, err error) {
 // Closed reports whether each call waits for the one before it.
 func (l Load) Closed() bool { return l.Loops > 0 }
 
+// Timed reports whether the load goes on for a set time, unless a count of calls ends it first.
+func (l Load) Timed() bool {
+	return l.Duration != Forever && (len(l.Stages) > 0 || l.Closed() || l.HerdEvery > 0)
+}
+
 // Steady reports whether the load is the same from start to end, which judging
 // a recovery needs.
 func (l Load) Steady() bool {

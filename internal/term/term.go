@@ -29,8 +29,16 @@ var (
 // Writer drops styles when out is no terminal, and colour under NO_COLOR.
 func Writer(out io.Writer) io.Writer { return colorprofile.NewWriter(out, os.Environ()) }
 
+// HasColour reports whether a Writer on out keeps colour.
+func HasColour(out io.Writer) bool {
+	return colorprofile.Detect(out, os.Environ()) > colorprofile.ASCII
+}
+
 // Page gathers lines.
-type Page struct{ strings.Builder }
+type Page struct {
+	strings.Builder
+	Colour bool // the reader will see it, so a key may rely on it
+}
 
 // Line adds text as it is.
 func (p *Page) Line(text string) {

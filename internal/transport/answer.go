@@ -12,24 +12,6 @@ import (
 // maxHead bounds the heads of one answer, and its trailers, as net/http does.
 const maxHead = 10 << 20
 
-// The header fields that reading an answer depends on.
-const (
-	contentLength = iota
-	transferEncoding
-	connection
-	retryAfter
-	fieldCount
-)
-
-var fieldNames = [fieldCount][]byte{
-	[]byte("content-length"), []byte("transfer-encoding"), []byte("connection"), []byte("retry-after"),
-}
-
-type field struct {
-	present bool
-	value   []byte // repeats are joined by commas
-}
-
 // answerReader reads HTTP/1.x answers (RFC 9112) without allocating. It keeps
 // only what decides an attempt's outcome.
 type answerReader struct {
@@ -37,20 +19,15 @@ type answerReader struct {
 	headLeft int
 	longLine []byte
 
-	heard     bool
-	status    int
-	http11    bool
-	closes    bool
-	fields    [fieldCount]field
-	bodyBytes int64
-	firstByte time.Duration
-	done      time.Duration // set if the whole body came with its first byte
+	receiver
+	http11 bool
+	closes bool
+	done   time.Duration // set if the whole body came with its first byte
 }
 
-// read consumes one whole answer, and any interim ones before it.
-func (a *answerReader) read(in *bufio.Reader, headRequest bool) error {
-	a.in, a.headLeft = in, maxHead
-	a.heard, a.bodyBytes, a.firstByte, a.done = false, 0, 0, 0
+// readHead consumes an answer's head, and any interim answers before it.
+func (a *answerReader) readHead(in *bufio.Reader) error {
+	a.in, a.headLeft, a.done = in, maxHead, 0
 	for {
 		if err := a.readStatusLine(); err != nil {
 			return err
@@ -65,10 +42,8 @@ func (a *answerReader) read(in *bufio.Reader, headRequest bool) error {
 	options := a.fields[connection].value
 	a.closes = hasToken(options, "close") || !a.http11 && !hasToken(options, "keep-alive") ||
 		a.status == http.StatusSwitchingProtocols
-	if headRequest || a.status < http.StatusOK || a.status == http.StatusNoContent || a.status == http.StatusNotModified {
-		return nil
-	}
-	return a.readBody()
+	a.beginBody()
+	return nil
 }
 
 func (a *answerReader) readStatusLine() error {
@@ -100,9 +75,7 @@ func (a *answerReader) readStatusLine() error {
 }
 
 func (a *answerReader) readFields() error {
-	for i := range a.fields {
-		a.fields[i] = field{value: a.fields[i].value[:0]}
-	}
+	a.beginHead()
 	var last *field
 	for {
 		line, err := a.headLine()
@@ -110,35 +83,15 @@ func (a *answerReader) readFields() error {
 			return err
 		}
 		if isSpace(line[0]) { // a folded line continues the one above
-			if last != nil {
-				last.value = append(append(last.value, ' '), trimSpace(line)...)
-			}
+			a.continueField(last, trimSpace(line))
 			continue
 		}
 		name, value, ok := bytes.Cut(line, []byte(":"))
 		if !ok {
 			return malformedError("a header line of the answer has no colon")
 		}
-		if last = a.field(name); last != nil {
-			last.add(trimSpace(value))
-		}
+		last = a.addField(name, trimSpace(value))
 	}
-}
-
-func (a *answerReader) field(name []byte) *field {
-	for i, known := range &fieldNames {
-		if len(name) == len(known) && bytes.EqualFold(name, known) {
-			return &a.fields[i]
-		}
-	}
-	return nil
-}
-
-func (f *field) add(value []byte) {
-	if f.present {
-		f.value = append(f.value, ',')
-	}
-	f.present, f.value = true, append(f.value, value...)
 }
 
 // headLine returns the next line without its LF or CRLF, valid until the next read.

@@ -58,7 +58,11 @@ func readWithNetHTTP(data []byte, method string) (reading, error) {
 func readOurs(source io.Reader, method string) (reading, error) {
 	var a answerReader
 	in := bufio.NewReaderSize(source, readBuffer)
-	err := a.read(in, method == http.MethodHead)
+	a.begin(&Message{Method: method})
+	err := a.readHead(in)
+	if err == nil {
+		err = a.readBody()
+	}
 	left, _ := io.Copy(io.Discard, in)
 	return reading{a.status, a.bodyBytes, left, a.closes}, err
 }
@@ -115,6 +119,6 @@ func (e endless) Read(p []byte) (int, error) {
 
 func TestAnEndlessHeadIsRefused(t *testing.T) {
 	var a answerReader
-	err := a.read(bufio.NewReader(io.MultiReader(strings.NewReader("HTTP/1.1 200 OK\r\nX: "), endless('x'))), false)
+	err := a.readHead(bufio.NewReader(io.MultiReader(strings.NewReader("HTTP/1.1 200 OK\r\nX: "), endless('x'))))
 	testkit.ErrorContains(t, err, "10 MiB")
 }

@@ -7,8 +7,6 @@ import (
 	"math"
 	"strconv"
 	"sync"
-
-	"stampede/internal/clock"
 )
 
 // scratch lends buffers to large bodies, so that each connection's own stays small.
@@ -16,6 +14,8 @@ var scratch = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
 func (a *answerReader) readBody() error {
 	switch encoding := a.fields[transferEncoding]; {
+	case a.bodiless():
+		return nil
 	case encoding.present && a.http11:
 		if !bytes.EqualFold(trimSpace(encoding.value), []byte("chunked")) {
 			return malformedError("the answer has a Transfer-Encoding other than chunked")
@@ -33,7 +33,7 @@ func (a *answerReader) readBody() error {
 		}
 		return unexpected(err)
 	}
-	a.closes = true
+	a.closes, a.unframed = true, true
 	if err := a.consume(math.MaxInt64); !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -103,13 +103,6 @@ func (a *answerReader) consumeLarge(n int64) error {
 		}
 	}
 	return nil
-}
-
-func (a *answerReader) take(part []byte) {
-	if a.firstByte == 0 {
-		a.firstByte = clock.Now()
-	}
-	a.bodyBytes += int64(len(part))
 }
 
 // parseLength reads a Content-Length, which may be repeated if it agrees with itself.

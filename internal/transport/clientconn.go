@@ -5,38 +5,32 @@ import (
 	"net"
 	"net/http"
 	"time"
-
-	"stampede/internal/clock"
-)
-
-// The protocols, by their names in TLS.
-const (
-	http1 = "http/1.1"
 )
 
 // clientConn opens a connection and hands it to net/http, with TLS already in
 // place, so that both kinds of client connect in the same way.
-func (n *Network) clientConn(origin Origin, protocol string, expiry time.Duration, reply *Reply) (*http.ClientConn, error) {
-	raw, err := n.dial(origin, expiry, reply)
+func (n *Network) clientConn(origin Origin, expiry time.Duration) (*http.ClientConn, error) {
+	protocol, protocols := http1, new(http.Protocols)
+	protocols.SetHTTP1(!n.options.HTTP2)
+	if protocols.SetUnencryptedHTTP2(n.options.HTTP2); n.options.HTTP2 {
+		protocol = h2
+	}
+	route := n.route(origin, protocol)
+	raw, stream, err := n.connect(route, expiry, new(Reply))
 	if err != nil {
 		return nil, err
 	}
-	stream := raw
-	if origin.TLS {
-		_ = raw.SetDeadline(clock.Time(expiry))
-		if stream, err = n.handshake(raw, origin, protocol, reply); err != nil {
-			n.release(raw)
-			return nil, err
-		}
-		_ = raw.SetDeadline(time.Time{})
-	}
 	settings := &http.Transport{
 		DisableCompression: true,
+		Protocols:          protocols,
 		DialContext: func(context.Context, string, string) (net.Conn, error) {
 			return &lentConn{Conn: stream, raw: raw, network: n}, nil
 		},
 	}
-	return settings.NewClientConn(n.ctx, "http", net.JoinHostPort(origin.Host, origin.Port))
+	if route.targetPrefix != "" {
+		settings.Proxy = http.ProxyURL(route.proxy)
+	}
+	return settings.NewClientConn(n.ctx, "http", origin.address())
 }
 
 // lentConn keeps the network's count right when net/http closes it.

@@ -3,11 +3,15 @@ package transport
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
 	"syscall"
+
+	"golang.org/x/net/http2"
 
 	"stampede/internal/outcome"
 )
@@ -25,35 +29,75 @@ type malformedError string
 
 func (e malformedError) Error() string { return string(e) }
 
+// streamResetError is the code with which an HTTP/2 server gave up on a request.
+type streamResetError http2.ErrCode
+
+func (e streamResetError) Error() string {
+	return "the server reset the stream: " + http2.ErrCode(e).String()
+}
+
 var (
-	errCancelled = errors.New("the run ended before the answer came")
-	errTimeout   = errors.New("no whole answer came in time")
-	errClosed    = errors.New("the server closed the connection without answering")
-	errTruncated = errors.New("the connection ended in the middle of the answer")
-	errNotHTTP   = errors.New("the answer was not valid HTTP")
-	errNotTLS    = errors.New("the server does not speak TLS; try http://")
+	errCancelled  = errors.New("the run ended before the answer came")
+	errTimeout    = errors.New("no whole answer came in time")
+	errClosed     = errors.New("the server closed the connection without answering")
+	errTruncated  = errors.New("the connection ended in the middle of the answer")
+	errNotHTTP    = errors.New("the answer was not valid HTTP")
+	errNotHTTP2   = errors.New("the server does not offer HTTP/2; try --http 1.1")
+	errEventCut   = errors.New("the stream ended in the middle of an event")
+	errErrorEvent = errors.New("the stream carried an error event")
+	errNotTLS     = errors.New("the server does not speak TLS; try http://")
 )
 
 // fail sorts err into its class.
 func (n *Network) fail(reply *Reply, err error) {
 	reply.Outcome, reply.Err = classify(err, reply.Heard)
+	reply.Err = withoutAddresses(reply.Err)
 	if n.ctx.Err() != nil {
 		reply.Outcome, reply.Err = outcome.Cancelled, errCancelled
 	}
 }
 
+// withoutAddresses leaves out the names and addresses that an error repeats,
+// since they may have come from a variable.
+func withoutAddresses(err error) error {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return errors.New("looking up the name: " + lookup.Err)
+	}
+	if is[x509.HostnameError](err) {
+		return errors.New("the server's certificate is for another name")
+	}
+	if is[x509.UnknownAuthorityError](err) {
+		return errors.New("the server's certificate is signed by an unknown authority; give its CA with --cacert, or use -k")
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Errorf("%s: %w", op.Op, op.Err)
+	}
+	return err
+}
+
+// Failure is an error of a Relay, with its class.
+type Failure struct {
+	Outcome outcome.Outcome
+	Written bool
+	error
+}
+
 // explain turns an error of net/http into one that quotes nothing of the answer.
-func (n *Network) explain(err error) error {
+func (n *Network) explain(err error, written bool) error {
 	var reply Reply
 	n.fail(&reply, err)
-	return reply.Err
+	return Failure{reply.Outcome, written, reply.Err}
 }
 
 func classify(err error, heard bool) (outcome.Outcome, error) {
-	timedOut := errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded)
+	timedOut := errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)
 	ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	reset := isAny(err, resetErrors)
 	switch {
+	case errors.Is(err, errErrorEvent):
+		return outcome.StreamError, err
+	case errors.Is(err, errEventCut):
+		return outcome.Truncated, err
 	case isAny(err, descriptorErrors):
 		return outcome.OutOfDescriptors, err
 	case isAny(err, portErrors):
@@ -70,9 +114,9 @@ func classify(err error, heard bool) (outcome.Outcome, error) {
 		return outcome.Malformed, err
 	case heard:
 		return outcome.Truncated, errTruncated
-	case reset:
+	case reset || is[streamResetError](err):
 		return outcome.Reset, err
-	case ended:
+	case ended && !is[*dialError](err):
 		return outcome.Closed, errClosed
 	case is[*handshakeError](err) && is[tls.RecordHeaderError](err):
 		return outcome.TLS, errNotTLS

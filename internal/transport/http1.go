@@ -4,12 +4,10 @@ import (
 	"bufio"
 	"errors"
 	"net"
-	"net/http"
 	"os"
 	"time"
 
 	"stampede/internal/clock"
-	"stampede/internal/outcome"
 )
 
 const (
@@ -26,11 +24,13 @@ type http1Lane struct {
 	network *Network
 	conn    *http1Conn
 	out     []byte
+	limits  Limits
 	answer  answerReader
 }
 
 type http1Conn struct {
 	origin    Origin
+	route     *route
 	socket    *socket
 	stream    net.Conn // socket, or TLS over it
 	in        *bufio.Reader
@@ -41,22 +41,26 @@ func (l *http1Lane) Prepare(origin Origin, expiry time.Duration) error {
 	return l.connect(origin, expiry, new(Reply))
 }
 
-func (l *http1Lane) Send(m *Message, now, expiry time.Duration, reply *Reply) {
-	if l.conn != nil && (l.conn.origin != m.Origin || now-l.conn.idleSince > idleCheckAfter) {
-		if l.conn.origin != m.Origin || !l.conn.usable() {
+func (l *http1Lane) Send(m *Message, now time.Duration, limits Limits, reply *Reply) {
+	if l.conn == nil || l.conn.origin != m.Origin {
+		l.conn = l.network.parked.swap(l.conn, m.Origin)
+	}
+	if l.conn != nil && now-l.conn.idleSince > idleCheckAfter {
+		if !l.conn.usable() {
 			l.Close()
 		}
 		now = clock.Now()
 	}
+	l.limits = limits
 	*reply = Reply{Began: now, Sent: now}
-	reusable, err := l.attempt(m, expiry, reply)
+	reusable, err := l.attempt(m, limits.Expiry, reply)
 	if reply.Done == 0 {
 		reply.Done = clock.Now()
 	}
 	if err != nil {
 		l.network.fail(reply, err)
 	}
-	if reusable {
+	if reusable && !l.network.options.NoKeepAlive {
 		l.conn.idleSince = reply.Done
 	} else {
 		l.Close()
@@ -72,8 +76,8 @@ func (l *http1Lane) attempt(m *Message, expiry time.Duration, reply *Reply) (reu
 	}
 	l.conn.socket.expireAt(expiry)
 	l.out = append(append(l.out[:0], m.Method...), ' ')
-	l.out = append(append(l.out, m.Target...), " HTTP/1.1\r\n"...)
-	l.out = append(append(l.out, m.Header...), "\r\n"...)
+	l.out = append(append(append(l.out, l.conn.route.targetPrefix...), m.Target...), " HTTP/1.1\r\n"...)
+	l.out = append(append(l.out, m.Header...), l.conn.route.lastLines...)
 	reply.Written = true
 	if len(l.out)+len(m.Body) > smallRequest {
 		return l.upload(m, reply)
@@ -105,26 +109,33 @@ func (l *http1Lane) upload(m *Message, reply *Reply) (reusable bool, err error) 
 
 func (l *http1Lane) read(m *Message, reply *Reply) (reusable bool, err error) {
 	a := &l.answer
-	err = a.read(l.conn.in, m.Method == http.MethodHead)
-	reply.Heard, reply.BodyBytes, reply.FirstByte, reply.Done = a.heard, a.bodyBytes, a.firstByte, a.done
-	if err != nil {
+	a.begin(m)
+	if err = a.readHead(l.conn.in); err == nil {
+		if socket := l.conn.socket; a.stream {
+			socket.expireAt(l.limits.afterHearing(clock.Now()))
+			socket.sliding = &l.limits
+		}
+		err = a.readBody()
+	}
+	reply.Done = a.done
+	if err = a.finish(reply, err); err != nil {
 		return false, err
 	}
-	reply.Outcome, reply.RetryAfter = outcome.Outcome(a.status), a.fields[retryAfter].value
 	// Bytes past the end would be taken for the next request's answer.
 	return !a.closes && l.conn.in.Buffered() == 0, nil
 }
 
 func (l *http1Lane) connect(origin Origin, expiry time.Duration, reply *Reply) error {
-	raw, err := l.network.dial(origin, expiry, reply)
+	route := l.network.route(origin, http1)
+	raw, err := l.network.dial(route, expiry, reply)
 	if err != nil {
 		return err
 	}
 	socket, err := newSocket(raw)
-	conn := &http1Conn{origin: origin, socket: socket, stream: socket}
-	if err == nil && origin.TLS {
+	conn := &http1Conn{origin: origin, route: route, socket: socket, stream: socket}
+	if err == nil && route.secure {
 		socket.expireAt(expiry)
-		conn.stream, err = l.network.handshake(socket, origin, http1, reply)
+		conn.stream, err = l.network.handshake(socket, route, reply)
 	}
 	if err != nil {
 		l.network.release(raw)

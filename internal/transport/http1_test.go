@@ -34,7 +34,7 @@ func newClient(t *testing.T, address string, options Options) *client {
 	u, err := url.Parse(address)
 	testkit.NoError(t, err)
 	network := NewNetwork(options)
-	t.Cleanup(network.Abort)
+	t.Cleanup(network.Close)
 	return &client{network, network.NewLane(), Message{
 		Origin: OriginOf(u), Method: http.MethodGet, Target: []byte("/"), Header: []byte("Host: test\r\n"),
 	}, time.Minute}
@@ -42,7 +42,7 @@ func newClient(t *testing.T, address string, options Options) *client {
 
 func (c *client) send() Reply {
 	var reply Reply
-	c.lane.Send(&c.message, clock.Now(), clock.Now()+c.timeout, &reply)
+	c.lane.Send(&c.message, clock.Now(), Limits{clock.Now() + c.timeout, c.timeout, clock.Now() + time.Minute}, &reply)
 	return reply
 }
 

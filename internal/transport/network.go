@@ -2,24 +2,21 @@ package transport
 
 import (
 	"context"
-	"crypto/tls"
 	"net"
 	"sync"
-	"time"
-
-	"stampede/internal/clock"
 )
-
-// Options is how to reach the servers of one run.
-type Options struct {
-	Insecure bool // accept any certificate
-}
 
 // Network opens the connections of one run, and keeps count of them.
 type Network struct {
 	options Options
 	ctx     context.Context // ends when the run aborts
 	abort   context.CancelFunc
+
+	names   resolver
+	parked  parkedConns
+	routes  sync.Map       // routeKey to *route
+	pools   sync.Map       // Origin to *http2Pool
+	running sync.WaitGroup // the goroutines of HTTP/2 connections
 
 	mu   sync.Mutex
 	open map[net.Conn]struct{}
@@ -35,11 +32,18 @@ type Connections struct {
 // NewNetwork returns a network with no connections.
 func NewNetwork(options Options) *Network {
 	ctx, abort := context.WithCancel(context.Background())
-	return &Network{options: options, ctx: ctx, abort: abort, open: map[net.Conn]struct{}{}}
+	n := &Network{options: options, ctx: ctx, abort: abort, open: map[net.Conn]struct{}{}}
+	n.parked.network, n.names.lookup = n, net.DefaultResolver.LookupNetIP
+	return n
 }
 
 // NewLane returns a lane that has not connected yet.
-func (n *Network) NewLane() Lane { return &http1Lane{network: n} }
+func (n *Network) NewLane() Lane {
+	if n.options.HTTP2 {
+		return newHTTP2Lane(n)
+	}
+	return &http1Lane{network: n}
+}
 
 // Connections reports on the connections so far.
 func (n *Network) Connections() Connections {
@@ -60,6 +64,12 @@ func (n *Network) Abort() {
 	clear(n.open)
 }
 
+// Close is Abort, and waits for the connections' goroutines to end.
+func (n *Network) Close() {
+	n.Abort()
+	n.running.Wait()
+}
+
 func (n *Network) track(conn net.Conn) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -78,33 +88,4 @@ func (n *Network) release(conn net.Conn) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.open, conn)
-}
-
-// dial opens a tracked connection, and notes in reply how long that took.
-func (n *Network) dial(origin Origin, expiry time.Duration, reply *Reply) (net.Conn, error) {
-	began := clock.Now()
-	// Keep-alive probes would cost four system calls per connection, and a
-	// timeout finds a dead peer sooner.
-	dialer := net.Dialer{Deadline: clock.Time(expiry), KeepAlive: -1}
-	conn, err := dialer.DialContext(n.ctx, "tcp", net.JoinHostPort(origin.Host, origin.Port))
-	if err != nil {
-		return nil, &dialError{err}
-	}
-	reply.Connect = clock.Now() - began
-	return conn, n.track(conn)
-}
-
-// handshake starts TLS on conn, and notes in reply how long that took.
-func (n *Network) handshake(conn net.Conn, origin Origin, protocol string, reply *Reply) (*tls.Conn, error) {
-	began := clock.Now()
-	secure := tls.Client(conn, &tls.Config{
-		ServerName:         origin.Host,
-		InsecureSkipVerify: n.options.Insecure,
-		NextProtos:         []string{protocol},
-	})
-	if err := secure.Handshake(); err != nil {
-		return nil, &handshakeError{err}
-	}
-	reply.Handshake = clock.Now() - began
-	return secure, nil
 }

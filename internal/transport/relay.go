@@ -24,20 +24,21 @@ func NewRelay(options Options) *Relay {
 	return &Relay{network: NewNetwork(options), idle: map[Origin][]*http.ClientConn{}}
 }
 
-// RoundTrip sends the request at most once, over HTTP/1.1.
+// RoundTrip sends the request at most once.
 func (r *Relay) RoundTrip(request *http.Request) (*http.Response, error) {
 	origin := OriginOf(request.URL)
 	conn := r.take(origin)
 	if conn == nil {
 		var err error
-		if conn, err = r.network.clientConn(origin, http1, clock.Now()+relayConnectTimeout, new(Reply)); err != nil {
-			return nil, r.network.explain(err)
+		if conn, err = r.network.clientConn(origin, clock.Now()+relayConnectTimeout); err != nil {
+			return nil, r.network.explain(err, false)
 		}
 	}
+	request.Close = r.network.options.NoKeepAlive
 	response, err := conn.RoundTrip(request)
 	if err != nil {
 		_ = conn.Close()
-		return nil, r.network.explain(err)
+		return nil, r.network.explain(err, true)
 	}
 	if response.StatusCode != http.StatusSwitchingProtocols {
 		response.Body = &relayedBody{ReadCloser: response.Body, relay: r, origin: origin, conn: conn}

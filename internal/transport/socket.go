@@ -20,8 +20,9 @@ type socket struct {
 	held    []byte
 	probing bool // Read does not wait
 
-	expiry time.Duration // of the current attempt
-	armed  time.Duration // the deadline that Conn has
+	sliding *Limits       // set while each read earns more time
+	expiry  time.Duration // of the current attempt
+	armed   time.Duration // the deadline that Conn has
 }
 
 func newSocket(conn net.Conn) (*socket, error) {
@@ -32,7 +33,7 @@ func newSocket(conn net.Conn) (*socket, error) {
 // expireAt limits the reads that follow. Moving a deadline costs a timer
 // update, so an earlier one is left in place and renewed only if it fires.
 func (s *socket) expireAt(expiry time.Duration) {
-	s.expiry = expiry
+	s.expiry, s.sliding = expiry, nil
 	if s.armed == 0 || expiry < s.armed {
 		s.arm(expiry)
 	}
@@ -64,6 +65,9 @@ func (s *socket) Read(p []byte) (int, error) {
 		}
 		switch {
 		case n > 0:
+			if s.sliding != nil {
+				s.expiry = s.sliding.afterHearing(clock.Now())
+			}
 			return n, nil
 		case errors.Is(err, os.ErrDeadlineExceeded) && clock.Now() < s.expiry:
 			s.arm(s.expiry)

@@ -3,6 +3,7 @@
 package transport
 
 import (
+	"net"
 	"net/url"
 	"time"
 
@@ -14,6 +15,18 @@ type Origin struct {
 	TLS  bool
 	Host string // a name or an address, without brackets
 	Port string
+	// Foreign marks a server that a redirect named. It is shown no client certificate.
+	Foreign bool
+}
+
+func (o Origin) address() string { return net.JoinHostPort(o.Host, o.Port) }
+
+// Scheme is http or https.
+func (o Origin) Scheme() string {
+	if o.TLS {
+		return "https"
+	}
+	return "http"
 }
 
 // Message is one request, ready to send.
@@ -23,7 +36,25 @@ type Message struct {
 	Target []byte // the path and the query
 	Header []byte // whole lines, each ending in CRLF, Host first
 	Body   []byte
+
+	// Keep asks for the answer's header and body in the Reply.
+	Keep bool
+	// Gaps is given the times between the events of a stream, a batch at a time.
+	Gaps func([]time.Duration)
 }
+
+// Limits is how long an attempt may take. Once its answer proves to be an
+// event stream, Silence and Final apply in place of Expiry.
+type Limits struct {
+	Expiry  time.Duration // a reading of the clock
+	Silence time.Duration // a length
+	Final   time.Duration // a reading of the clock
+}
+
+func (l Limits) afterHearing(now time.Duration) time.Duration { return min(now+l.Silence, l.Final) }
+
+// MaxKept is the most of a body that a Reply holds.
+const MaxKept = 16 << 20
 
 // Reply is what became of a Message. Its times are readings of clock.Now.
 type Reply struct {
@@ -38,19 +69,25 @@ type Reply struct {
 	Done      time.Duration
 
 	Connect, Handshake time.Duration // lengths; zero on a reused connection
+	StreamWait         time.Duration // for a free HTTP/2 stream, before Began
 
-	Written    bool // the server may have seen the request
-	Heard      bool // the server sent a status line
-	BodyBytes  int64
-	RetryAfter []byte // valid until the lane's next attempt
+	Written   bool  // the server may have seen the request
+	Heard     bool  // the server sent a status line
+	Resent    int32 // times that the server said it had not processed the request
+	BodyBytes int64
+
+	// These are valid until the lane's next attempt.
+	RetryAfter, Location, Encoding []byte
+	Header                         []byte // "name: value" lines, each ending in LF
+	Body                           []byte
 }
 
 // Lane carries one attempt at a time, and keeps what it can for the next.
 type Lane interface {
 	// Prepare connects ahead of the first attempt.
 	Prepare(origin Origin, expiry time.Duration) error
-	// Send makes an attempt that starts now and may last until expiry.
-	Send(m *Message, now, expiry time.Duration, reply *Reply)
+	// Send makes an attempt that starts now.
+	Send(m *Message, now time.Duration, limits Limits, reply *Reply)
 	Close()
 }
 

@@ -2,6 +2,7 @@ package workers
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"stampede/internal/result"
@@ -18,6 +19,7 @@ const (
 type batch struct {
 	mu     sync.Mutex
 	used   int
+	sent   atomic.Int64 // first tries begun
 	events [batchSize]result.Event
 }
 
@@ -33,7 +35,7 @@ func (p *Pool) record(b *batch, event *result.Event) {
 // recordEnd records a call that ends with no attempt under way.
 func (p *Pool) recordEnd(b *batch, c *call, fate retry.Fate, now time.Duration) {
 	p.record(b, &result.Event{
-		Call: c.Number, Attempt: c.Attempts, Fate: fate,
+		Call: c.Number, Attempt: c.Attempts, Fate: fate, Request: p.Source.Name(c.Number),
 		CallDue: c.Due - p.zero, Done: now - p.zero, Wait: min(0, now-c.due),
 	})
 }

@@ -3,6 +3,7 @@
 package workers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/futility"
 	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
@@ -29,6 +31,11 @@ type Config struct {
 	Limit   int  // the most attempts in flight
 	Cold    bool // do not connect ahead of a herd
 	Drain   time.Duration
+	Follow  bool // redirects
+	// MaxRequests stops the run before it writes more. Zero is no limit.
+	MaxRequests int64
+	// Trace, if set, is shown each attempt and its answer.
+	Trace func(Trace)
 	// ExpectSilence lets the run go on when nothing answers, because a fault is meant to cause that.
 	ExpectSilence bool
 
@@ -46,7 +53,10 @@ type Ending struct {
 }
 
 // ErrDrained is the cause when calls were still under way after Config.Drain.
-var ErrDrained = errors.New("calls were still under way when --drain ran out")
+var ErrDrained = errors.New(result.Drained)
+
+// ErrMaxRequests is the cause when Config.MaxRequests was reached.
+var ErrMaxRequests = errors.New("it reached --max-attempts")
 
 // Pool runs one load, once.
 type Pool struct {
@@ -54,7 +64,8 @@ type Pool struct {
 	zero    time.Duration // the clock's reading at the run's time zero
 	alarm   *clock.Alarm
 	batches []batch
-	guard   guard
+	watch   futility.Watch
+	futile  atomic.Pointer[error] // why the watch stopped the run
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
 
@@ -62,9 +73,11 @@ type Pool struct {
 	clients   []retry.Client
 
 	scheduled atomic.Int64
+	requests  atomic.Int64 // counted only under MaxRequests
 	halted    atomic.Bool
 	loadEnded func()
 	drainFrom chan struct{} // closed by loadEnded
+	capped    chan struct{} // closed at MaxRequests
 	loadTime  time.Duration
 
 	mu sync.Mutex // guards agenda, and the fields below
@@ -80,7 +93,7 @@ func New(ctx context.Context, config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{Config: config, alarm: alarm, batches: make([]batch, runtime.GOMAXPROCS(0)), drainFrom: make(chan struct{})}
+	p := &Pool{Config: config, alarm: alarm, batches: make([]batch, runtime.GOMAXPROCS(0)), drainFrom: make(chan struct{}), capped: make(chan struct{})}
 	p.loadEnded = sync.OnceFunc(func() {
 		p.loadTime = max(0, clock.Now()-p.zero)
 		close(p.drainFrom)
@@ -108,9 +121,15 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) Ending {
 	}()
 	cause := p.supervise(ctx, finished)
 	p.flush()
-	ending := Ending{Scheduled: p.scheduled.Load(), LoadTime: p.loadTime, Cause: cause, NoAnswer: p.guard.verdict}
-	if ending.NoAnswer == nil && !p.ExpectSilence {
-		ending.NoAnswer = p.guard.silence()
+	ending := Ending{Scheduled: p.scheduled.Load(), LoadTime: p.loadTime, Cause: cause}
+	if futile := p.futile.Load(); futile != nil {
+		ending.NoAnswer = *futile
+	} else if !p.ExpectSilence {
+		ending.NoAnswer = p.watch.Silence()
+	}
+	// A load's last call is due some time before its end.
+	if p.Load.Timed() && ending.Scheduled != p.Load.Calls && (cause == nil || errors.Is(cause, ErrDrained)) {
+		ending.LoadTime = max(ending.LoadTime, p.Load.Duration)
 	}
 	return ending
 }
@@ -121,7 +140,7 @@ func (p *Pool) Close() {
 		close(w.inbox)
 	}
 	p.running.Wait()
-	p.Network.Abort()
+	p.Network.Close()
 	p.alarm.Close()
 }
 
@@ -129,13 +148,13 @@ func (p *Pool) Close() {
 func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) (cause error) {
 	tick := time.NewTicker(flushEvery)
 	defer tick.Stop()
-	stopped, drainFrom := ctx.Done(), p.drainFrom
+	stopped, drainFrom, capped := ctx.Done(), p.drainFrom, p.capped
 	var abort <-chan time.Time
 	for {
 		select {
 		case <-finished:
 			if cause == nil && p.halted.Load() {
-				return context.Cause(ctx)
+				return cmp.Or(context.Cause(ctx), ErrMaxRequests)
 			}
 			return cause
 		case <-tick.C:
@@ -146,6 +165,9 @@ func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) (cause e
 		case <-stopped:
 			stopped, drainFrom, abort, cause = nil, nil, time.After(stopGrace), context.Cause(ctx)
 			p.halt()
+		case <-capped: // what is in flight has been paid for, so it may finish
+			capped, cause = nil, cmp.Or(cause, ErrMaxRequests)
+			p.halt()
 		case <-abort:
 			if stopped = nil; cause == nil {
 				cause = ErrDrained
@@ -154,6 +176,27 @@ func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) (cause e
 			p.Network.Abort()
 		}
 	}
+}
+
+// Sent is how many first tries have begun so far.
+func (p *Pool) Sent() (n int64) {
+	for i := range p.batches {
+		n += p.batches[i].sent.Load()
+	}
+	return n
+}
+
+// mayWrite takes one request out of MaxRequests.
+func (p *Pool) mayWrite() bool {
+	if p.MaxRequests == 0 {
+		return true
+	}
+	n := p.requests.Add(1)
+	if n == p.MaxRequests+1 {
+		p.halted.Store(true)
+		close(p.capped)
+	}
+	return n <= p.MaxRequests
 }
 
 // Scheduled is how many calls have fallen due so far.
@@ -173,7 +216,7 @@ func (p *Pool) connect(ctx context.Context, n int) {
 	for range min(n, atOnce) {
 		dialing.Go(func() {
 			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-				if p.workers[i].lane.Prepare(p.Source.Origin(), clock.Now()+p.Rules.Timeout) != nil {
+				if p.workers[i].lane.Prepare(p.Source.Origin(i), clock.Now()+p.Rules.Timeout) != nil {
 					next.Store(int64(n))
 				}
 			}

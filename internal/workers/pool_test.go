@@ -17,10 +17,12 @@ import (
 	"go.uber.org/goleak"
 
 	"stampede/internal/clock"
+	"stampede/internal/futility"
 	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
+	"stampede/internal/template"
 	"stampede/internal/testkit"
 	"stampede/internal/transport"
 )
@@ -52,14 +54,14 @@ func rate(perSecond float64, d time.Duration) schedule.Load {
 
 func configure(t testing.TB, address, policyText string, load schedule.Load) Config {
 	t.Helper()
-	u, err := request.ParseURL(address)
+	requests, err := request.Compile([]request.Request{{Method: http.MethodGet, URL: address}}, "", "", new(template.Compiler))
 	testkit.NoError(t, err)
 	policy, err := retry.ParsePolicy(policyText)
 	testkit.NoError(t, err)
 	return Config{
 		Load: load, Rules: retry.Rules{Policy: policy, Timeout: time.Minute}, Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute,
-		Source:  request.NewSource(request.Request{Method: http.MethodGet, URL: u}, false),
-		Network: transport.NewNetwork(transport.Options{}), Recorder: result.NewRecorder(nil),
+		Source:  request.NewSource(requests, 1, false),
+		Network: transport.NewNetwork(transport.Options{}), Recorder: result.NewRecorder(nil, nil),
 	}
 }
 
@@ -148,7 +150,7 @@ func TestWaitingCallsHoldNoGoroutineAndNoConnection(t *testing.T) {
 	var goroutines int
 	go func() {
 		defer stop()
-		for config.Recorder.Progress().Attempts < 3000 {
+		for config.Recorder.Progress().Attempts.Total < 3000 {
 			time.Sleep(time.Millisecond)
 		}
 		goroutines = runtime.NumGoroutine()
@@ -210,7 +212,7 @@ func TestAFutileRunStopsEarly(t *testing.T) {
 	for cause, url := range map[string]string{"401 or 403": serve(t, answer(401)), "never answered (refused": testkit.ClosedAddress()} {
 		r, ending := run(t.Context(), t, configure(t, url, "none", loop(4, 1_000_000)))
 		testkit.ErrorContains(t, ending.NoAnswer, cause)
-		testkit.Between(t, "calls", r.Calls.Scheduled, FutileCalls, FutileCalls+8)
+		testkit.Between(t, "calls", r.Calls.Scheduled, futility.Calls, futility.Calls+8)
 	}
 }
 
@@ -228,7 +230,7 @@ func quickServer(t testing.TB) string {
 }
 
 func TestNothingIsAllocatedPerRequest(t *testing.T) {
-	const calls = 20_000
+	const calls = 50_000
 	for name, load := range map[string]schedule.Load{"loop": loop(4, calls), "herd": herd(calls)} {
 		config := configure(t, quickServer(t), "full", load)
 		config.Limit = 4

@@ -3,25 +3,27 @@ package workers
 import (
 	"time"
 
-	"stampede/internal/clock"
+	"stampede/internal/check"
 	"stampede/internal/request"
-	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/transport"
 )
 
 // worker makes one attempt at a time, on a lane of its own.
 type worker struct {
-	pool  *Pool
-	inbox chan call
-	lane  transport.Lane
-	batch *batch
-	draft request.Draft
-	reply transport.Reply
+	pool    *Pool
+	inbox   chan call
+	lane    transport.Lane
+	batch   *batch
+	draft   request.Draft
+	reply   transport.Reply
+	answer  check.Answer
+	warming bool // the call under way is of the warm-up
 }
 
 func (p *Pool) hire() *worker {
 	w := &worker{pool: p, inbox: make(chan call, 1), lane: p.Network.NewLane(), batch: &p.batches[len(p.workers)%len(p.batches)]}
+	w.draft.Gaps = w.recordGaps
 	p.workers = append(p.workers, w)
 	p.running.Go(w.run)
 	return w
@@ -43,42 +45,6 @@ func (w *worker) run() {
 			}
 		}
 	}
-}
-
-// attempt makes and records c's next attempt, and returns c's fate and the time.
-func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
-	p, reply := w.pool, &w.reply
-	p.Source.Render(c.Number, &w.draft)
-	now := clock.Now()
-	expiry, inTime := p.Rules.Expiry(&c.Call, now)
-	if !inTime {
-		p.recordEnd(w.batch, c, retry.PastDeadline, now)
-		return retry.PastDeadline, now
-	}
-	w.lane.Send(&w.draft.Message, now, expiry, reply)
-
-	attempt := retry.Attempt{Outcome: reply.Outcome, Succeeded: reply.Outcome.IsSuccess(), Repeatable: w.draft.Idempotent || !reply.Written}
-	if len(reply.RetryAfter) > 0 && !attempt.Succeeded {
-		attempt.Hint, attempt.HasHint = retry.ParseHint(reply.RetryAfter, time.Now())
-	}
-	fate, wait := p.decide(c, attempt, reply.Done)
-	event := result.Event{
-		Call: c.Number, Attempt: c.Attempts, Outcome: reply.Outcome, Fate: fate, Err: reply.Err, Wait: wait,
-		CallDue: c.Due - p.zero, Due: c.due - p.zero, Began: reply.Began - p.zero, Sent: reply.Sent - p.zero, Done: reply.Done - p.zero,
-		Connect: reply.Connect, Handshake: reply.Handshake, BodyBytes: reply.BodyBytes,
-	}
-	if reply.FirstByte != 0 {
-		event.FirstByte = max(1, reply.FirstByte-reply.Began)
-	}
-	if c.blocked != 0 {
-		event.SlotWait = now - c.blocked
-	}
-	p.record(w.batch, &event)
-	if !p.guard.cleared.Load() {
-		p.watch(reply, fate)
-	}
-	c.due, c.blocked = reply.Done+wait, 0
-	return fate, reply.Done
 }
 
 func (p *Pool) decide(c *call, attempt retry.Attempt, now time.Duration) (retry.Fate, time.Duration) {

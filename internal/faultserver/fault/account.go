@@ -1,7 +1,6 @@
 package fault
 
 import (
-	"slices"
 	"time"
 
 	"stampede/internal/hist"
@@ -24,6 +23,7 @@ type Account struct {
 	Writes         int64 `json:"writes"`
 	WritesTwice    int64 `json:"writes_twice"`
 	WritesReplayed int64 `json:"writes_replayed"` // spared by an idempotency key
+	WritesUnknown  int64 `json:"writes_unknown"`  // forwarded, with no word on whether they were performed
 
 	Series *hist.Series[Step] `json:"series"`
 }
@@ -80,6 +80,9 @@ func (b *books) arrive(now time.Duration, r *Request) {
 func (b *books) finish(now time.Duration, r *Request, o outcome.Outcome) {
 	b.outcomes[o]++
 	if o.IsStatus() && o < 400 {
+		if r.Named {
+			b.failed.take(r.Call)
+		}
 		return
 	}
 	b.add(now, Step{Failed: 1})
@@ -90,12 +93,11 @@ func (b *books) finish(now time.Duration, r *Request, o outcome.Outcome) {
 	b.failed.put(r.Call, notBefore)
 }
 
-// write records a served write, and reports whether its key spared it.
-func (b *books) write(r *Request) (replayed bool) {
+// write records a served write, unless its key has been seen before.
+func (b *books) write(r *Request) (keyKnown bool) {
 	_, again := b.written.take(r.Call)
 	b.written.put(r.Call, struct{}{})
 	if again && r.Keyed {
-		b.WritesReplayed++
 		return true
 	}
 	b.Writes++
@@ -119,9 +121,8 @@ func (b *books) queue(now time.Duration, change int64) {
 // Account returns a copy of the account so far.
 func (m *Model) Account() Account {
 	m.books.queue(m.now, 0)
-	account, series := m.books.Account, *m.books.Series
-	series.Cells = slices.Clone(series.Cells)
-	account.Series, account.Outcomes = &series, map[string]int64{}
+	account := m.books.Account
+	account.Series, account.Outcomes = account.Series.Clone(), map[string]int64{}
 	for o, count := range m.books.outcomes {
 		name := outcome.Outcome(o).String()
 		if outcome.Outcome(o) == outcome.Cancelled {

@@ -52,7 +52,10 @@ func (m *Model) Arrive(now time.Duration, r *Request) {
 		m.answer(r, http.StatusServiceUnavailable)
 		return
 	}
-	m.pass(r)
+	// A client that times out may be back before its leaving is noticed.
+	if m.pass(r); !r.Decided && r.Named {
+		m.books.failed.put(r.Call, 0)
+	}
 }
 
 // Leave says that a request's client has gone, in place of Finish. The request
@@ -77,8 +80,31 @@ func (m *Model) Finish(now time.Duration, r *Request, o outcome.Outcome) {
 	r.release()
 }
 
-// Wrote says that the real service accepted a forwarded write.
-func (m *Model) Wrote(r *Request) { m.books.write(r) }
+// Forwarded is what the real service is known to have done with a write.
+type Forwarded uint8
+
+// What can be known.
+const (
+	NotDone Forwarded = iota
+	Accepted
+	Replayed // it said that it knew the key
+	PerhapsDone
+)
+
+// Wrote takes in what became of a forwarded write.
+func (m *Model) Wrote(r *Request, what Forwarded) {
+	switch what {
+	case NotDone:
+	case Replayed:
+		m.books.WritesReplayed++
+	case PerhapsDone:
+		m.books.WritesUnknown++
+	case Accepted:
+		if m.books.write(r) { // the key may or may not have spared it
+			m.books.WritesUnknown++
+		}
+	}
+}
 
 // Advance fires the timers that are due. Each runs at its own time, so a
 // driver that is late does not slow the model down.
@@ -110,11 +136,13 @@ func (m *Model) pass(r *Request) {
 			return
 		}
 	}
-	if r.left {
+	if r.left && !m.Forwards {
 		m.books.WorkAbandoned++
 	}
 	if r.Write && !m.Forwards {
-		r.Answer.Replayed = m.books.write(r)
+		if r.Answer.Replayed = m.books.write(r); r.Answer.Replayed {
+			m.books.WritesReplayed++
+		}
 	}
 	m.answer(r, 0)
 }

@@ -141,6 +141,11 @@ func TestAStallFreezesTheServerWhereverItIsListed(t *testing.T) {
 	}
 }
 
+func TestOverlappingStallsEnd(t *testing.T) {
+	b := newBench(t, "stall:for=200ms,every=1s", "stall:at=100ms,for=1s")
+	testkit.Equal(t, "answers", b.answers(append(b.send(0, 1), b.send(500*ms, 1)...)), []string{"200 at 1.2s", "200 at 1.2s"})
+}
+
 func TestRemovingAStallLetsItsRequestsGo(t *testing.T) {
 	b := newBench(t, "stall")
 	requests := b.send(0, 1)

@@ -8,6 +8,7 @@ type Request struct {
 	Call uint64
 	// Write marks a request that does its work again each time, unless Keyed.
 	Write bool
+	Named bool // Call comes from a header, so no other call has it
 	Keyed bool // Call comes from an idempotency key
 
 	// Decided turns true when Answer is final. If that is later than Arrive,
@@ -32,6 +33,8 @@ type Answer struct {
 	RetryAfter    time.Duration // whole seconds
 	HasRetryAfter bool
 	RetryAt       time.Time // if set, sent in place of RetryAfter
+
+	Stream *Stream // if set, the answer to a request that is served
 
 	Delivery  Delivery
 	DripGap   time.Duration

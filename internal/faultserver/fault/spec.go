@@ -35,6 +35,7 @@ var Kinds = []Kind{
 	{"truncate", "cuts the answer short", readTruncate},
 	{"drip:gap=200ms,bytes=1", "sends the body a little at a time", readDrip},
 	{"lose-reply", "does the work, then closes without answering", readLoseReply},
+	{"stream:events=20,gap=50ms", "answers with server-sent events; end=error, break or silence", readStream},
 	{"contention:leg=10ms,sd=2ms", "one row under optimistic locking: 409 on conflict", readContention},
 }
 

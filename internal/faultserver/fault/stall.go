@@ -1,11 +1,16 @@
 package fault
 
-import "stampede/internal/spec"
+import (
+	"time"
+
+	"stampede/internal/spec"
+)
 
 // stall stops the server, as a long pause or a lost database does. Arrivals
 // wait at the door and work under way freezes; at the end, all of it proceeds.
 type stall struct {
-	held []func()
+	held  []func()
+	armed time.Duration // the end of the last burst that a release was set for
 }
 
 func readStall(*spec.Spec) func() behavior {
@@ -23,7 +28,8 @@ func (f *stall) meet(m *Model, r *Request) {
 // hold keeps work until this burst of the stall ends.
 func (f *instance) hold(m *Model, work func()) {
 	s := f.behavior.(*stall)
-	if end, _ := f.burstEnd(m.now); len(s.held) == 0 && end != Never {
+	if end, _ := f.burstEnd(m.now); end != s.armed && end != Never {
+		s.armed = end
 		m.after(end-m.now, s.release)
 	}
 	s.held = append(s.held, work)

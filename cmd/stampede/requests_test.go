@@ -1,0 +1,180 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"stampede/internal/result"
+	"stampede/internal/testkit"
+)
+
+func TestAPastedCurlCommandWithTemplatesRepeatsItselfOnRetries(t *testing.T) {
+	t.Setenv("STAMPEDE_TEST_TOKEN", "t0k")
+	server := newTarget(t, answering(503))
+	command := `curl 'https://prod.test/u/{{data.name}}?r={{random 1 999999999}}' -H 'authorization: Bearer {{env.STAMPEDE_TEST_TOKEN}}' \
+  -H 'x-a: recorded' -X PUT --data-raw '{"id":"{{uuid}}","name":"{{data.name}}","at":{{time.ms}},"t":"{{other}}"}'`
+	stampede(t, 0, "run", server.URL, "--targets", testkit.File(t, "c.txt", command), "--data", testkit.File(t, "d.csv", "Name\n\"a/\"\"b\"\nc\n"),
+		"-H", "X-A: new", "-c", "1", "-n", "2", "--retry", "fixed:delay=5ms,retries=1")
+	requests, bodies := server.seen()
+	var body struct{ Name, T string }
+	testkit.NoError(t, json.Unmarshal([]byte(bodies[0]), &body))
+	testkit.Equal(t, "first request", []any{requests[0].URL.EscapedPath(), requests[0].Header["Authorization"], requests[0].Header["X-A"], body.Name, body.T, requests[2].URL.Path},
+		[]any{"/u/a%2F%22b", []string{"Bearer t0k"}, []string{"new"}, `a/"b`, "{{other}}", "/u/c"})
+	whole := func(i int) string { return requests[i].RequestURI + bodies[i] }
+	testkit.Equal(t, "retries", []string{whole(1), whole(3)}, []string{whole(0), whole(2)})
+}
+
+func TestNamedRequestsHaveWeightsChecksAndResults(t *testing.T) {
+	server := newTarget(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/api/gone" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = fmt.Fprintf(w, `{"method": %q}`, r.Method)
+	})
+	file, summary := measured(t, exitGateFailed, "run", "-f", testkit.File(t, "s.yaml", `
+url: `+server.URL+`/api
+concurrency: 2
+calls: 100
+check: json:method=GET
+threshold: ["browse:success>=100%", "order:success>0%"]
+requests:
+  - {name: browse, url: /items, weight: 7}
+  - {name: order, url: /orders, weight: 2, body: x}
+  - {url: /gone, check: status=404}
+`))
+	var got []string
+	for _, r := range file.Runs[0].Requests {
+		got = append(got, fmt.Sprint(r.Name, " ", r.Calls.Scheduled, r.Calls.Succeeded, r.LatencyMS.Count, r.Attempts.FailedChecks))
+	}
+	testkit.Equal(t, "requests", got, []string{"browse 70 70 70 map[]", "order 20 0 20 map[json:method=***:20]", "GET /api/gone 10 10 10 map[]"})
+	testkit.Contains(t, summary, "passed browse:success>=100%", "failed order:success>0%: measured 0%")
+	checkFitsAPipe(t, summary)
+}
+
+func TestTheNamesOfResultsAreBounded(t *testing.T) {
+	var list strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&list, "/item/%d\n", i)
+	}
+	file, _ := measured(t, 0, "run", "--targets", testkit.File(t, "t", list.String()), "--fault", "delay:time=0s", "-c", "2", "-n", "200")
+	requests := file.Runs[0].Requests
+	testkit.Equal(t, "names, and calls under the last", []any{len(requests), requests[50].Calls.Succeeded}, []any{51, int64(150)})
+}
+
+func TestRedirectsAreFollowedOnRequestAndWithoutCredentials(t *testing.T) {
+	other := newTarget(t, answering(200))
+	server := newTarget(t, func(w http.ResponseWriter, r *http.Request) {
+		status, _ := strconv.Atoi(r.URL.Query().Get("status"))
+		http.Redirect(w, r, map[string]string{"/a": "b?" + r.URL.RawQuery, "/b": other.URL, "/loop": r.RequestURI}[r.URL.Path], status)
+	})
+	run := func(path string, args ...string) result.Attempts {
+		file, _ := measured(t, 0, append([]string{"run", server.URL + path, "-n", "1", "-H", "X-Api-Key: k", "-H", "Cookie: c=1", "--body", "password"}, args...)...)
+		return file.Runs[0].Attempts
+	}
+	testkit.Equal(t, "without -L", run("/a?status=302").Outcomes, map[string]int64{"302": 1})
+	testkit.Equal(t, "a body that would leave", run("/a?status=307", "-L").Outcomes, map[string]int64{"307": 1})
+	testkit.Equal(t, "a loop", run("/loop?status=302", "-L").Redirects, 10)
+	testkit.Equal(t, "requests elsewhere so far", other.count(), 0)
+	testkit.Equal(t, "with -L", run("/a?status=302", "-L").Outcomes, map[string]int64{"200": 1})
+
+	own, _ := server.seen()
+	foreign, bodies := other.seen()
+	testkit.Equal(t, "the key on the same origin", own[len(own)-1].Header.Get("X-Api-Key"), "k")
+	testkit.Equal(t, "on another", []any{foreign[0].Method, foreign[0].Header, bodies[0]}, []any{"GET", http.Header{"Accept": {"*/*"}, "User-Agent": {"stampede"}}, ""})
+}
+
+func TestTheBundledServerStreams(t *testing.T) {
+	for _, protocol := range []string{"1.1", "2"} {
+		for end, want := range map[string]string{"done": "200", "error": "stream-error", "break": "truncated"} {
+			file, _ := measured(t, 0, "run", "--herd", "3", "--http", protocol, "--fault", "stream:events=5,gap=2ms,end="+end)
+			run := file.Runs[0]
+			testkit.Equal(t, end, []any{run.Attempts.Outcomes, run.Server.Outcomes}, []any{map[string]int64{want: 3}, map[string]int64{want: 3}})
+			testkit.Between(t, "gaps", run.LatencyMS[result.EventGap].Count, 12, 15)
+		}
+	}
+	file, _ := measured(t, 0, "run", "-n", "1", "--fault", "stream:events=99999,gap=1ms", "--deadline", "300ms")
+	testkit.Equal(t, "an endless stream", file.Runs[0].Calls.GaveUp, map[string]int64{"deadline": 1})
+}
+
+func TestAbortIfStopsARunThatHurts(t *testing.T) {
+	file, summary := measured(t, exitGateFailed, "run", "--fault", "status", "--rate", "100", "-d", "1h", "--abort-if", "success<95%")
+	testkit.Equal(t, "partial", file.Runs[0].Partial, true)
+	testkit.Contains(t, summary, "--abort-if success<95% held")
+	measured(t, 0, "run", "--fault", "status:for=100ms", "--rate", "100", "-d", "1s", "--abort-if", "success<80%")
+}
+
+func TestMaxAttemptsIsNeverPassed(t *testing.T) {
+	server := newTarget(t, answering(500))
+	file, _ := measured(t, 0, "compare", server.URL, "-c", "16", "-d", "1h", "--retry", "fixed:delay=0s", "--retry", "none", "--settle", "0s", "--max-attempts", "101")
+	testkit.Equal(t, "requests", []int64{int64(server.count()), file.Runs[0].Attempts.Total, file.Runs[1].Attempts.Total}, []int64{100, 50, 50})
+}
+
+func TestDryRunSendsNothingAndOnceSendsOneCall(t *testing.T) {
+	server := newTarget(t, func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "try later", http.StatusServiceUnavailable)
+	})
+	args := []string{"run", server.URL + "/x?k=v", "--rate", "100", "-H", "X-A: 1", "--retry", "fixed:delay=1ms,retries=1"}
+	plan, _ := stampede(t, 0, append(args, "--dry-run")...)
+	testkit.Contains(t, plan, "at most 2,000", "/x?k=***", "X-A: ***")
+	testkit.Equal(t, "requests", server.count(), 0)
+	shown, _ := stampede(t, 0, append(args, "--once")...)
+	testkit.Contains(t, shown, "attempt 1 503 Service Unavailable", "< try later", "retrying in 1.00ms", "attempt 2", "giving up: out-of-retries")
+	testkit.Equal(t, "requests", server.count(), 2)
+}
+
+// outputExtensions lists every kind of file that a run can write.
+var outputExtensions = []string{".json"}
+
+func TestNoOutputHoldsASecret(t *testing.T) {
+	echo := func(w http.ResponseWriter, r *http.Request) {
+		user, password, _ := r.BasicAuth()
+		body, _ := io.ReadAll(r.Body)
+		all := fmt.Sprint(r.RequestURI, r.URL.Path, r.Header, user, password, string(body))
+		quoted, _ := json.Marshal(all)
+		w.Header().Set("X-Echo", url.QueryEscape(all))
+		w.Header().Set("Retry-After", all)
+		w.WriteHeader(http.StatusInternalServerError)
+		_, _ = w.Write(quoted)
+	}
+	hosts := []string{strings.TrimPrefix(newTarget(t, echo).URL, "http://"), testkit.ClosedAddress(), strings.TrimPrefix(testkit.RawServer(t, func(c testkit.Conn) {
+		if r := c.Next(); r != nil {
+			c.Say("HTTP/1.1 " + r.RequestURI + "\r\n\r\n")
+		}
+	}), "http://")}
+	t.Setenv("STAMPEDE_TEST_TOKEN", "planted/env")
+	data := testkit.File(t, "d.csv", "v\nplanted data\n")
+	for _, host := range hosts {
+		address := "http://planted1:planted2@" + host + "/{{env.STAMPEDE_TEST_TOKEN}}/{{data.v}}?a=planted3&planted4#planted5"
+		for _, source := range [][]string{
+			{address, "-H", "X-Key: planted6", "--body", `{"a": "planted7"}`, "--check", "body~planted8", "--fault", "delay:time=0s"},
+			{"--targets", testkit.File(t, "t", "curl '"+address+"' -b a=planted6 -d a=planted7")},
+			{"-f", testkit.File(t, "s.yaml", "requests:\n- url: "+address+"\n  header: {X-Key: planted6}\n  body: planted7\n- url: http://"+host+"/?planted8")},
+		} {
+			for _, mode := range []string{"--quiet=false", "--once", "--dry-run"} {
+				dir := t.TempDir()
+				args := slices.Concat([]string{"run", mode, "--data", data, "--herd", "2", "--retry", "fixed:delay=0s,retries=1,unsafe=true", "--log", filepath.Join(dir, "log")}, source)
+				for _, extension := range outputExtensions {
+					args = append(args, "-o", filepath.Join(dir, "r"+extension))
+				}
+				var all output
+				testkit.Equal(t, "refused as bad input", execute(t.Context(), args, &all, &all) == exitUsage, false)
+				text := all.String()
+				files, _ := filepath.Glob(filepath.Join(dir, "*"))
+				for _, path := range files {
+					text += testkit.Read(t, path)
+				}
+				if at := strings.Index(text, "planted"); at >= 0 {
+					t.Errorf("%s %s shows %q", mode, source[0], text[max(0, at-60):min(len(text), at+30)])
+				}
+			}
+		}
+	}
+}

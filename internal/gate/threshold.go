@@ -1,0 +1,115 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"stampede/internal/human"
+	"stampede/internal/result"
+)
+
+// Judge holds a run to each threshold.
+func Judge(run *result.Run, thresholds []Condition) []result.Judgement {
+	judgements := make([]result.Judgement, len(thresholds))
+	for i, c := range thresholds {
+		j := &judgements[i]
+		j.Threshold = c.text
+		j.Figure, j.Standing, j.Reason = c.judge(run)
+		// Figures from a load other than the one asked for prove nothing either way.
+		if cause := cmp.Or(run.NoAnswer, run.Shortfall); cause != "" {
+			j.Standing, j.Reason = result.Unknown, cause
+		} else if j.Standing == result.Passed && run.CutShort() {
+			j.Standing, j.Reason = result.Unknown, "the run was cut short"
+		}
+	}
+	return judgements
+}
+
+// distribution is what both kinds of histogram offer.
+type distribution interface {
+	Count() int64
+	Percentile(float64) time.Duration
+	Mean() time.Duration
+}
+
+func (c *Condition) judge(run *result.Run) (figure string, standing result.Standing, reason string) {
+	calls, attempts, latency := run.Calls, run.Attempts, distribution(run.Histograms[c.Measure])
+	if c.Request != "" {
+		at := slices.IndexFunc(run.Requests, func(r *result.Request) bool { return r.Name == c.Request })
+		if at < 0 {
+			return human.None, result.Unknown, "no request has that name"
+		}
+		calls, attempts, latency = run.Requests[at].Calls, run.Requests[at].Attempts, run.Requests[at].Histogram
+	}
+	a := run.Analysis
+	var value *float64
+	switch c.Metric {
+	case Success:
+		value = calls.Success()
+	case Amplification:
+		value = attempts.Amplification()
+	case Rate:
+		value = a.Rate
+	case Goodput:
+		value = a.Goodput
+	case Sync:
+		if value = a.Sync; value == nil && attempts.Total > 0 {
+			return "no herd", standingOf(c.holds(0)), ""
+		}
+	case Verdict, Recovery:
+		return c.judgeRecovery(a)
+	default:
+		return c.judgeLatency(latency, calls, run.Histograms[result.Lag])
+	}
+	if value == nil {
+		return human.None, result.Unknown, "there is no data"
+	}
+	return c.format(*value), standingOf(c.holds(*value)), ""
+}
+
+func standingOf(holds bool) result.Standing {
+	if holds {
+		return result.Passed
+	}
+	return result.Failed
+}
+
+func (c *Condition) judgeRecovery(a result.Analysis) (string, result.Standing, string) {
+	switch {
+	case a.Verdict == nil:
+		return human.None, result.Unknown, "no fault came and went under steady load"
+	case *a.Verdict == result.Inconclusive:
+		return string(*a.Verdict), result.Unknown, "there is no clear verdict; let the load run for longer after the fault"
+	case c.Metric == Verdict:
+		return string(*a.Verdict), standingOf((*a.Verdict == c.verdict) != (c.operator == "!=")), ""
+	case a.RecoveryMS == nil:
+		return "never", result.Failed, "the verdict is " + string(*a.Verdict)
+	}
+	return c.format(*a.RecoveryMS), standingOf(c.holds(*a.RecoveryMS)), ""
+}
+
+func (c *Condition) judgeLatency(latency distribution, calls result.Calls, lag distribution) (string, result.Standing, string) {
+	if latency.Count() == 0 {
+		return human.None, result.Unknown, "there is no data"
+	}
+	// Dropped and cancelled calls have no latency, and must not flatter the rest: they count as the slowest.
+	p := c.percentile
+	if c.Measure == result.Call {
+		p *= float64(latency.Count()+calls.Dropped+calls.Cancelled) / float64(latency.Count())
+	}
+	value, ours := result.MS(latency.Percentile(min(p, 100))), result.MS(lag.Percentile(c.percentile))
+	if c.Metric == Mean {
+		value, ours = result.MS(latency.Mean()), result.MS(lag.Mean())
+	}
+	switch figure := c.format(value); {
+	case p > 100:
+		return ">" + figure, result.Failed, human.Plural(calls.Dropped+calls.Cancelled, "call") + " never finished"
+	case 2*calls.Succeeded < calls.Scheduled && c.Measure != result.Lag:
+		return figure, result.Unknown, "most calls failed, so this is the latency of errors"
+	case !c.holds(value) && c.holds(value-ours) && 2*ours > value && (c.Measure == result.Call || c.Measure == result.CallSucceeded):
+		return figure, result.Unknown, "stampede's own lag was " + human.MS(ours) + " of that"
+	default:
+		return figure, standingOf(c.holds(value)), ""
+	}
+}

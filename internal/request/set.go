@@ -1,0 +1,88 @@
+package request
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"stampede/internal/template"
+	"stampede/internal/transport"
+)
+
+// MaxNames bounds the names that results are kept for. Requests past it share OtherName.
+const (
+	MaxNames  = 50
+	OtherName = "(others)"
+)
+
+// Set is a scenario's requests, compiled.
+type Set struct {
+	Names   []string
+	Origins []transport.Origin
+	// Columns are those of the data file that templates use, and Rows their values.
+	Columns []string
+	Rows    [][]string
+	// Secrets are the values of the variables that templates use.
+	Secrets []string
+
+	requests []compiled
+	// Calls stride through the total of the weights, so that each request gets
+	// its exact share and the kinds are well mixed. With equal weights they go in order.
+	weighted      []int64 // running totals
+	total, stride int64
+}
+
+// compiled is one request, ready to be rendered.
+type compiled struct {
+	*Request
+	location
+	name         uint16
+	target, body template.Template
+	*head
+}
+
+func (s *Set) weigh() {
+	if !slices.ContainsFunc(s.requests, func(r compiled) bool { return r.Weight != s.requests[0].Weight }) {
+		return
+	}
+	for _, r := range s.requests {
+		s.total += int64(max(1, r.Weight))
+		s.weighted = append(s.weighted, s.total)
+	}
+	// A stride near the golden section that shares no factor with the total visits every place once.
+	for s.stride = int64(float64(s.total)/math.Phi) + 1; gcd(s.stride, s.total) != 1; {
+		s.stride++
+	}
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+// pick returns the request that the nth call makes.
+func (s *Set) pick(n int64) *compiled {
+	switch {
+	case len(s.requests) == 1:
+		return &s.requests[0]
+	case s.weighted == nil:
+		return &s.requests[n%int64(len(s.requests))]
+	}
+	place := n % s.total * s.stride % s.total
+	return &s.requests[sort.Search(len(s.weighted), func(i int) bool { return s.weighted[i] > place })]
+}
+
+// Len is the number of requests.
+func (s *Set) Len() int { return len(s.requests) }
+
+// Writes returns how many requests cannot safely be repeated, and the method of one.
+func (s *Set) Writes() (n int, method string) {
+	for i := range s.requests {
+		if r := &s.requests[i]; !r.Idempotent() {
+			n, method = n+1, r.Method
+		}
+	}
+	return n, method
+}

@@ -1,0 +1,153 @@
+package result
+
+import (
+	"cmp"
+
+	"stampede/internal/hist"
+	"stampede/internal/outcome"
+	"stampede/internal/retry"
+)
+
+// Calls says how calls ended. Scheduled is the sum of the next four.
+type Calls struct {
+	Scheduled int64 `json:"scheduled"`
+	Succeeded int64 `json:"succeeded"`
+	Failed    int64 `json:"failed"`
+	Dropped   int64 `json:"dropped"`
+	Cancelled int64 `json:"cancelled"`
+	// GaveUp is the failed calls, by reason.
+	GaveUp map[string]int64 `json:"gave_up"`
+	// ByRetries[n] is the calls that made n retries. Entry MaxRetriesApart also holds all above.
+	ByRetries []int64 `json:"by_retries"`
+}
+
+// MaxRetriesApart bounds Calls.ByRetries.
+const MaxRetriesApart = 100
+
+// Success is the share of the scheduled calls that succeeded.
+func (c Calls) Success() *float64 { return Ratio(float64(c.Succeeded), float64(c.Scheduled)) }
+
+// Attempts says how attempts ended.
+type Attempts struct {
+	Total    int64            `json:"total"`
+	Retries  int64            `json:"retries"`
+	Outcomes map[string]int64 `json:"outcomes"`
+	// Examples holds the first error of each class.
+	Examples     map[string]string `json:"examples"`
+	FailedChecks map[string]int64  `json:"failed_checks"`
+	// Requests that were written within an attempt, after its first.
+	Redirects int64 `json:"redirects"`
+	Resent    int64 `json:"resent"` // the server had said that it did not process them
+	BodyBytes int64 `json:"body_bytes"`
+}
+
+// Amplification is attempts per call that made any.
+func (a Attempts) Amplification() *float64 {
+	return Ratio(float64(a.Total), float64(a.Total-a.Retries))
+}
+
+// Ratio is nil when there is nothing to divide by.
+func Ratio(part, whole float64) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(part / whole)
+}
+
+// Request is the share of a run that one named request had.
+type Request struct {
+	Name      string        `json:"name"`
+	Calls     Calls         `json:"calls"`
+	Attempts  Attempts      `json:"attempts"`
+	LatencyMS Percentiles   `json:"latency_ms"` // of calls
+	Histogram *hist.Latency `json:"histogram"`
+}
+
+// counts is what the recorder keeps for each name.
+type counts struct {
+	fates     [retry.FateCount]int64
+	outcomes  [outcome.Count]int64
+	byRetries [MaxRetriesApart + 1]int64
+	attempts  Attempts
+	// Apart, so that a call is recorded once and still gives both distributions.
+	succeeded, failed hist.Latency
+}
+
+func (c *counts) addAttempt(e *Event) {
+	a := &c.attempts
+	a.Total++
+	a.BodyBytes += e.BodyBytes
+	a.Redirects += int64(e.Redirects)
+	a.Resent += int64(e.Resent)
+	if e.Attempt > 1 {
+		a.Retries++
+	}
+	if c.outcomes[e.Outcome]++; c.outcomes[e.Outcome] == 1 && e.Err != nil {
+		a.Examples[e.Outcome.String()] = e.Err.Error()
+	}
+	if e.FailedCheck != "" {
+		a.FailedChecks[e.FailedCheck]++
+	}
+}
+
+func newAttempts() Attempts {
+	return Attempts{Outcomes: map[string]int64{}, Examples: map[string]string{}, FailedChecks: map[string]int64{}}
+}
+
+func newCalls() Calls { return Calls{GaveUp: map[string]int64{}, ByRetries: []int64{}} }
+
+// addTo adds these counts to calls and attempts.
+func (c *counts) addTo(calls *Calls, attempts *Attempts) {
+	own := newCalls()
+	own.Succeeded, own.Dropped, own.Cancelled = c.fates[retry.Succeeded], c.fates[retry.Dropped], c.fates[retry.Cancelled]
+	for fate, count := range c.fates {
+		if own.Scheduled += count; retry.Fate(fate).Failed() && count > 0 {
+			own.Failed += count
+			own.GaveUp[retry.Fate(fate).String()] = count
+		}
+	}
+	for own.ByRetries = c.byRetries[:]; len(own.ByRetries) > 0 && own.ByRetries[len(own.ByRetries)-1] == 0; {
+		own.ByRetries = own.ByRetries[:len(own.ByRetries)-1]
+	}
+	calls.add(own)
+	attempts.add(c.attempts)
+	for o, count := range c.outcomes {
+		if count > 0 {
+			attempts.Outcomes[outcome.Outcome(o).String()] += count
+		}
+	}
+}
+
+func (c *Calls) add(other Calls) {
+	c.Scheduled += other.Scheduled
+	c.Succeeded += other.Succeeded
+	c.Failed += other.Failed
+	c.Dropped += other.Dropped
+	c.Cancelled += other.Cancelled
+	addCounts(c.GaveUp, other.GaveUp)
+	for retries, count := range other.ByRetries {
+		if retries == len(c.ByRetries) {
+			c.ByRetries = append(c.ByRetries, 0)
+		}
+		c.ByRetries[retries] += count
+	}
+}
+
+func (a *Attempts) add(other Attempts) {
+	a.Total += other.Total
+	a.Retries += other.Retries
+	a.Redirects += other.Redirects
+	a.Resent += other.Resent
+	a.BodyBytes += other.BodyBytes
+	addCounts(a.Outcomes, other.Outcomes)
+	addCounts(a.FailedChecks, other.FailedChecks)
+	for class, example := range other.Examples {
+		a.Examples[class] = cmp.Or(a.Examples[class], example)
+	}
+}
+
+func addCounts(into, from map[string]int64) {
+	for key, count := range from {
+		into[key] += count
+	}
+}

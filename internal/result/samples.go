@@ -1,0 +1,55 @@
+package result
+
+import (
+	"maps"
+
+	"stampede/internal/draw"
+	"stampede/internal/retry"
+)
+
+const (
+	maxSampledCalls    = 240
+	maxSampledAttempts = 40 // of one call
+)
+
+// Samples holds when a few calls made each attempt. Whether a call is among
+// them depends only on its number, so the sample is fair however long the run.
+type Samples struct {
+	// Thinned is how many times the sample was halved.
+	Thinned uint8             `json:"thinned"`
+	Calls   map[int64]*Sample `json:"calls"`
+}
+
+// Sample is one call.
+type Sample struct {
+	SentMS    []float64 `json:"sent_ms"`
+	Succeeded bool      `json:"succeeded"`
+}
+
+func (s *Samples) keeps(call int64) bool {
+	return draw.Bits(0, draw.Sample, call, 0)&(1<<s.Thinned-1) == 0
+}
+
+func (s *Samples) add(e *Event) {
+	if !s.keeps(e.Call) || e.Attempt > maxSampledAttempts {
+		return
+	}
+	sample := s.Calls[e.Call]
+	if sample == nil {
+		if s.Calls == nil {
+			s.Calls = map[int64]*Sample{}
+		}
+		sample = new(Sample)
+		s.Calls[e.Call] = sample
+	}
+	sample.SentMS = append(sample.SentMS, MS(e.Sent))
+	sample.Succeeded = sample.Succeeded || e.Fate == retry.Succeeded
+	s.thin()
+}
+
+func (s *Samples) thin() {
+	for len(s.Calls) > maxSampledCalls {
+		s.Thinned++
+		maps.DeleteFunc(s.Calls, func(call int64, _ *Sample) bool { return !s.keeps(call) })
+	}
+}

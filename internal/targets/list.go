@@ -1,0 +1,84 @@
+package targets
+
+import (
+	"errors"
+	"strings"
+
+	"stampede/internal/request"
+)
+
+// parseList reads vegeta's http format, and lines that are only a URL.
+func (p *parser) parseList(text string) error {
+	p.Requests = make([]request.Request, 0, min(strings.Count(text, "\n")+1, len(text)/24))
+	var open *request.Request // the request that headers and a body would belong to
+	for number, line := range lines(text) {
+		var err error
+		method, url, isRequest := requestLine(line, open == nil || open.Method == "" && open.Header == nil)
+		switch {
+		case line == "":
+			open = nil
+		case line[0] == '#':
+		case isRequest:
+			p.Requests = append(p.Requests, request.Request{URL: url, File: p.path, Line: number})
+			if open = &p.Requests[len(p.Requests)-1]; method != "" {
+				open.Method, err = request.ParseMethod(method)
+			}
+		case open == nil:
+			err = errors.New("expected a URL, or a method and a URL; headers and @body go right under their request, with no blank line")
+		case line[0] == '@':
+			open.Body, err = p.bodyFile(line[1:])
+			open.HasBody, open = true, nil
+		case line[0] == '{' || line[0] == '[':
+			err = errors.New("a body goes in a file of its own, named by a line such as @body.json")
+		default:
+			var field request.Field
+			field, err = request.ParseField(line)
+			open.Header = append(open.Header, field)
+		}
+		if err != nil {
+			return p.errorAt(number, err)
+		}
+	}
+	return nil
+}
+
+// requestLine splits "METHOD URL" or "URL". host:8080 and Name:8080 look alike,
+// so a URL with no scheme is one only where no header is expected.
+func requestLine(line string, bareAllowed bool) (method, url string, ok bool) {
+	end := strings.IndexFunc(line, func(r rune) bool { return (r|0x20 < 'a' || r|0x20 > 'z') && r != '-' })
+	if end > 0 && (line[end] == ' ' || line[end] == '\t') {
+		if url = strings.TrimSpace(line[end:]); url[0] != ':' {
+			return line[:end], withoutVersion(url), looksLikeURL(url, true)
+		}
+	}
+	return "", line, looksLikeURL(line, bareAllowed)
+}
+
+func withoutVersion(url string) string {
+	if at := strings.LastIndex(url, " HTTP/"); at > 0 && len(url)-at <= len(" HTTP/1.1") {
+		return strings.TrimSpace(url[:at])
+	}
+	return url
+}
+
+func looksLikeURL(text string, bareAllowed bool) bool {
+	host, _, _ := strings.Cut(text, "/")
+	switch {
+	case text == "" || strings.HasPrefix(text, "//"):
+		return false
+	case host == "" || strings.HasPrefix(text, "{{"):
+		return true
+	case strings.HasPrefix(text[len(host):], "//"): // a scheme, unless this is "Referer: http://..."
+		return strings.Index(host, ":") == len(host)-1 && !strings.Contains(host, " ")
+	}
+	name, port, hasPort := strings.Cut(host, ":")
+	if strings.HasPrefix(host, "[") || strings.Contains(host, "@") {
+		return bareAllowed && !strings.ContainsAny(host, " \"") && host[0] != '@'
+	}
+	if hasPort {
+		return bareAllowed && port != "" && isDigit(port[0]) && !strings.Contains(name, " ")
+	}
+	return bareAllowed && !strings.ContainsAny(host, " ;\"{") && (strings.Contains(host, ".") || host == "localhost")
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,0 +1,120 @@
+// Package targets reads files of requests: lists of URLs, vegeta's two formats,
+// curl commands and HAR. It tells which a file is from its first line.
+package targets
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"stampede/internal/request"
+	"stampede/internal/textfile"
+)
+
+// Limits on what is read.
+const (
+	MaxFile = 512 * textfile.MiB
+	MaxBody = 256 * textfile.MiB
+)
+
+// File is what a targets file holds. A request's Method is empty if the file gave none.
+type File struct {
+	Requests []request.Request
+	Notes    []string // what the user should know of how it was read
+	Read     []string // the files of bodies
+}
+
+// Hosts says which host of a recording to keep.
+type Hosts struct {
+	Chosen []string // "all" keeps every one
+	Target string   // preferred if the recording has it
+}
+
+type parser struct {
+	File
+	path   string
+	bodies map[string]string
+}
+
+var (
+	startsWithCurl = regexp.MustCompile(`(?i)^(\$ +)?curl(\.exe)?(\s|$)`)
+	otherTools     = regexp.MustCompile(`(?i)^(await )?fetch\(|^\$session|^Invoke-(WebRequest|RestMethod)`)
+	harStart       = regexp.MustCompile(`^\{\s*"log"\s*:`)
+)
+
+// Parse reads the text of a targets file. An error starts with the file and the
+// line, and never quotes it.
+func Parse(path, text string, hosts Hosts) (*File, error) {
+	p := &parser{path: path, bodies: map[string]string{}}
+	if path == "-" {
+		p.path = "standard input"
+	}
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	first, line := "", 0
+	for line, first = range lines(text) {
+		if first != "" && first[0] != '#' {
+			break
+		}
+	}
+	var err error
+	switch {
+	case harStart.MatchString(strings.TrimSpace(text)):
+		err = p.parseHAR(text, hosts)
+	case len(hosts.Chosen) > 0:
+		err = fmt.Errorf("%s is not a HAR file, so --har-host does not apply", p.path)
+	case strings.HasPrefix(first, "{") && !strings.HasPrefix(first, "{{"):
+		err = p.parseJSONLines(text)
+	case startsWithCurl.MatchString(first):
+		err = p.parseCurl(text)
+	case otherTools.MatchString(first):
+		err = p.errorAt(line, errors.New(`this was copied as fetch or PowerShell; use "Copy as cURL"`))
+	case strings.Contains(first, "\x00"):
+		err = p.errorAt(line, errors.New("this is not text; save the file as UTF-8"))
+	default:
+		err = p.parseList(text)
+	}
+	if err == nil && len(p.Requests) == 0 {
+		err = fmt.Errorf("%s holds no requests", p.path)
+	}
+	return &p.File, err
+}
+
+// lines yields each line's number and its text, trimmed.
+func lines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(text) {
+			// Files that were joined together have a byte order mark in the middle.
+			if number++; !yield(number, strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))) {
+				return
+			}
+		}
+	}
+}
+
+func (p *parser) errorAt(line int, err error) error {
+	return fmt.Errorf("%s:%d: %w", p.path, line, err)
+}
+
+// bodyFile reads a body from the working folder, as vegeta and curl do, or else from beside the targets.
+func (p *parser) bodyFile(name string) (string, error) {
+	if body, known := p.bodies[name]; known {
+		return body, nil
+	}
+	if name == "-" {
+		return "", errors.New("a body cannot come from standard input here; name a file")
+	}
+	path := name
+	if _, err := os.Stat(path); err != nil && filepath.IsLocal(name) {
+		path = filepath.Join(filepath.Dir(p.path), name)
+	}
+	data, err := textfile.Bytes(path, MaxBody)
+	p.bodies[name], p.Read = string(data), append(p.Read, path)
+	return p.bodies[name], err
+}

@@ -1,0 +1,116 @@
+package template
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Context is where a template's text will stand, which decides how its values are escaped.
+type Context int
+
+// The contexts.
+const (
+	Text   Context = iota // a body of no known syntax
+	Target                // a URL's path and query
+	Header
+	JSON
+	Form
+	XML
+)
+
+// Compiler compiles the templates of one scenario.
+type Compiler struct {
+	// Columns are the columns of the data file that templates name, in the order met.
+	Columns []string
+	// Secrets are the values of the variables that they name.
+	Secrets []string
+	draws   int
+}
+
+// maxTemplate bounds the search for }}, so that text full of {{ takes linear time.
+const maxTemplate = 4096
+
+// Compile finds the templates in text. Anything else in {{ }} stays as it is.
+func (c *Compiler) Compile(text string, context Context) (Template, error) {
+	if !strings.Contains(text, "{{") {
+		if context == Target {
+			text = EscapeUnsendable(text)
+		}
+		return Literal(text), nil
+	}
+	var t Template
+	var pending []byte
+	where := place{context: context}
+	literal := func(text string) {
+		if where.pass(text); context == Target {
+			text = EscapeUnsendable(text)
+		}
+		pending = append(pending, text...)
+	}
+	done := 0
+	for _, match := range ours.FindAllStringSubmatchIndex(text, -1) {
+		if match[1]-match[0] > maxTemplate {
+			continue
+		}
+		literal(text[done:match[0]])
+		done = match[1]
+		inside := strings.TrimSpace(text[match[2]:match[3]])
+		escape := where.escaper(match[0] == 0 && strings.TrimSpace(text[done:]) == "")
+		if name, isEnv := strings.CutPrefix(inside, "env."); isEnv {
+			value, err := c.Env(name)
+			if err != nil {
+				return t, err
+			}
+			pending = escape(pending, []byte(value))
+			continue
+		}
+		value, plain, err := c.value(inside)
+		if err != nil {
+			return t, fmt.Errorf("{{%s}}: %w", firstWord(inside), err)
+		}
+		if plain && !where.bareJSON() {
+			escape = nil
+		}
+		t.parts, pending = append(t.parts, part{string(pending), value, escape}), pending[:0]
+	}
+	literal(text[done:])
+	t.tail = string(pending)
+	return t, nil
+}
+
+// ours matches {{name}}, {{name.more}} and {{name arguments}} for the names that are templates.
+var ours = regexp.MustCompile(`\{\{\s*(seq|time(?:\.\w+)?|(?:env|data)\.[^{}\r\n]+?|(?:uuid|random|choice)(?: [^{}\r\n]*?)?)\s*\}\}`)
+
+func firstWord(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	return word
+}
+
+// Env returns a variable's value. An empty one is refused too, since that is
+// how CI systems pass a secret that was never set.
+func (c *Compiler) Env(name string) (string, error) {
+	value := strings.TrimRight(os.Getenv(name), "\r\n")
+	if value == "" {
+		return "", fmt.Errorf("the variable %s is unset or empty; export it first", name)
+	}
+	if !slices.Contains(c.Secrets, value) {
+		c.Secrets = append(c.Secrets, value)
+	}
+	return value, nil
+}
+
+// FindEnv returns where the first {{env.NAME}} in text starts and ends, and the name.
+func FindEnv(text string) (start, end int, name string, found bool) {
+	if !strings.Contains(text, "{{") {
+		return 0, 0, "", false
+	}
+	match := ours.FindStringSubmatchIndex(text)
+	if match == nil {
+		return 0, 0, "", false
+	}
+	name, found = strings.CutPrefix(strings.TrimSpace(text[match[2]:match[3]]), "env.")
+	return match[0], match[1], name, found
+}

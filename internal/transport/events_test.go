@@ -1,0 +1,78 @@
+package transport
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"stampede/internal/outcome"
+	"stampede/internal/testkit"
+)
+
+var streams = map[string]struct {
+	gaps int
+	err  error
+}{
+	"data: a\n\n: ping\n\ndata: b\ndata: c\r\n\r\ndata: d\r\rdata: [DONE]":            {2, nil},
+	"data: {\"text\": \"\\\"error\\\"\", \"a\": {\"error\": 1}, \"error\": null}\n\n": {0, nil},
+	"data: a\n\nevent: error\ndata: x\n\n":                                            {1, errErrorEvent},
+	"data: {\"error\": {\"code\": 1}}\n\ndata: [DONE]\n\n":                            {1, errErrorEvent},
+	"data:{\"type\":\"error\"}\n\n":                                                   {0, errErrorEvent},
+	"data: a\n\ndata: {\"te":                                                          {0, errEventCut},
+}
+
+func scan(parts ...string) (gaps int, err error) {
+	s := eventScanner{report: func(batch []time.Duration) { gaps += len(batch) }}
+	for _, part := range parts {
+		s.scan([]byte(part), 1)
+	}
+	err = s.finish(nil, false)
+	return gaps, err
+}
+
+func TestEventsAreCountedAndErrorsFound(t *testing.T) {
+	for text, want := range streams {
+		gaps, err := scan(text)
+		testkit.Equal(t, text, []any{gaps, err}, []any{want.gaps, want.err})
+	}
+}
+
+func FuzzEventsDoNotDependOnPackets(f *testing.F) {
+	for text := range streams {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		wholeGaps, wholeErr := scan(text)
+		gaps, err := scan(strings.Split(text, "")...)
+		testkit.Equal(t, "a character at a time", []any{gaps, err}, []any{wholeGaps, wholeErr})
+	})
+}
+
+func TestTheTimeoutLimitsEachSilenceOfAStream(t *testing.T) {
+	server := anyServer(t, false, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+		for range 30 {
+			_, _ = io.WriteString(w, "data: x\n\n")
+			_ = http.NewResponseController(w).Flush()
+			time.Sleep(50 * time.Millisecond)
+		}
+		switch r.URL.Path {
+		case "/timeout":
+			<-r.Context().Done()
+		case "/truncated":
+			panic(http.ErrAbortHandler)
+		}
+	})
+	var running sync.WaitGroup
+	for _, useHTTP2 := range []bool{false, true} {
+		for _, want := range []outcome.Outcome{200, outcome.Timeout, outcome.Truncated} {
+			c, gaps := newClient(t, server.URL, Options{HTTP2: useHTTP2}), 0
+			c.timeout, c.message.Target, c.message.Gaps = time.Second, []byte("/"+want.String()), func(batch []time.Duration) { gaps += len(batch) }
+			running.Go(func() { testkit.Equal(t, "outcome, gaps", []int{int(c.send().Outcome), gaps}, []int{int(want), 29}) })
+		}
+	}
+	running.Wait()
+}

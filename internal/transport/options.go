@@ -1,0 +1,71 @@
+package transport
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Options is how to reach the servers of one run.
+type Options struct {
+	HTTP2 bool
+	// Connections is how many HTTP/2 connections each origin gets; zero for as
+	// many as the load needs. Streams is the most requests on each at once.
+	Connections, Streams int
+	NoKeepAlive          bool
+
+	Insecure    bool           // accept any certificate
+	Roots       *x509.CertPool // nil for the system's
+	Certificate *tls.Certificate
+
+	UnixSocket string
+	ConnectTo  []Redirection
+	// Proxy returns the HTTP proxy for a URL, or nil for none.
+	Proxy func(*url.URL) (*url.URL, error)
+	// Divert sends every request for the run's own origins to this address, in
+	// the clear. The fault proxy listens there.
+	Divert string
+}
+
+// DefaultStreams is the least that RFC 9113 advises servers to allow.
+const DefaultStreams = 100
+
+// Redirection connects somewhere other than a URL says, and changes nothing in
+// the request or in TLS. An empty part matches anything, or stays as it was.
+type Redirection struct{ Host, Port, ToHost, ToPort string }
+
+var redirection = regexp.MustCompile(`^(\[[^\]]+\]|[^:]*):(\d{0,5}):(\[[^\]]+\]|[^:]*):(\d{0,5})$`)
+
+// ParseRedirection reads HOST:PORT:TO-HOST:TO-PORT, as curl's --connect-to does.
+func ParseRedirection(text string) (Redirection, error) {
+	parts := redirection.FindStringSubmatch(strings.ToLower(text))
+	if parts == nil {
+		return Redirection{}, errors.New("write HOST:PORT:TO-HOST:TO-PORT, as in api.example.com:443:127.0.0.1:8443; any part may be empty")
+	}
+	return Redirection{strings.Trim(parts[1], "[]"), parts[2], strings.Trim(parts[3], "[]"), parts[4]}, nil
+}
+
+// ProxyFor returns the proxy that requests to origin go through, or nil.
+func (o *Options) ProxyFor(origin Origin) (*url.URL, error) {
+	if _, redirected := o.redirect(origin); o.Proxy == nil || redirected || o.UnixSocket != "" {
+		return nil, nil
+	}
+	proxy, err := o.Proxy(&url.URL{Scheme: origin.Scheme(), Host: origin.address()})
+	if err != nil || proxy != nil && proxy.Scheme != "http" {
+		return nil, errors.New("the proxy in HTTP_PROXY or HTTPS_PROXY must be an http:// URL; to go direct, name the host in NO_PROXY")
+	}
+	return proxy, nil
+}
+
+func (o *Options) redirect(origin Origin) (Origin, bool) {
+	for _, r := range o.ConnectTo {
+		if cmp.Or(r.Host, origin.Host) == origin.Host && cmp.Or(r.Port, origin.Port) == origin.Port {
+			return Origin{Host: cmp.Or(r.ToHost, origin.Host), Port: cmp.Or(r.ToPort, origin.Port)}, true
+		}
+	}
+	return origin, false
+}

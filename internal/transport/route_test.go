@@ -1,0 +1,105 @@
+package transport
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"stampede/internal/outcome"
+	"stampede/internal/testkit"
+)
+
+func TestEveryAddressOfANameIsUsedAndADeadOneSkipped(t *testing.T) {
+	first := testkit.Listen(t)
+	_, port, _ := net.SplitHostPort(first.Addr().String())
+	second, err := net.Listen("tcp", "127.0.0.2:"+port)
+	if err != nil {
+		t.Skip("this machine has one loopback address")
+	}
+	for status, listener := range map[int]net.Listener{201: first, 202: second} {
+		server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })}
+		go func() { _ = server.Serve(listener) }()
+		defer server.Close()
+	}
+	c := newClient(t, "http://api.test:"+port, Options{NoKeepAlive: true})
+	addresses := []string{"127.0.0.1", "127.0.0.2", "127.0.0.3"}
+	c.network.names.lookup = func(context.Context, string, string) (found []netip.Addr, _ error) {
+		for _, address := range addresses {
+			found = append(found, netip.MustParseAddr(address))
+		}
+		return found, nil
+	}
+	outcomes := c.inParallel(1, 40)
+	testkit.Between(t, "answers from the first", outcomes[201], 18, 22)
+	testkit.Equal(t, "answers, connections", []int{outcomes[201] + outcomes[202], int(c.network.Connections().Opened)}, []int{40, 40})
+
+	addresses = addresses[1:2]
+	for _, known := range c.network.names.names {
+		known.resolved -= resolveEvery
+	}
+	testkit.Equal(t, "after the name has moved", c.inParallel(1, 4), map[outcome.Outcome]int{202: 4})
+}
+
+func TestIPv6AndUnixSockets(t *testing.T) {
+	for network, address := range map[string]string{"tcp6": "[::1]:0", "unix": filepath.Join(t.TempDir(), "s")} {
+		listener, err := net.Listen(network, address)
+		if err != nil {
+			t.Logf("this machine has no %s", network)
+			continue
+		}
+		server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.NotFoundHandler()}}
+		server.Start()
+		c := newClient(t, "http://api.test", Options{UnixSocket: address})
+		if network == "tcp6" {
+			c = newClient(t, server.URL, Options{})
+		}
+		testkit.Equal(t, network, c.send().Outcome, 404)
+		server.Close()
+	}
+}
+
+func TestProxiesGetWholeURLsOrTunnels(t *testing.T) {
+	secure := anyServer(t, true, func(w http.ResponseWriter, r *http.Request) {
+		testkit.Equal(t, "the proxy's password at the server", r.Header.Get("Proxy-Authorization"), "")
+		w.WriteHeader(http.StatusCreated)
+	})
+	var mu sync.Mutex
+	var asked []string
+	proxy, _ := url.Parse(testkit.RawServer(t, func(c testkit.Conn) {
+		r := c.Next()
+		mu.Lock()
+		asked = append(asked, r.Method+" "+r.RequestURI+" "+r.Header.Get("Proxy-Authorization"))
+		mu.Unlock()
+		if c.Say("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"); r.Method == http.MethodConnect {
+			server, _ := net.Dial("tcp", strings.TrimPrefix(secure.URL, "https://"))
+			defer server.Close()
+			go func() { _, _ = io.Copy(c, server) }()
+			_, _ = io.Copy(server, c)
+		}
+	}))
+	proxy.User = url.UserPassword("u", "p")
+	options := Options{Insecure: true, Proxy: func(*url.URL) (*url.URL, error) { return proxy, nil }}
+	testkit.Equal(t, "plain", newClient(t, "http://api.test", options).send().Outcome, 200)
+	options.HTTP2 = true
+	testkit.Equal(t, "tunnelled", newClient(t, "https://api.test", options).send().Outcome, 201)
+	mu.Lock()
+	defer mu.Unlock()
+	testkit.Equal(t, "asked of the proxy", asked, []string{"GET http://api.test/ Basic dTpw", "CONNECT api.test:443 Basic dTpw"})
+}
+
+func TestConnectionsSurviveVisitsToOtherOrigins(t *testing.T) {
+	c := newClient(t, "http://a.test", Options{ConnectTo: []Redirection{{ToHost: "127.0.0.1", ToPort: strings.Split(anyServer(t, false, http.NotFound).URL, ":")[2]}}})
+	for i := range 10 {
+		c.message.Origin.Host = []string{"a.test", "b.test"}[i%2]
+		testkit.Equal(t, "outcome", c.send().Outcome, 404)
+	}
+	testkit.Equal(t, "connections", c.network.Connections().Opened, 2)
+}

@@ -1,0 +1,116 @@
+package workers
+
+import (
+	"errors"
+	"time"
+
+	"stampede/internal/clock"
+	"stampede/internal/futility"
+	"stampede/internal/outcome"
+	"stampede/internal/request"
+	"stampede/internal/result"
+	"stampede/internal/retry"
+	"stampede/internal/transport"
+)
+
+// Trace is one attempt in full. It is valid only while it is being shown.
+type Trace struct {
+	Event  *result.Event
+	Reply  *transport.Reply
+	Body   []byte // decompressed
+	Redact func(string) string
+}
+
+// attempt makes and records c's next attempt, and returns c's fate and the time.
+func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
+	p, draft, reply := w.pool, &w.draft, &w.reply
+	p.Source.Render(c.Number, clock.Time(c.Due), draft)
+	now := clock.Now()
+	expiry, inTime := p.Rules.Expiry(&c.Call, now)
+	if !inTime || !p.mayWrite() {
+		fate := retry.PastDeadline
+		if inTime {
+			fate = retry.Cancelled
+		}
+		p.recordEnd(w.batch, c, fate, now)
+		return fate, now
+	}
+	var redact func(string) string
+	if p.Trace != nil {
+		draft.Keep, redact = true, p.Source.Redactor(draft)
+	}
+	if w.warming = c.Number < 0; c.Attempts == 0 && !w.warming {
+		w.batch.sent.Add(1)
+	}
+	event := result.Event{Call: c.Number, Request: draft.Name, CallDue: c.Due - p.zero, Due: c.due - p.zero}
+	limits := transport.Limits{Expiry: expiry, Silence: p.Rules.Timeout, Final: p.Rules.StreamExpiry(&c.Call, now)}
+	w.lane.Send(&draft.Message, now, limits, reply)
+	if p.Follow {
+		event.Redirects = w.followRedirects(limits)
+	}
+
+	attempt := retry.Attempt{Outcome: reply.Outcome, Repeatable: draft.Idempotent || !reply.Written}
+	w.answer.Set(reply)
+	attempt.Succeeded, event.FailedCheck = draft.Checks.Judge(&w.answer)
+	if attempt.FailedCheck = event.FailedCheck != ""; len(reply.RetryAfter) > 0 && !attempt.Succeeded {
+		attempt.Hint, attempt.HasHint = retry.ParseHint(reply.RetryAfter, time.Now())
+	}
+	event.Fate, event.Wait = p.decide(c, attempt, reply.Done)
+	w.describe(&event, c, now)
+	p.record(w.batch, &event)
+	if !p.watch.Cleared() && reply.Outcome != outcome.Cancelled {
+		p.stopIfFutile(reply, event.Fate)
+	}
+	if p.Trace != nil {
+		p.Trace(Trace{new(event), reply, w.answer.Text(), redact})
+	}
+	c.due, c.blocked = reply.Done+event.Wait, 0
+	return event.Fate, reply.Done
+}
+
+func (p *Pool) stopIfFutile(reply *transport.Reply, fate retry.Fate) {
+	p.watch.Saw(futility.Sighting{
+		Outcome: reply.Outcome, Err: reply.Err, Written: reply.Written, Heard: reply.Heard,
+		Succeeded: fate == retry.Succeeded, Ended: fate != retry.Retrying,
+	})
+	cause := p.watch.Futile(reply.Done - p.zero + p.Load.Warmup)
+	if cause != nil && (!p.ExpectSilence || errors.Is(cause, futility.ErrDenied)) && p.futile.CompareAndSwap(nil, &cause) {
+		p.stop(cause)
+		p.halted.Store(true) // at once: a closed loop would send thousands more before the supervisor woke
+	}
+}
+
+// describe fills in what the reply says. The attempt was taken up at began.
+func (w *worker) describe(e *result.Event, c *call, began time.Duration) {
+	reply, zero := &w.reply, w.pool.zero
+	e.Attempt, e.Outcome, e.Err = c.Attempts, reply.Outcome, reply.Err
+	e.Began, e.Sent, e.Done = reply.Began-zero, reply.Sent-zero, reply.Done-zero
+	e.Connect, e.Handshake, e.SlotWait = reply.Connect, reply.Handshake, reply.StreamWait
+	e.BodyBytes, e.Resent = reply.BodyBytes, reply.Resent
+	if reply.FirstByte != 0 {
+		e.FirstByte = max(1, reply.FirstByte-reply.Began)
+	}
+	if c.blocked != 0 {
+		e.SlotWait += began - c.blocked
+	}
+}
+
+// followRedirects leaves the last answer in w.reply, timed from the first request.
+func (w *worker) followRedirects(limits transport.Limits) (followed int32) {
+	reply := &w.reply
+	for ; followed < request.MaxRedirects && w.draft.Redirect(reply) && w.pool.mayWrite(); followed++ {
+		first := *reply
+		w.lane.Send(&w.draft.Message, clock.Now(), limits, reply)
+		reply.Began, reply.Sent, reply.StreamWait, reply.Written = first.Began, first.Sent, first.StreamWait, true
+		reply.Connect += first.Connect
+		reply.Handshake += first.Handshake
+		reply.Resent += first.Resent
+	}
+	return followed
+}
+
+func (w *worker) recordGaps(gaps []time.Duration) {
+	if !w.warming {
+		w.pool.Recorder.RecordGaps(gaps)
+	}
+}

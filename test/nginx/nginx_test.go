@@ -1,0 +1,117 @@
+// Package nginx tests stampede against a real nginx on loopback.
+package nginx
+
+import (
+	"fmt"
+	"net"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"stampede/internal/result"
+	"stampede/internal/testkit"
+	"stampede/test/harness"
+)
+
+const config = `
+daemon off;
+master_process off;
+pid %[1]s/pid;
+events { worker_connections 4096; }
+http {
+  access_log %[1]s/access.log;
+  client_body_temp_path %[1]s; proxy_temp_path %[1]s; fastcgi_temp_path %[1]s; uwsgi_temp_path %[1]s; scgi_temp_path %[1]s;
+  limit_req_zone $server_port zone=all:1m rate=1r/m;
+  server {
+    listen %[2]s;
+    listen %[3]s ssl http2;
+    listen %[4]s http2;
+    ssl_certificate %[5]s; ssl_certificate_key %[5]s; ssl_client_certificate %[5]s;
+    ssl_verify_client optional;
+    keepalive_requests 7;
+    gzip on; gzip_min_length 1; gzip_types *;
+    location / { return 200 '{"protocol": "$server_protocol", "client": "$ssl_client_verify", "name": "$ssl_server_name"}'; }
+    location /limited { limit_req zone=all burst=4 nodelay; limit_req_status 429; empty_gif; }
+  }
+}
+`
+
+type server struct {
+	dir, certificate string
+	// ways holds the arguments for each protocol, the URL first.
+	ways map[string][]string
+}
+
+func start(t *testing.T) *server {
+	t.Helper()
+	s := &server{dir: t.TempDir(), certificate: testkit.File(t, "api.pem", testkit.Certificate())}
+	var listeners [3]net.Listener
+	for i := range listeners {
+		listeners[i] = testkit.Listen(t)
+	}
+	plain, secure, h2c := listeners[0].Addr().String(), listeners[1].Addr().String(), listeners[2].Addr().String()
+	for _, listener := range listeners {
+		_ = listener.Close()
+	}
+	nginx := exec.CommandContext(t.Context(), "nginx", "-e", filepath.Join(s.dir, "error.log"),
+		"-c", testkit.File(t, "nginx.conf", fmt.Sprintf(config, s.dir, plain, secure, h2c, s.certificate)))
+	testkit.NoError(t, nginx.Start())
+	t.Cleanup(func() { _ = nginx.Wait() })
+	testkit.Eventually(t, "nginx", func() bool {
+		conn, err := net.Dial("tcp", h2c)
+		return err == nil && conn.Close() == nil
+	})
+	overTLS := []string{"https://api.test", "--connect-to", "api.test:443:" + secure, "--cacert", s.certificate}
+	s.ways = map[string][]string{
+		"plain": {"http://" + plain}, "TLS": overTLS,
+		"h2c": {"http://" + h2c, "--http", "2"}, "HTTP/2": append(overTLS, "--http", "2"),
+	}
+	return s
+}
+
+func (s *server) run(t *testing.T, way, path string, args ...string) *result.Run {
+	t.Helper()
+	return harness.Measure(t, slices.Concat([]string{"run", s.ways[way][0] + path}, s.ways[way][1:], args)...).Runs[0]
+}
+
+func (s *server) logged(t *testing.T) int {
+	return strings.Count(testkit.Read(t, filepath.Join(s.dir, "access.log")), "stampede")
+}
+
+func TestConnectionsThatCloseOftenLoseAndRepeatNothing(t *testing.T) {
+	s, want := start(t), 0
+	for way := range s.ways {
+		run := s.run(t, way, "/", "-c", "16", "-n", "1000")
+		testkit.Equal(t, way, run.Attempts.Outcomes, map[string]int64{"200": 1000})
+		testkit.Between(t, way+": connections", run.Connections.Opened, 1000/7, 1000)
+		want += 1000
+		testkit.Eventually(t, "nginx's log", func() bool { return s.logged(t) >= want })
+		testkit.Equal(t, way+": requests in nginx's log", s.logged(t), want)
+	}
+}
+
+func TestChecksReadGzipOverEveryProtocol(t *testing.T) {
+	s := start(t)
+	for way, protocol := range map[string]string{"plain": "1.1", "TLS": "1.1", "h2c": "2.0", "HTTP/2": "2.0"} {
+		run := s.run(t, way, "/", "--herd", "5", "-H", "Accept-Encoding: gzip, br", "--check", "header:Content-Encoding=gzip", "--check", "json:protocol=HTTP/"+protocol)
+		testkit.Equal(t, way, run.Calls.Succeeded, 5)
+		testkit.Equal(t, way+" HEAD", s.run(t, way, "/", "-c", "1", "-n", "5", "-X", "HEAD").Calls.Succeeded, 5)
+	}
+}
+
+func TestClientCertificatesAndHandshakeTimes(t *testing.T) {
+	s := start(t)
+	for _, way := range []string{"TLS", "HTTP/2"} {
+		run := s.run(t, way, "/", "-n", "1", "--cert", s.certificate, "--check", "json:client=SUCCESS", "--check", "json:name=api.test")
+		testkit.Equal(t, way, []int64{run.Calls.Succeeded, run.LatencyMS[result.Connect].Count, run.LatencyMS[result.Handshake].Count}, []int64{1, 1, 1})
+	}
+	untrusted := exec.Command(harness.Binary, slices.Concat([]string{"run", "-n", "1"}, s.ways["TLS"][:3])...)
+	testkit.Contains(t, harness.Run(t, untrusted, 3), "--cacert")
+}
+
+func TestARateLimitIsReportedAsItIs(t *testing.T) {
+	run := start(t).run(t, "HTTP/2", "/limited", "--herd", "20", "--retry", "fixed:delay=1ms,retries=1", "--fault", "delay:time=1ms")
+	testkit.Equal(t, "outcomes", run.Attempts.Outcomes, map[string]int64{"200": 5, "429": 30})
+}
