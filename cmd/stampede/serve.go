@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,7 +132,11 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 		where += ", in front of " + request.MaskURL(config.Upstream.URL)
 	}
 	cmd.Printf("Serving faults on %s (seed %d)\nWatch it live at %s\n", where, config.Seed, link)
+	// net/http allocates on every request, and with a heap this small the collector
+	// would run hundreds of times a second. The ballast is never touched, so takes no memory.
+	ballast := make([]byte, 16<<20)
 	<-cmd.Context().Done()
+	runtime.KeepAlive(ballast)
 	return nil
 }
 

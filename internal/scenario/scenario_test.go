@@ -131,7 +131,7 @@ func TestFlagsOverrideTheFile(t *testing.T) {
 	in, err := ParseYAML("s.yaml", clean)
 	testkit.NoError(t, err)
 	s, err := Build(in.Override(Input{
-		"ramp": {{Text: "1:2:3s"}}, "header": {{Text: "x-a: new"}}, "retry": {{Text: "equal"}}, Target: {{Text: "https://other.test:9"}},
+		"ramp": {{Text: "1:2:3s"}}, "header": {{Text: "x-a: new"}}, "retry": {{Text: "equal"}}, Target: {{Text: "https://other.test:9", Place: "the target"}},
 	}), Run)
 	testkit.NoError(t, err)
 	testkit.Contains(t, sent(s, 0), "PUT https://other.test:9/x Host: other.test:9", "X-B: b x-a: new")
