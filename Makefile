@@ -1,7 +1,7 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 20s
 
-.PHONY: build test race lint fuzz bench science test-browser test-nginx test-compose
+.PHONY: build test race lint fuzz bench science gate-accuracy test-action test-browser test-nginx test-compose
 
 build:
 	go build -o bin/stampede ./cmd/stampede
@@ -17,6 +17,11 @@ race:
 # Needs Chromium on PATH. SCREENSHOTS=DIR keeps what it saw.
 test-browser: build
 	cd test && go test -count=1 ./browser
+
+# Needs bash.
+test-action: build
+	go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 test/action/workflow.yml
+	cd test && go test -count=1 ./action
 
 # Needs nginx on PATH.
 test-nginx: build
@@ -46,3 +51,7 @@ bench: build
 # Reproduces known results over real HTTP, in about six minutes.
 science: build
 	go run ./bench closed-forms contention metastable
+
+# Counts how often stampede diff is right, in about nine minutes.
+gate-accuracy: build
+	go run ./bench diff reports

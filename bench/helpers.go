@@ -10,6 +10,7 @@ import (
 const helperVariable = "STAMPEDE_BENCH_HELPER"
 
 var helpers = map[string]func(args []string) error{
+	"spin":         spin,
 	"arrivals":     serveArrivals,
 	"bare-handler": serveBareHandler,
 	"bare-proxy":   serveBareProxy,

@@ -36,11 +36,13 @@ var (
 		{"protocols", protocols},
 		{"payloads", payloads},
 		{"targets", targetFiles},
+		{"reports", reports},
 	}
 	otherSuites = []suite{
 		{"closed-forms", closedForms},
 		{"contention", contention},
 		{"metastable", metastable},
+		{"diff", diffAccuracy},
 	}
 )
 

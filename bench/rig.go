@@ -26,8 +26,8 @@ const (
 
 var peerSources = map[string]string{
 	"wrk": "apt-get install wrk", "nginx": "apt-get install nginx-light", "h2load": "apt-get install nghttp2-client",
-	"taskset": "apt-get install util-linux",
-	"vegeta":  "go install github.com/tsenart/vegeta/v12@v12.13.0", "hey": "go install github.com/rakyll/hey@v0.1.4",
+	"script": "apt-get install bsdutils", "taskset": "apt-get install util-linux",
+	"vegeta": "go install github.com/tsenart/vegeta/v12@v12.13.0", "hey": "go install github.com/rakyll/hey@v0.1.4",
 }
 
 // rig is a scratch folder, and the processes that a suite has started.

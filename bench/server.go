@@ -31,9 +31,11 @@ func faultServer(r *rig) {
 }
 
 // serve starts stampede serve, and returns its two addresses.
-func (r *rig) serve(args ...string) (address, admin string) {
+func (r *rig) serve(args ...string) (address, admin string) { return r.serveOn(serverCore, args...) }
+
+func (r *rig) serveOn(cores string, args ...string) (address, admin string) {
 	address, admin = freeAddress(), freeAddress()
-	r.start(admin, pinned(serverCore, append([]string{*stampede, "serve", "--listen", address, "--admin", admin}, args...)...))
+	r.start(admin, pinned(cores, append([]string{*stampede, "serve", "--listen", address, "--admin", admin}, args...)...))
 	return address, admin
 }
 

@@ -42,13 +42,13 @@ type loadFlags struct {
 	given scenario.Input
 }
 
-func addLoadFlags(cmd *cobra.Command, withFile bool) *loadFlags {
+func addLoadFlags(cmd *cobra.Command, withFile bool, except ...string) *loadFlags {
 	f := &loadFlags{given: scenario.Input{}}
 	flags := cmd.Flags()
 	if withFile {
 		flags.StringVarP(&f.file, "scenario", "f", "", "a YAML `FILE` whose keys are these flags; flags override it")
 	}
-	addOptions(flags, f.given, func(o scenario.Option) bool { return o.Group != scenario.GroupFile })
+	addOptions(flags, f.given, func(o scenario.Option) bool { return o.Group != scenario.GroupFile && !slices.Contains(except, o.Name) })
 	return f
 }
 

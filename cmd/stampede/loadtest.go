@@ -1,8 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,78 +28,81 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 	if err != nil {
 		return err
 	}
-	outputs, err := checkOutputs(s.Out, s.Log, s.Files)
+	outputs, err := checkOutputs(report.ResultFormats, s.Out, s.Files)
 	if err != nil {
 		return err
+	}
+	if s.Log != "" {
+		if err := outputs.claim(s.Log); err != nil {
+			return fmt.Errorf("--log: %w", err)
+		}
 	}
 	if s.DryRun {
 		return errors.Join(report.Plan(cmd.OutOrStdout(), s), report.Requests(cmd.OutOrStdout(), s))
 	}
-	if err := outputs.openLog(); err != nil {
-		return err
+	file, trouble := runHere(cmd, s, test)
+	if file == nil {
+		return trouble
 	}
-	chatter := cmd.ErrOrStderr()
-	if s.Quiet {
-		chatter = io.Discard
-	}
-	_ = report.Plan(chatter, s) // a closed stderr is no reason not to run
-	if s.Once {
-		chatter, test.Trace = io.Discard, func(t workers.Trace) { report.Attempt(cmd.OutOrStdout(), t) }
-	}
-	stopProgress := showProgress(chatter, test)
-	file, runErr := test.Run(cmd.Context(), outputs.log)
-	stopProgress()
 	// Files come first: they are what a stuck or closed terminal must not lose.
-	trouble := errors.Join(runErr, outputs.save(file))
+	trouble = errors.Join(trouble, outputs.save(file))
 	if !s.Once || len(s.Thresholds) > 0 {
 		trouble = errors.Join(trouble, report.Terminal(cmd.OutOrStdout(), file))
 	}
 	return exitFor(cmd, file, trouble)
 }
 
-// exitFor turns a result, and any trouble in getting or saving it, into an exit code.
-func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
-	if cmd.Context().Err() != nil {
-		return exitError{exitInterrupted, errors.Join(errInterrupted, trouble)}
+// chatter is where the plan and the progress go.
+func chatter(cmd *cobra.Command, s *scenario.Scenario) io.Writer {
+	if s.Quiet {
+		return io.Discard
 	}
-	// A failed gate is an answer, so it comes before what leaves none.
-	var failed, unanswered []error
-	for _, run := range file.Runs {
-		switch {
-		case run.Aborted:
-			failed = append(failed, errors.New(run.Stopped))
-		case run.NoAnswer != "":
-			return exitError{exitNoAnswer, errors.Join(errors.New(run.NoAnswer), trouble)}
-		}
-		for _, j := range run.Thresholds {
-			switch text := report.Judgement(j, run, len(file.Runs) > 1); j.Standing {
-			case result.Failed:
-				failed = append(failed, errors.New("failed: "+text))
-			case result.Unknown:
-				unanswered = append(unanswered, errors.New("inconclusive: "+text))
-			case result.Passed:
-			}
-		}
-	}
-	if len(failed) > 0 {
-		return exitError{exitGateFailed, errors.Join(append(failed, trouble)...)}
-	}
-	if err := errors.Join(append(unanswered, trouble)...); err != nil {
-		return exitError{exitNoAnswer, err}
-	}
-	return nil
+	return cmd.ErrOrStderr()
 }
 
-func showProgress(out io.Writer, test *runner.Runner) (stop func()) {
-	lines := report.ProgressLines{Out: out}
+// runHere sends the load from this process. It returns no result if it sent nothing.
+func runHere(cmd *cobra.Command, s *scenario.Scenario, test *runner.Runner) (file *result.File, err error) {
+	if s.Metrics != "" {
+		listener, err := listen("--metrics", s.Metrics)
+		if err != nil {
+			return nil, err
+		}
+		server := &http.Server{Handler: report.Metrics(test.Progress), ReadHeaderTimeout: 10 * time.Second}
+		go func() { _ = server.Serve(listener) }() // returns when closed
+		defer server.Close()
+	}
+	var log *result.Log
+	if s.Log != "" {
+		logFile, createErr := os.Create(s.Log)
+		if createErr != nil {
+			return nil, fmt.Errorf("--log: %w", createErr)
+		}
+		log = result.NewLog(logFile)
+		defer func() {
+			if logErr := cmp.Or(log.Err(), logFile.Close()); logErr != nil {
+				err = errors.Join(err, fmt.Errorf("the log is incomplete: %w", logErr))
+			}
+		}()
+	}
+	_ = report.Plan(chatter(cmd, s), s) // a closed stderr is no reason not to run
+	if s.Once {
+		test.Trace = func(t workers.Trace) { report.Attempt(cmd.OutOrStdout(), t) }
+	} else if !s.Quiet {
+		defer showProgress(report.NewProgress(cmd.ErrOrStderr(), s.Load), test.Progress)()
+	}
+	return test.Run(cmd.Context(), log)
+}
+
+func showProgress(view report.Progress, progress func() []result.Progress) (stop func()) {
 	began, tick := time.Now(), time.NewTicker(250*time.Millisecond)
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
+		defer view.Close()
 		for {
 			select {
 			case <-tick.C:
-				lines.Update(time.Since(began), test.Progress())
+				view.Update(time.Since(began), progress())
 			case <-stopping:
 				return
 			}

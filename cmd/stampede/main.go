@@ -16,22 +16,6 @@ import (
 	"stampede/internal/human"
 )
 
-// Exit codes.
-const (
-	exitGateFailed  = 1
-	exitUsage       = 2
-	exitNoAnswer    = 3
-	exitInterrupted = 130
-)
-
-// exitError is a failure other than bad input, which is what a plain error means.
-type exitError struct {
-	code int
-	error
-}
-
-var errInterrupted = errors.New("interrupted")
-
 func main() {
 	// A closed stdout must not kill the process before it has saved its results.
 	signal.Ignore(syscall.SIGPIPE)
@@ -82,6 +66,6 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	groupFlagsInHelp(root)
-	root.AddCommand(newDemo(), newRun(), newCompare(), newPolicies(), newServe())
+	root.AddCommand(newDemo(), newRun(), newCompare(), newReport(), newDiff(), newPolicies(), newServe(), newSchema())
 	return root
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"stampede/internal/report"
 	"stampede/internal/result"
 	"stampede/internal/testkit"
 )
@@ -130,9 +131,6 @@ func TestDryRunSendsNothingAndOnceSendsOneCall(t *testing.T) {
 	testkit.Equal(t, "requests", server.count(), 2)
 }
 
-// outputExtensions lists every kind of file that a run can write.
-var outputExtensions = []string{".json"}
-
 func TestNoOutputHoldsASecret(t *testing.T) {
 	echo := func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
@@ -161,7 +159,7 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 			for _, mode := range []string{"--quiet=false", "--once", "--dry-run"} {
 				dir := t.TempDir()
 				args := slices.Concat([]string{"run", mode, "--data", data, "--herd", "2", "--retry", "fixed:delay=0s,retries=1,unsafe=true", "--log", filepath.Join(dir, "log")}, source)
-				for _, extension := range outputExtensions {
+				for extension := range report.ResultFormats {
 					args = append(args, "-o", filepath.Join(dir, "r"+extension))
 				}
 				var all output

@@ -46,6 +46,23 @@ func Linear(peak float64, ticks int, label func(float64) string) Axis {
 	return axis
 }
 
+// Log returns an axis for the base-10 logarithms of values from low to high.
+func Log(low, high float64, label func(float64) string) Axis {
+	axis := Axis{Min: math.Floor(math.Log10(low)), Max: math.Log10(high) + 0.1}
+	multiples, stride := []float64{1}, math.Ceil((axis.Max-axis.Min)/6)
+	if axis.Max-axis.Min < 1.8 {
+		multiples = []float64{1, 2, 5}
+	}
+	for power := axis.Min; power <= axis.Max; power += stride {
+		for _, multiple := range multiples {
+			if value := multiple * math.Pow(10, power); math.Log10(value) <= axis.Max {
+				axis.Ticks = append(axis.Ticks, Tick{math.Log10(value), label(value)})
+			}
+		}
+	}
+	return axis
+}
+
 // Time returns an axis in seconds, with at most so many round ticks.
 func Time(from, to time.Duration, ticks int) Axis {
 	axis := Axis{Min: from.Seconds(), Max: to.Seconds()}

@@ -7,7 +7,38 @@ import (
 
 	"stampede/internal/human"
 	"stampede/internal/result"
+	"stampede/internal/spec"
 )
+
+// Apply holds each run of a saved result to thresholds, in place of its own.
+func Apply(file *result.File, texts []string) error {
+	var names []string
+	for _, request := range file.Runs[0].Requests {
+		names = append(names, request.Name)
+	}
+	thresholds := make([]Condition, len(texts))
+	for i, text := range texts {
+		var err error
+		if thresholds[i], err = Parse(text); err == nil {
+			err = thresholds[i].CheckRequest(names)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, run := range file.Runs {
+		run.Thresholds = Judge(run, thresholds)
+	}
+	return nil
+}
+
+// CheckRequest makes sure that any request that c names is among names.
+func (c Condition) CheckRequest(names []string) error {
+	if c.Request != "" && !slices.Contains(names, c.Request) {
+		return spec.Unknown("request", c.Request, names)
+	}
+	return nil
+}
 
 // Judge holds a run to each threshold.
 func Judge(run *result.Run, thresholds []Condition) []result.Judgement {

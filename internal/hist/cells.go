@@ -63,6 +63,9 @@ func (s Sparse) Percentile(p float64) time.Duration {
 	return time.Duration(s.counts.ValueAtPercentile(p))
 }
 
+// HDR returns a copy of the counts. There must be some.
+func (s Sparse) HDR() *hdr.PackedHistogram { return s.counts.Clone() }
+
 // MarshalJSON writes HdrHistogram's compressed V2 encoding, or "" if empty.
 func (s Sparse) MarshalJSON() ([]byte, error) {
 	if s.counts == nil {

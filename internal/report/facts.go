@@ -123,7 +123,11 @@ func warnings(file *result.File) []string {
 
 // setting is one line on what was run.
 func setting(file *result.File) string {
-	return fmt.Sprintf("%s; %s; seed %d", file.Scenario.Target, file.Scenario.Load, file.Seed)
+	text := fmt.Sprintf("%s; %s; seed %d", file.Scenario.Target, file.Scenario.Load, file.Seed)
+	if file.Scenario.Simulated {
+		return "SIMULATED: " + text
+	}
+	return text
 }
 
 // Judgement sets a figure beside its limit.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -12,25 +11,25 @@ import (
 	"stampede/internal/result"
 )
 
-// Format writes a result as one kind of file.
-type Format func(io.Writer, *result.File) error
+// Formats maps a file's extension to the function that writes a T in that form.
+type Formats[T any] map[string]func(io.Writer, T) error
 
-var formats = map[string]Format{
-	".json": writeJSON,
+// ResultFormats are the files that a result can be saved as.
+var ResultFormats = Formats[*result.File]{
+	".json": func(out io.Writer, file *result.File) error { return result.WriteJSON(out, file) },
+	".html": writeHTML,
+	".svg":  writeSVG,
+	".md":   writeMarkdown,
+	".csv":  writeCSV,
+	".xml":  writeJUnit,
+	".hlog": writeHistogramLog,
 }
 
-// FormatOf picks a format by a file's extension.
-func FormatOf(path string) (Format, error) {
-	format, known := formats[strings.ToLower(filepath.Ext(path))]
+// For picks the format of a file.
+func (f Formats[T]) For(path string) (func(io.Writer, T) error, error) {
+	write, known := f[strings.ToLower(filepath.Ext(path))]
 	if !known {
-		return nil, fmt.Errorf("the extension picks the format; use %s", strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
+		return nil, fmt.Errorf("the extension picks the format; use %s", strings.Join(slices.Sorted(maps.Keys(f)), ", "))
 	}
-	return format, nil
-}
-
-func writeJSON(out io.Writer, file *result.File) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", " ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(file)
+	return write, nil
 }

@@ -9,14 +9,14 @@ import (
 	"stampede/internal/result"
 )
 
-// ProgressLines writes a plain line now and then, for pipes and CI logs.
-type ProgressLines struct {
-	Out  io.Writer
+// progressLines writes a plain line now and then, for pipes and CI logs.
+type progressLines struct {
+	out  io.Writer
 	next time.Duration
 }
 
 // Update writes a line if it is time for one. Lines come less often as the test goes on.
-func (l *ProgressLines) Update(elapsed time.Duration, runs []result.Progress) {
+func (l *progressLines) Update(elapsed time.Duration, runs []result.Progress) {
 	if elapsed < max(time.Second, l.next) || len(runs) == 0 {
 		return
 	}
@@ -31,5 +31,7 @@ func (l *ProgressLines) Update(elapsed time.Duration, runs []result.Progress) {
 		calls.Dropped += run.Calls.Dropped
 		attempts += run.Attempts.Total
 	}
-	_, _ = fmt.Fprintf(l.Out, "%6s  %s: %s; %s\n", elapsed, human.Plural(calls.Scheduled, "call"), fates(calls), human.Plural(attempts, "attempt"))
+	_, _ = fmt.Fprintf(l.out, "%6s  %s: %s; %s\n", elapsed, human.Plural(calls.Scheduled, "call"), fates(calls), human.Plural(attempts, "attempt"))
 }
+
+func (l *progressLines) Close() {}

@@ -50,11 +50,12 @@ func oneRun(p *term.Page, run *result.Run) {
 	}
 }
 
+var standingStyles = map[result.Standing]func(string) string{result.Passed: term.Good, result.Failed: term.Bad, result.Unknown: term.Warm}
+
 func thresholdLines(p *term.Page, runs []*result.Run) {
-	styles := map[result.Standing]func(string) string{result.Passed: term.Good, result.Failed: term.Bad, result.Unknown: term.Warm}
 	for _, run := range runs {
 		for _, j := range run.Thresholds {
-			p.Field(styles[j.Standing](string(j.Standing)), len(result.Unknown)+2, Judgement(j, run, len(runs) > 1))
+			p.Field(standingStyles[j.Standing](string(j.Standing)), len(result.Unknown)+2, Judgement(j, run, len(runs) > 1))
 		}
 		if len(run.Thresholds) > 0 {
 			p.Line("")

@@ -27,6 +27,7 @@ type File struct {
 type Scenario struct {
 	Name        string   `json:"name,omitempty"`
 	Description string   `json:"description,omitempty"`
+	Simulated   bool     `json:"simulated"`
 	Target      string   `json:"target"`
 	Load        string   `json:"load"`
 	Clients     int      `json:"clients"`

@@ -7,6 +7,9 @@ import (
 // fingerprints covers what makes two runs comparable. It leaves out the
 // origin, the seed and credentials, which differ between a baseline and its candidate.
 func (s *Scenario) fingerprints() result.Fingerprints {
+	if s.Workload.Parts != nil {
+		return s.Workload
+	}
 	load, connection, prints := s.Load, s.Transport, result.NewFingerprints()
 	outline, values := s.Requests.Shape()
 	prints.Add("requests", outline)

@@ -58,6 +58,13 @@ func (in Input) Override(over Input) Input {
 	return merged
 }
 
+// Without returns in, less the named options.
+func (in Input) Without(names ...string) Input {
+	rest := maps.Clone(in)
+	maps.DeleteFunc(rest, func(name string, _ []Value) bool { return slices.Contains(names, name) })
+	return rest
+}
+
 func headerName(v Value) string {
 	name, _, _ := strings.Cut(v.Text, ":")
 	return strings.TrimSpace(name)

@@ -81,8 +81,9 @@ var Options = []Option{
 	{Name: "once", Group: GroupLimits, Help: "send a single call, and show each attempt and answer"},
 
 	{Name: "price", Value: "AMOUNT", Group: GroupOutput, Help: "the cost of one attempt, to show each policy's spend"},
-	{Name: "out", Short: "o", Value: "FILE", Repeats: true, Group: GroupOutput, Help: "save the result as .json"},
+	{Name: "out", Short: "o", Value: "FILE", Repeats: true, Group: GroupOutput, Help: "save the result as .json, .html, .svg, .md, .csv, .xml (JUnit) or .hlog"},
 	{Name: "log", Value: "FILE", Group: GroupOutput, Help: "write one JSON line per attempt"},
+	{Name: "metrics", Value: "ADDR", Group: GroupOutput, Help: "serve Prometheus metrics there during the run"},
 	{Name: "quiet", Short: "q", Group: GroupOutput, Help: "show no plan and no progress, only the summary"},
 }
 

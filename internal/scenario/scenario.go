@@ -12,6 +12,7 @@ import (
 	"stampede/internal/faultserver/fault"
 	"stampede/internal/gate"
 	"stampede/internal/request"
+	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
@@ -46,13 +47,16 @@ type Scenario struct {
 	MaxAttempts         int64 // zero for no limit
 	DryRun, Once        bool
 
-	Price *float64
-	Out   []string
-	Log   string
-	Quiet bool
+	Price   *float64
+	Out     []string
+	Log     string
+	Metrics string // an address
+	Quiet   bool
 
 	// Files were read to make the scenario, so no output may replace them.
 	Files []string
+	// Workload, if set, stands in for the scenario's own fingerprints.
+	Workload result.Fingerprints
 	// Command repeats the test, with placeholders for its secrets.
 	Command []string
 }
@@ -85,6 +89,7 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 		DryRun:         get(r, "dry-run", false, spec.Bool),
 		Once:           get(r, "once", false, spec.Bool),
 		Out:            getAll(r, "out", parsePath),
+		Metrics:        get(r, "metrics", "", parsePath),
 		Quiet:          get(r, "quiet", false, spec.Bool),
 		Log:            get(r, "log", "", parsePath),
 	}
@@ -103,11 +108,25 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 	return s, nil
 }
 
+// BuildSide builds one side of a diff, which shares --max-attempts among so
+// many runs. If brief, its runs are short by default, each with a moment to
+// open its connections.
+func BuildSide(in Input, brief bool, runs int) (*Scenario, error) {
+	if brief && len(in["calls"])+len(in["ramp"])+len(in["herd"]) == 0 {
+		in = Input{"duration": {{Text: "2s"}}, "warmup": {{Text: "200ms"}}}.Override(in)
+	}
+	s, err := Build(in, Run)
+	if err == nil && s.MaxAttempts > 0 {
+		if s.MaxAttempts /= int64(runs); s.MaxAttempts == 0 {
+			return nil, errors.New("--max-attempts: that is less than one attempt for each run")
+		}
+	}
+	return s, err
+}
+
 func (s *Scenario) checkGates(r *reader) {
 	for i, c := range s.Thresholds {
-		if c.Request != "" && !slices.Contains(s.Requests.Names, c.Request) {
-			r.fail(r.in["threshold"][i], spec.Unknown("request", c.Request, s.Requests.Names))
-		}
+		r.fail(r.in["threshold"][i], c.CheckRequest(s.Requests.Names))
 	}
 	if s.MaxAttempts > 0 && s.MaxAttempts < int64(len(s.Policies)) {
 		r.refuse("max-attempts", "that is less than one attempt for each policy")

@@ -19,7 +19,7 @@ var jsonKeys = []string{"method", "url", "body", "header"}
 func (p *parser) parseJSONLines(text string) error {
 	ignored := map[string]bool{}
 	for number, line := range lines(text) {
-		if line == "" || line[0] == '#' {
+		if line == "" || isComment(line) {
 			continue
 		}
 		if line[0] != '{' || !json.Valid([]byte(line)) {

@@ -17,7 +17,7 @@ func (p *parser) parseList(text string) error {
 		switch {
 		case line == "":
 			open = nil
-		case line[0] == '#':
+		case isComment(line):
 		case isRequest:
 			p.Requests = append(p.Requests, request.Request{URL: url, File: p.path, Line: number})
 			if open = &p.Requests[len(p.Requests)-1]; method != "" {

@@ -58,7 +58,7 @@ func Parse(path, text string, hosts Hosts) (*File, error) {
 	}
 	first, line := "", 0
 	for line, first = range lines(text) {
-		if first != "" && first[0] != '#' {
+		if first != "" && !isComment(first) {
 			break
 		}
 	}
@@ -70,6 +70,8 @@ func Parse(path, text string, hosts Hosts) (*File, error) {
 		err = fmt.Errorf("%s is not a HAR file, so --har-host does not apply", p.path)
 	case strings.HasPrefix(first, "{") && !strings.HasPrefix(first, "{{"):
 		err = p.parseJSONLines(text)
+	case first == "[" || strings.HasPrefix(first, "[{"):
+		err = p.errorAt(line, errors.New("write one JSON object on each line, with no array around them"))
 	case startsWithCurl.MatchString(first):
 		err = p.parseCurl(text)
 	case otherTools.MatchString(first):
@@ -84,6 +86,8 @@ func Parse(path, text string, hosts Hosts) (*File, error) {
 	}
 	return &p.File, err
 }
+
+func isComment(line string) bool { return line[0] == '#' || strings.HasPrefix(line, "// ") }
 
 // lines yields each line's number and its text, trimmed.
 func lines(text string) iter.Seq2[int, string] {

@@ -3,12 +3,14 @@
 package term
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strings"
 
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
+	xterm "github.com/charmbracelet/x/term"
 
 	"stampede/internal/human"
 )
@@ -34,6 +36,16 @@ func HasColour(out io.Writer) bool {
 	return colorprofile.Detect(out, os.Environ()) > colorprofile.ASCII
 }
 
+// Size returns the columns and rows of out, or false if it is no terminal.
+func Size(out io.Writer) (width, height int, ok bool) {
+	file, ok := out.(*os.File)
+	if !ok {
+		return 0, 0, false
+	}
+	width, height, err := xterm.GetSize(file.Fd())
+	return cmp.Or(width, Width), cmp.Or(height, 24), err == nil
+}
+
 // Page gathers lines.
 type Page struct {
 	strings.Builder
@@ -48,7 +60,7 @@ func (p *Page) Line(text string) {
 
 // Text adds a paragraph of untrusted text, each line in the given style.
 func (p *Page) Text(text string, style func(string) string) {
-	for _, line := range wrap(text, Width) {
+	for _, line := range Wrap(text, Width) {
 		p.Line(style(line))
 	}
 }
@@ -58,14 +70,14 @@ func Unstyled(text string) string { return text }
 
 // Field adds untrusted text beside a label that is width columns wide.
 func (p *Page) Field(label string, width int, text string) {
-	for _, line := range wrap(text, Width-width) {
+	for _, line := range Wrap(text, Width-width) {
 		p.Line(PadRight(label, width) + line)
 		label = ""
 	}
 }
 
-// wrap breaks only at spaces where it can, so that flags and policies stay whole.
-func wrap(text string, width int) []string {
+// Wrap breaks only at spaces where it can, so that flags and policies stay whole.
+func Wrap(text string, width int) []string {
 	var lines []string
 	for word := range strings.FieldsSeq(human.Plain(text)) {
 		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last])+1+ansi.StringWidth(word) <= width {

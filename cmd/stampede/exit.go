@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"stampede/internal/report"
+	"stampede/internal/result"
+)
+
+// Exit codes.
+const (
+	exitGateFailed  = 1
+	exitUsage       = 2
+	exitNoAnswer    = 3
+	exitInterrupted = 130
+)
+
+// exitError is a failure other than bad input, which is what a plain error means.
+type exitError struct {
+	code int
+	error
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// exitFor turns a result, and any trouble in getting or saving it, into an exit code.
+func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
+	var failed, unanswered []error
+	for _, run := range file.Runs {
+		switch {
+		case run.Aborted:
+			failed = append(failed, errors.New(run.Stopped))
+		case run.NoAnswer != "":
+			return exitWith(cmd, nil, errors.Join(errors.New(run.NoAnswer), trouble))
+		}
+		for _, j := range run.Thresholds {
+			switch text := report.Judgement(j, run, len(file.Runs) > 1); j.Standing {
+			case result.Failed:
+				failed = append(failed, errors.New("failed: "+text))
+			case result.Unknown:
+				unanswered = append(unanswered, errors.New("inconclusive: "+text))
+			case result.Passed:
+			}
+		}
+	}
+	return exitWith(cmd, errors.Join(failed...), errors.Join(append(unanswered, trouble)...))
+}
+
+// exitWith picks among the ways of not passing. A failed gate is an answer, so
+// it comes before what leaves none.
+func exitWith(cmd *cobra.Command, failed, unanswered error) error {
+	switch {
+	case cmd.Context().Err() != nil:
+		return exitError{exitInterrupted, errors.Join(errInterrupted, unanswered)}
+	case failed != nil:
+		return exitError{exitGateFailed, errors.Join(failed, unanswered)}
+	case unanswered != nil:
+		return exitError{exitNoAnswer, unanswered}
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"stampede/internal/gate"
+	"stampede/internal/report"
+	"stampede/internal/result"
+)
+
+func newReport() *cobra.Command {
+	var out, thresholds []string
+	cmd := &cobra.Command{
+		Use:   "report RESULT...",
+		Short: "Show a saved result again, save it in other forms, or gate it",
+		Long: `Show a saved result again, save it in other forms, or hold it to thresholds.
+Several files must be the shards of one run, and are merged.`,
+		Example: `  stampede report result.json -o report.html -o summary.md
+  stampede report result.json --threshold 'p99<250ms'`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	cmd.Flags().StringArrayVarP(&out, "out", "o", nil, "save as a `FILE` ending in .json, .html, .svg, .md, .csv, .xml or .hlog")
+	cmd.Flags().StringArrayVar(&thresholds, "threshold", nil, "exit 1 unless this `EXPR` holds; replaces the run's own thresholds")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		outputs, err := checkOutputs(report.ResultFormats, out, paths)
+		if err != nil {
+			return err
+		}
+		file, err := readMerged(paths)
+		if err != nil {
+			return err
+		}
+		if len(thresholds) > 0 {
+			if err := gate.Apply(file, thresholds); err != nil {
+				return fmt.Errorf("--threshold: %w", err)
+			}
+		}
+		return exitFor(cmd, file, errors.Join(outputs.save(file), report.Terminal(cmd.OutOrStdout(), file)))
+	}
+	return cmd
+}
+
+func readMerged(paths []string) (*result.File, error) { return result.Read(paths[0]) }

@@ -1,0 +1,135 @@
+package report
+
+import (
+	_ "embed" // for the page
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"stampede/internal/chart"
+	"stampede/internal/human"
+	"stampede/internal/result"
+)
+
+var (
+	//go:embed report.html
+	reportHTML string
+	//go:embed report.css
+	reportCSS  string
+	reportPage = template.Must(template.New("").Funcs(template.FuncMap{"plain": human.Plain}).Parse(reportHTML))
+)
+
+type htmlPage struct {
+	Title, Finding, Setting, Description string
+	Simulated                            bool
+	CSS                                  template.CSS
+	Warnings                             []string
+	Thresholds                           table
+	Tables                               []table
+	TableKey                             string
+	Sections                             []htmlSection
+	Runs                                 []htmlRun
+	Faults                               []string
+	Command, Started                     string
+}
+
+// htmlSection is one kind of plot, with a panel for each run.
+type htmlSection struct {
+	Title, About string
+	Keys         []htmlKey
+	Panels       []htmlPanel
+	Layout       string
+}
+
+type htmlKey struct{ Class, Label string }
+
+type htmlPanel struct {
+	Label, Caption string
+	Plot           template.HTML
+}
+
+type htmlRun struct {
+	Label, Policy string
+	Outcomes      []htmlShare
+	Facts         facts
+	Tables        []table
+}
+
+type htmlShare struct {
+	Name, Count, Class string
+	Percent            float64
+}
+
+func writeHTML(out io.Writer, file *result.File) error {
+	return reportPage.Execute(out, newHTMLPage(file))
+}
+
+func newHTMLPage(file *result.File) htmlPage {
+	page := htmlPage{
+		Title: file.Scenario.Name, Finding: file.Finding, Setting: setting(file), Description: file.Scenario.Description, Simulated: file.Scenario.Simulated,
+		CSS:      template.CSS(chart.CSS + chart.PageCSS + reportCSS), // the product's own
+		Warnings: warnings(file), Thresholds: judgements(file.Runs), Faults: file.Scenario.Faults,
+		Tables: []table{comparison(file.Runs, mainColumns), extras(file.Runs)}, TableKey: mainColumnsKey,
+		Command: command(file), Started: file.Started.Format("2 January 2006, 15:04 MST"),
+	}
+	if len(file.Runs) > 0 {
+		page.Sections = sections(file.Runs)
+	}
+	for _, run := range file.Runs {
+		r := htmlRun{Label: run.Label, Policy: run.Policy, Tables: []table{latencies(run), requests(run, 100)}}
+		r.Facts = slices.DeleteFunc(runFacts(run), func(f fact) bool { return f.Label == "outcomes" })
+		for _, name := range byCount(run.Attempts.Outcomes) {
+			count, class := run.Attempts.Outcomes[name], chart.Failed
+			if strings.HasPrefix(name, "2") || name == "304" {
+				class = chart.Good
+			}
+			r.Outcomes = append(r.Outcomes, htmlShare{name, human.Count(count), class, 100 * float64(count) / float64(max(1, run.Attempts.Total))})
+		}
+		page.Runs = append(page.Runs, r)
+	}
+	return page
+}
+
+func sections(runs []*result.Run) []htmlSection {
+	layout, height := "one", 220
+	switch {
+	case len(runs) == 2 || len(runs) == 4:
+		layout, height = "two", 170
+	case len(runs) > 2:
+		layout, height = "three", 130
+	}
+	p := newPictures(runs, height, 5)
+	withFault := func(keys ...htmlKey) []htmlKey {
+		if len(faultWindows(runs)) > 0 {
+			keys = append(keys, htmlKey{"shade", "fault"})
+		}
+		return keys
+	}
+	section := func(title, about string, keys []htmlKey, plots []*chart.Plot, caption func(*result.Run) string) htmlSection {
+		s := htmlSection{Title: title, About: about, Keys: keys, Layout: layout}
+		for i, plot := range plots {
+			s.Panels = append(s.Panels, htmlPanel{runs[i].Label, caption(runs[i]), template.HTML(plot.SVG())}) // a plot escapes its own text
+		}
+		return s
+	}
+	attempts := withFault(htmlKey{chart.First, "first tries"}, htmlKey{chart.Retry, "retries"})
+	arrivals, unit := p.arrivals()
+	return []htmlSection{
+		section("Arrivals", unit+", as the server meets them. A tall, thin spike is a herd.", attempts, arrivals, successCaption),
+		section("Who retries when", "Each row is one sampled call, and each dot an attempt. Lock step shows as stripes.", attempts, p.raster(),
+			func(r *result.Run) string { return "sync " + human.Or(r.Analysis.Sync, human.Index) }),
+		section("Goodput", "Calls that ended, per second.", withFault(htmlKey{chart.Good, "succeeded"}, htmlKey{chart.Failed, "failed"}), p.goodput(),
+			func(r *result.Run) string { return fates(r.Calls) }),
+		section("Latency over time", "From when a call was due until it ended, retries included, shown at its end.",
+			withFault(htmlKey{chart.First, "p50"}, htmlKey{chart.Retry, "p99"}), p.latency(),
+			func(r *result.Run) string { return "p50 " + human.Or(r.LatencyMS[result.Call].P50, human.MS) }),
+		section("The tail", "Latency by percentile. The gap between the lines is what waiting and retrying cost.",
+			[]htmlKey{{chart.First, "whole calls"}, {chart.Good, "single attempts"}}, p.percentiles(),
+			func(r *result.Run) string { return "p99 " + human.Or(r.LatencyMS[result.Call].P99, human.MS) }),
+	}
+}
+
+func successCaption(r *result.Run) string {
+	return human.Or(r.Analysis.Success, human.Percent) + " succeeded"
+}

@@ -1,0 +1,49 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+
+	"stampede/internal/result"
+	"stampede/internal/scenario"
+)
+
+// Interleave runs each scenario once a round, in random order, so that whatever
+// drifts meanwhile falls on all of them alike. It returns each one's results
+// from the rounds that it finished, and calls done after each round.
+func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int, done func(round int)) ([][]*result.File, error) {
+	results := make([][]*result.File, len(scenarios))
+	seed := scenarios[0].Seed
+	random := rand.New(rand.NewPCG(seed, 0))
+	for round := range rounds {
+		files := make([]*result.File, len(scenarios))
+		for _, i := range random.Perm(len(scenarios)) {
+			s := *scenarios[i]
+			s.Seed = seed + uint64(round)
+			test, err := New(&s)
+			if err == nil {
+				files[i], err = test.Run(ctx, nil)
+			}
+			if err != nil || ctx.Err() != nil {
+				return results, err
+			}
+			if run := files[i].Runs[0]; run.NoAnswer != "" || run.Aborted {
+				return results, &StoppedError{i, run}
+			}
+		}
+		for i, file := range files {
+			results[i] = append(results[i], file)
+		}
+		done(round + 1)
+	}
+	return results, nil
+}
+
+// StoppedError says that one scenario's run made going on pointless, or harmful.
+type StoppedError struct {
+	Scenario int
+	Run      *result.Run
+}
+
+func (e *StoppedError) Error() string { return cmp.Or(e.Run.NoAnswer, e.Run.Stopped) }
