@@ -1,7 +1,7 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 20s
 
-.PHONY: build test race lint fuzz bench science gate-accuracy test-action test-browser test-nginx test-compose
+.PHONY: build test race lint fuzz bench science gate-accuracy test-conformance test-action test-browser test-nginx test-compose
 
 build:
 	go build -o bin/stampede ./cmd/stampede
@@ -22,6 +22,11 @@ test-browser: build
 test-action: build
 	go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 test/action/workflow.yml
 	cd test && go test -count=1 ./action
+
+# Needs npm, curl, and Debian's python3-urllib3 and python3-tenacity.
+test-conformance: build
+	npm ci --silent --ignore-scripts --prefix test/conformance/clients/node
+	cd test && go test -count=1 -v -parallel 3 ./conformance
 
 # Needs nginx on PATH.
 test-nginx: build

@@ -37,6 +37,7 @@ var (
 		{"payloads", payloads},
 		{"targets", targetFiles},
 		{"reports", reports},
+		{"presets", presets},
 	}
 	otherSuites = []suite{
 		{"closed-forms", closedForms},

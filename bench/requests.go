@@ -46,6 +46,12 @@ func payloads(r *rig) {
 	r.against("wrk", rates[0], rates[1], 0.8)
 }
 
+func presets(r *rig) {
+	url := r.nginx()
+	rates := medians(r.viaStampede(url, "--retry", "full"), r.viaStampede(url, "--retry", "aws-2026"))
+	r.atMost("the cost of aws-2026, which has the most state, against full", 100*(1-rates[1]/rates[0]), 3, "%")
+}
+
 func targetFiles(r *rig) {
 	for _, format := range []struct{ name, start, entry, between, end string }{
 		{"http", "", "GET http://127.0.0.1:1/items/%d?q=1\nX-Request: %[1]d\n", "\n", ""},

@@ -151,6 +151,7 @@ func measureSides(cmd *cobra.Command, f diffFlags, args []string, sides *[2][]*r
 			return err
 		}
 		live, scenarios = append(live, i), append(scenarios, s)
+		report.Cautions(cmd.ErrOrStderr(), s)
 		_ = report.Plan(chatter(cmd, s), s)
 	}
 	results, err := runner.Interleave(cmd.Context(), scenarios, rounds, func(round int) {

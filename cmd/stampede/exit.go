@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -35,17 +36,20 @@ func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
 		case run.NoAnswer != "":
 			return exitWith(cmd, nil, errors.Join(errors.New(run.NoAnswer), trouble))
 		}
-		for _, j := range run.Thresholds {
-			switch text := report.Judgement(j, run, len(file.Runs) > 1); j.Standing {
-			case result.Failed:
-				failed = append(failed, errors.New("failed: "+text))
-			case result.Unknown:
-				unanswered = append(unanswered, errors.New("inconclusive: "+text))
-			case result.Passed:
-			}
-		}
+		failed = append(failed, withStanding(result.Failed, run.Thresholds, file.LabelOf(run)))
+		unanswered = append(unanswered, withStanding(result.Unknown, run.Thresholds, file.LabelOf(run)))
 	}
 	return exitWith(cmd, errors.Join(failed...), errors.Join(append(unanswered, trouble)...))
+}
+
+// withStanding returns the judgements that have a standing, as an error, or nil.
+func withStanding(standing result.Standing, judgements []result.Judgement, label string) (err error) {
+	for _, j := range judgements {
+		if j.Standing == standing {
+			err = errors.Join(err, fmt.Errorf("%s: %s", standing, report.Judgement(j, label)))
+		}
+	}
+	return err
 }
 
 // exitWith picks among the ways of not passing. A failed gate is an answer, so

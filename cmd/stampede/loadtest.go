@@ -37,6 +37,7 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 			return fmt.Errorf("--log: %w", err)
 		}
 	}
+	report.Cautions(cmd.ErrOrStderr(), s)
 	if s.DryRun {
 		return errors.Join(report.Plan(cmd.OutOrStdout(), s), report.Requests(cmd.OutOrStdout(), s))
 	}

@@ -10,9 +10,10 @@ import (
 func newPolicies() *cobra.Command {
 	return &cobra.Command{
 		Use:   "policies [POLICY]",
-		Short: "List retry strategies, or show one policy's waits",
+		Short: "List strategies and library presets, or show one policy's waits",
 		Example: `  stampede policies
-  stampede policies full:base=200ms,retries=8`,
+  stampede policies full:base=200ms,retries=8
+  stampede policies stripe-node`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: retry.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {

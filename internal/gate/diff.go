@@ -154,7 +154,7 @@ func (c *Comparison) chooseMethod(baseline, candidate []*result.Run, sides [2][]
 			for i, cost := range f.costs(sides[0]) {
 				differences[i] -= cost
 			}
-			return signedRank(differences, r)
+			return signTest(differences, r)
 		}
 	case len(baseline) > 1 || len(candidate) > 1:
 		c.Method = fmt.Sprintf("%s against %d", human.Plural(len(baseline), "run"), len(candidate))

@@ -131,8 +131,8 @@ func TestTheDiffCatchesRegressionsAndDoesNotCryWolf(t *testing.T) {
 	testkit.Equal(t, "two broken servers", Compare(broken, broken, true, margins).Standing, result.Unknown)
 }
 
-func TestSignedRankBoundsMatchWilcoxonsTable(t *testing.T) {
-	// For ten pairs the one-sided critical sums are 10 at 5% and 5 at 1%.
-	differences := []float64{1, 2, 4, 8, 16, 32, 64, 128, 256, 512}
-	testkit.Equal(t, "bounds", signedRank(differences, risks{low: 0.01, high: 0.05}), interval{estimate: 64, low: 4, high: 256})
+func TestSignTestBoundsAreExact(t *testing.T) {
+	// Of 2,048 ways for 11 coins to fall, 12 have one head or none, and 67 have two or fewer.
+	differences := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9, 500, 900}
+	testkit.Equal(t, "bounds", signTest(differences, risks{low: 0.01, high: 0.05}), interval{estimate: 6, low: 2, high: 9})
 }

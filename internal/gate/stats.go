@@ -13,38 +13,22 @@ type interval struct{ estimate, low, high float64 }
 // risks is the chance that the true change lies beyond each bound.
 type risks struct{ low, high float64 }
 
-// signedRank is the Hodges-Lehmann estimate from paired differences, with
-// bounds from Wilcoxon's exact test. One wild pair hardly moves it.
-func signedRank(differences []float64, r risks) interval {
-	var means []float64
-	for i, a := range differences {
-		for _, b := range differences[i:] {
-			means = append(means, (a+b)/2)
+// signTest is the median of paired differences, with exact bounds from their
+// ranks. The odd pair that a busy machine spoils does not move them.
+func signTest(differences []float64, r risks) interval {
+	sorted, n := slices.Sorted(slices.Values(differences)), len(differences)
+	// beyond is how many differences may lie past a bound, or -1 if even none is too likely.
+	beyond := func(risk float64) int {
+		k, tosses := -1, stats.BinomialDist{N: n, P: 0.5}
+		for tosses.CDF(float64(k+1)) <= risk {
+			k++
 		}
+		return k
 	}
-	slices.Sort(means)
-	last := len(means) - 1
-	// chances[s] is how likely the positive ranks are to sum to s, if each sign is a coin's toss.
-	chances := make([]float64, len(means)+1)
-	chances[0] = 1
-	for rank := 1; rank <= len(differences); rank++ {
-		for sum := len(means); sum >= 0; sum-- {
-			if chances[sum] /= 2; sum >= rank {
-				chances[sum] += chances[sum-rank] / 2
-			}
-		}
+	if beyond(r.low) < 0 { // too few pairs for ranks ever to be sure
+		return studentT(stats.Mean(sorted), stats.Variance(sorted)/float64(n), float64(n-1), r)
 	}
-	beyond := func(risk float64) (n int) {
-		for tail := chances[0]; tail <= risk; tail += chances[n] {
-			n++
-		}
-		return n
-	}
-	if beyond(r.low) == 0 { // too few pairs for ranks ever to be sure
-		n := float64(len(differences))
-		return studentT(stats.Mean(differences), stats.Variance(differences)/n, n-1, r)
-	}
-	return interval{(means[last/2] + means[(last+1)/2]) / 2, means[beyond(r.low)-1], means[last+1-beyond(r.high)]}
+	return interval{(sorted[(n-1)/2] + sorted[n/2]) / 2, sorted[beyond(r.low)], sorted[n-1-beyond(r.high)]}
 }
 
 // welch compares two sets of runs that were not paired. A lone run is taken to

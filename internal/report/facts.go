@@ -130,11 +130,11 @@ func setting(file *result.File) string {
 	return text
 }
 
-// Judgement sets a figure beside its limit.
-func Judgement(j result.Judgement, run *result.Run, withLabel bool) string {
+// Judgement sets a figure beside its limit, after the label of its run if there is one.
+func Judgement(j result.Judgement, label string) string {
 	text := j.Threshold + ": measured " + j.Figure
-	if withLabel {
-		text = run.Label + ", " + text
+	if label != "" {
+		text = label + ", " + text
 	}
 	if j.Reason != "" {
 		text += " (" + j.Reason + ")"

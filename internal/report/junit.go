@@ -61,7 +61,7 @@ func writeJUnit(out io.Writer, file *result.File) error {
 		}
 		suite.add("the load ran to its end", standing, cmp.Or(run.NoAnswer, run.Stopped))
 		for _, j := range run.Thresholds {
-			suite.add(j.Threshold, j.Standing, Judgement(j, run, false))
+			suite.add(j.Threshold, j.Standing, Judgement(j, ""))
 		}
 		lines := []string{human.Plain(setting(file))}
 		for _, f := range runFacts(run) {

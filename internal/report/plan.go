@@ -3,7 +3,6 @@ package report
 import (
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"stampede/internal/human"
@@ -33,13 +32,12 @@ func Plan(out io.Writer, s *scenario.Scenario) error {
 	f.add(len(s.Requests.Rows) > 0, "data", "%s, used in turn", human.Plural(len(s.Requests.Rows), "row"))
 	f.add(len(about.Faults) > 0, "faults", "%s", strings.Join(about.Faults, " then "))
 	f.add(true, "load", "%s, from %s", about.Load, human.Plural(s.Clients, "client"))
-	f.add(true, "limits", "%s", limits(s))
+	f.add(true, "limits", "%s", limits(s.Rules(retry.Policy{})))
 	label := "policy"
 	for _, policy := range s.Policies {
 		f.add(true, label, "%s (%s)", policy, worstCase(s, policy))
 		label = ""
 	}
-	f.add(slices.ContainsFunc(s.Policies, s.HoldsBack), "note", "a write with no idempotency key is retried only if it was never sent")
 	f.add(true, "requests", "%s", mostRequests(s))
 	f.add(true, "seed", "%d", s.Seed)
 	for _, fact := range f {
@@ -50,12 +48,24 @@ func Plan(out io.Writer, s *scenario.Scenario) error {
 	return err
 }
 
-func limits(s *scenario.Scenario) string {
-	text := spec.FormatDuration(s.Timeout) + " an attempt"
-	if s.Deadline > 0 {
-		text += ", " + spec.FormatDuration(s.Deadline) + " a call"
+func limits(rules retry.Rules) string {
+	text := spec.FormatDuration(rules.Timeout) + " an attempt"
+	if rules.Timeout >= spec.MaxDuration {
+		text = "no timeout"
+	}
+	if rules.Deadline > 0 {
+		text += ", " + spec.FormatDuration(rules.Deadline) + " a call"
 	}
 	return text
+}
+
+// Cautions writes what a user must be told before any load is sent.
+func Cautions(out io.Writer, s *scenario.Scenario) {
+	var p term.Page
+	for _, caution := range s.Cautions {
+		p.Field(term.Warm("caution"), len("requests  "), caution)
+	}
+	_, _ = io.WriteString(term.Writer(out), p.String())
 }
 
 func worstCase(s *scenario.Scenario, policy retry.Policy) string {
@@ -64,13 +74,17 @@ func worstCase(s *scenario.Scenario, policy retry.Policy) string {
 		attempts = human.Plural(policy.Retries+1, "attempt")
 	}
 	wait, bounded := policy.LongestWait()
-	if s.Deadline > 0 && (!bounded || wait > s.Deadline) {
-		wait, bounded = s.Deadline, true
+	rules := s.Rules(policy)
+	if rules.Deadline > 0 && (!bounded || wait > rules.Deadline) {
+		wait, bounded = rules.Deadline, true
 	}
-	if policy.Retries == 0 || !bounded {
-		return attempts
+	if policy.Retries > 0 && bounded {
+		attempts += ", waits ≤ " + human.Duration(wait)
 	}
-	return attempts + ", waits ≤ " + human.Duration(wait)
+	if limits(rules) != limits(s.Rules(retry.Policy{})) {
+		attempts += ", " + limits(rules)
+	}
+	return attempts
 }
 
 func mostRequests(s *scenario.Scenario) string {

@@ -3,7 +3,6 @@ package report
 import (
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"stampede/internal/backoff"
@@ -25,6 +24,7 @@ var policyKeys = facts{
 	{"idempotency-key", "true sends a key with this policy's calls"},
 	{"budget, tokens", "retries earned per success, as in 10%, and the most saved up (10)"},
 	{"breaker, window", "no retries while this share of first tries fails, over this long (10s)"},
+	{"timeout, deadline", "this policy's own, in place of the flags"},
 	{"label", "what reports call the policy"},
 }
 
@@ -38,9 +38,14 @@ func Policies(out io.Writer) error {
 	p.Table(3, t)
 	p.Text("v doubles with each retry, from base up to cap.", term.Faint)
 	p.Line("")
-	p.Text("A policy is a strategy and keys, as in full:base=200ms,retries=3.", term.Unstyled)
+	p.Text("Presets are client libraries' defaults.", term.Unstyled)
+	for _, preset := range retry.Presets {
+		p.Field("  "+preset.Name, 20, preset.Library+". "+preset.Know)
+	}
+	p.Line("")
+	p.Text("A policy is a strategy or a preset, and keys, as in full:base=200ms,retries=3.", term.Unstyled)
 	for _, key := range policyKeys {
-		p.Field("  "+key.Label, 19, key.Text)
+		p.Field("  "+key.Label, 20, key.Text)
 	}
 	p.Line("")
 	p.Text("stampede policies POLICY shows one policy's waits.", term.Unstyled)
@@ -53,6 +58,9 @@ func Policy(out io.Writer, policy retry.Policy) error {
 	const mostRows = 12
 	var p term.Page
 	p.Text(policy.String(), term.Bold)
+	if preset := policy.Preset; preset != nil {
+		p.Text(preset.Library+", checked against "+map[bool]string{true: "the running library. ", false: "its source. "}[preset.Checked]+preset.Know, term.Unstyled)
+	}
 	p.Line("")
 	if policy.Retries > 0 {
 		t := table{{"retry", "shortest wait", "longest wait"}}
@@ -78,14 +86,29 @@ func policyFacts(policy retry.Policy) facts {
 		return facts{{"attempts", "1, with no retries"}}
 	}
 	wait, bounded := policy.LongestWait()
-	f.add(bounded, "worst case", "%s and %s of waiting in all", human.Plural(policy.Retries+1, "attempt"), exact(wait))
+	f.add(bounded && policy.Retries != retry.Unlimited, "worst case", "%s and %s of waiting in all", human.Plural(policy.Retries+1, "attempt"), exact(wait))
+	f.add(bounded && policy.Retries == retry.Unlimited, "worst case", "any number of attempts, and %s of waiting in all", exact(wait))
 	f.add(!bounded, "worst case", "no limit to the waiting, unless --deadline sets one")
-	f.add(true, "retries", "%s", strings.ReplaceAll(policy.On.String(), "+", ", "))
-	f.add(policy.Unsafe, "writes", "retried, even with no idempotency key")
-	f.add(!policy.Unsafe, "writes", "retried only with an idempotency key, or if never sent")
-	limit := "; a hint above " + spec.FormatDuration(policy.MaxHint) + " ends the call"
-	f.add(policy.Hint == retry.AddHint, "Retry-After", "waited, and then the wait above%s", limit)
-	f.add(policy.Hint == retry.ExactHint, "Retry-After", "waited in place of the wait above%s", limit)
-	f.add(policy.Hint == retry.IgnoreHint, "Retry-After", "ignored")
+	f.add(true, "retries", "%s", policy.On.Describe())
+	f.add(policy.Hints.Unlock.Describe() != "", "", "%s, if they have Retry-After", policy.Hints.Unlock.Describe())
+	f.add(true, "writes", "%s", writes(policy))
+	f.add(true, "Retry-After", "%s", policy.Hints.Describe())
+	f.add(policy.Preset != nil, "limits", "%s", limits(retry.NewRules(policy, 0, 0, 0)))
 	return f
+}
+
+func writes(policy retry.Policy) string {
+	switch r := policy.Repeats; {
+	case policy.Keys != retry.KeyNone && (r.All || r.Keyed):
+		return "retried, with an idempotency key"
+	case r.All:
+		return "retried, even with no idempotency key"
+	case r.Keyed:
+		return "retried only with an idempotency key, or if never sent"
+	case r.Unsent:
+		return "retried only if never sent"
+	case r.After.Describe() != "":
+		return "retried only after " + r.After.Describe() + ", and then with no idempotency key"
+	}
+	return "never retried"
 }

@@ -30,7 +30,9 @@ func Terminal(out io.Writer, file *result.File) error {
 		p.Field(term.Warm("warning"), len("warning  "), warning)
 		p.Line("")
 	}
-	thresholdLines(&p, file.Runs)
+	for _, run := range file.Runs {
+		thresholdLines(&p, run.Thresholds, file.LabelOf(run))
+	}
 	p.Text(file.Finding, term.Bold)
 	_, err := io.WriteString(term.Writer(out), p.String())
 	return err
@@ -52,14 +54,12 @@ func oneRun(p *term.Page, run *result.Run) {
 
 var standingStyles = map[result.Standing]func(string) string{result.Passed: term.Good, result.Failed: term.Bad, result.Unknown: term.Warm}
 
-func thresholdLines(p *term.Page, runs []*result.Run) {
-	for _, run := range runs {
-		for _, j := range run.Thresholds {
-			p.Field(standingStyles[j.Standing](string(j.Standing)), len(result.Unknown)+2, Judgement(j, run, len(runs) > 1))
-		}
-		if len(run.Thresholds) > 0 {
-			p.Line("")
-		}
+func thresholdLines(p *term.Page, judgements []result.Judgement, label string) {
+	for _, j := range judgements {
+		p.Field(standingStyles[j.Standing](string(j.Standing)), len(result.Unknown)+2, Judgement(j, label))
+	}
+	if len(judgements) > 0 {
+		p.Line("")
 	}
 }
 

@@ -118,13 +118,18 @@ func (r *Request) header(name string) (string, bool) {
 	return "", false
 }
 
-// Idempotent reports whether the request can be repeated without doing its
-// work twice, by its method (RFC 9110, 9.2.2) or by a key of its own.
+// Idempotent reports whether the method lets the request be repeated without
+// doing its work twice (RFC 9110, 9.2.2).
 func (r *Request) Idempotent() bool {
 	switch r.Method {
 	case http.MethodGet, http.MethodHead, http.MethodPut, http.MethodDelete, http.MethodOptions, http.MethodTrace, "QUERY":
 		return true
 	}
+	return false
+}
+
+// Keyed reports whether the request has an idempotency key of its own.
+func (r *Request) Keyed() bool {
 	key, _ := r.header(IdempotencyKey)
 	return key != ""
 }

@@ -77,10 +77,10 @@ func (s *Set) pick(n int64) *compiled {
 // Len is the number of requests.
 func (s *Set) Len() int { return len(s.requests) }
 
-// Writes returns how many requests cannot safely be repeated, and the method of one.
-func (s *Set) Writes() (n int, method string) {
+// Count returns how many requests match, and the method of one that does.
+func (s *Set) Count(matches func(*Request) bool) (n int, method string) {
 	for i := range s.requests {
-		if r := &s.requests[i]; !r.Idempotent() {
+		if r := s.requests[i].Request; matches(r) {
 			n, method = n+1, r.Method
 		}
 	}

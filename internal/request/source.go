@@ -18,21 +18,22 @@ type Source struct {
 	*Set
 	run        *template.Run
 	callPrefix string
-	keyed      bool
+	keyed      func(*Request) bool
 }
 
-// NewSource starts a run. If keyed, each call gets an idempotency key.
-func NewSource(set *Set, seed uint64, keyed bool) *Source {
+// NewSource starts a run. keyed, if not nil, says which requests get an idempotency key.
+func NewSource(set *Set, seed uint64, keyed func(*Request) bool) *Source {
 	return &Source{set, template.NewRun(seed, set.Rows), CallHeader + ": " + rand.Text()[:8] + "-", keyed}
 }
 
 // Draft is one sender's room for making messages.
 type Draft struct {
 	transport.Message
-	Name       uint16 // an index into Set.Names
-	Idempotent bool
-	Checks     check.Set
+	Name              uint16 // an index into Set.Names
+	Idempotent, Keyed bool
+	Checks            check.Set
 
+	addKey               bool
 	request              *compiled
 	call                 template.Call
 	target, header, body []byte
@@ -49,14 +50,16 @@ func (s *Source) Render(call int64, due time.Time, d *Draft) {
 	r := s.pick(max(call, -call))
 	d.call.Run, d.call.Number, d.call.Due = s.run, call, due
 	if d.request != r {
-		d.request, d.Checks, d.Idempotent, d.Keep = r, r.Checks, s.keyed || r.Idempotent(), r.Checks.NeedsAnswer()
+		d.request, d.Checks, d.Idempotent, d.Keep = r, r.Checks, r.Idempotent(), r.Checks.NeedsAnswer()
+		d.addKey = s.keyed != nil && s.keyed(r.Request)
+		d.Keyed = d.addKey || r.Keyed()
 	}
 	d.Origin, d.Method, d.Name = r.origin, r.Method, r.name
 	d.Target, d.Body = d.fill(&r.target, &d.target), d.fill(&r.body, &d.body)
 
 	header := d.header[:0]
 	header = d.appendFields(append(header, r.lines...), r.changing)
-	if s.keyed {
+	if d.addKey {
 		header = append(d.call.AppendUUID(append(header, IdempotencyKey+": "...), 0), "\r\n"...)
 	} else {
 		header = d.appendFields(header, r.key)

@@ -23,6 +23,14 @@ type File struct {
 	Skipped  []string  `json:"skipped,omitempty"` // policies that never got to run
 }
 
+// LabelOf returns run's label, or "" if there is no other run to tell it from.
+func (f *File) LabelOf(run *Run) string {
+	if len(f.Runs) == 1 {
+		return ""
+	}
+	return run.Label
+}
+
 // Scenario says what was run, without its secrets.
 type Scenario struct {
 	Name        string   `json:"name,omitempty"`

@@ -4,6 +4,7 @@
 package retry
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"regexp"
@@ -20,35 +21,51 @@ const Unlimited = math.MaxInt
 
 const maxRetries = 1_000_000
 
-// HintMode is what a policy does with Retry-After.
-type HintMode string
-
-// The values of the retry-after key.
-const (
-	AddHint    HintMode = "add"
-	ExactHint  HintMode = "exact"
-	IgnoreHint HintMode = "ignore"
-)
-
-// DefaultMaxHint is the longest Retry-After that a call waits for, unless its
-// policy says otherwise. A longer one ends the call.
-const DefaultMaxHint = time.Minute
-
 // Policy is a strategy, plus when to retry and when to give up.
 type Policy struct {
-	Name           string
-	Label          string // what reports call it, if the user said
-	Strategy       backoff.Strategy
-	Retries        int
-	On             Triggers
-	Hint           HintMode
-	MaxHint        time.Duration
-	Unsafe         bool // retry writes that carry no idempotency key
-	IdempotencyKey bool // send a key with every call
-	Budget         *Budget
-	Breaker        *Breaker
-	text           string
+	Name     string
+	Label    string  // what reports call it, if the user said
+	Preset   *Preset // nil for a plain strategy
+	Strategy backoff.Strategy
+	Retries  int
+	On       Triggers
+	Hints    Hints
+	Repeats  Repeats
+	Keys     Keys
+	Budget   *Budget
+	Breaker  *Breaker
+	// Timeout is for one attempt and Deadline for one call. Zero is none.
+	Timeout, Deadline time.Duration
+
+	ownTimeout, ownDeadline time.Duration // from the policy's keys
+	timeoutSpansCall        bool
+	retriesFor              time.Duration // no retry starts later than this into a call
+	mostAtOnce              int           // retries of one client, those that wait included
+	throttleBase            time.Duration // the base of the wait after a 429
+	afterThrottle           backoff.Strategy
+	verdictHeader           string // says true or false to retrying
+	text                    string
 }
+
+// Repeats is when a policy retries a request whose method is not idempotent.
+type Repeats struct {
+	All, Keyed, Unsent bool
+	After              Triggers
+}
+
+func (r *Repeats) allow(a *Attempt) bool {
+	return a.Idempotent || r.All || r.Keyed && a.Keyed || r.Unsent && a.Unsent || r.After.Has(a.Outcome)
+}
+
+// Keys is which calls get an idempotency key.
+type Keys uint8
+
+// The choices.
+const (
+	KeyNone Keys = iota
+	KeyWrites
+	KeyAll
+)
 
 // String returns the policy in a form that ParsePolicy reads, with its times
 // and retries spelled out.
@@ -60,38 +77,69 @@ func ParsePolicy(text string) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	at := slices.IndexFunc(Strategies, func(k Kind) bool { return k.Name == s.Name })
-	if at < 0 {
-		return Policy{}, spec.Unknown("strategy", s.Name, Names())
-	}
-	p := Policy{Name: s.Name, Strategy: backoff.Fixed{}, On: defaultTriggers}
 	keys := timeKeys{spec: s}
-	if read := Strategies[at].read; read != nil {
-		p.Strategy = read(&keys)
+	p, known := start(s.Name, &keys)
+	if !known {
+		return p, spec.Unknown("strategy or preset", s.Name, Names())
+	}
+	if p.Name = s.Name; p.Name != "none" {
 		p.readRetryKeys(s)
 		keys.pairs = append(keys.pairs, "retries="+formatRetries(p.Retries))
 	}
-	p.IdempotencyKey = spec.Get(s, "idempotency-key", false, spec.Bool)
+	if spec.Get(s, "idempotency-key", false, spec.Bool) {
+		p.Keys = KeyAll
+	} else if s.Has("idempotency-key") {
+		p.Keys = KeyNone
+	}
+	p.ownTimeout, p.ownDeadline = spec.Get(s, "timeout", 0, spec.PositiveDuration), spec.Get(s, "deadline", 0, spec.PositiveDuration)
 	p.Label = spec.Get(s, "label", "", parseLabel)
 	p.text = spec.Join(p.Name, append(keys.pairs, s.Given(append(keys.names, "retries", "label")...)...))
 	return p, s.Err()
 }
 
+// start returns the defaults of a strategy or a preset, with its times read.
+func start(name string, keys *timeKeys) (Policy, bool) {
+	if at := slices.IndexFunc(Presets, func(p Preset) bool { return p.Name == name }); at >= 0 {
+		p, curve := Presets[at].policy, Presets[at].curve
+		curve.Base = spec.Get(keys.spec, "base", spec.Get(keys.spec, "delay", curve.Base, spec.Duration), spec.Duration)
+		curve.Cap = spec.Get(keys.spec, "cap", curve.Cap, spec.PositiveDuration)
+		curve.Slack = spec.Get(keys.spec, "slack", curve.Slack, spec.Duration)
+		if p.Preset, p.Strategy = &Presets[at], curve; p.throttleBase > 0 {
+			curve.Base = p.throttleBase
+			p.afterThrottle = curve
+		}
+		return p, true
+	}
+	at := slices.IndexFunc(Strategies, func(k Kind) bool { return k.Name == name })
+	p := Policy{Strategy: backoff.Fixed{}, On: defaultTriggers, Hints: Hints{Mode: AddHint, Max: DefaultMaxHint}, Repeats: Repeats{Keyed: true, Unsent: true}}
+	if at >= 0 && Strategies[at].read != nil {
+		p.Strategy, p.Retries = Strategies[at].read(keys), 5
+	}
+	return p, at >= 0
+}
+
 func (p *Policy) readRetryKeys(s *spec.Spec) {
-	p.Retries = spec.Get(s, "retries", 5, spec.IntOrUnlimited(0, maxRetries))
-	p.On = spec.Get(s, "on", defaultTriggers, parseTriggers)
-	p.Hint = spec.Get(s, "retry-after", AddHint, spec.OneOf(AddHint, ExactHint, IgnoreHint))
-	p.MaxHint = spec.Get(s, "max-retry-after", DefaultMaxHint, spec.Duration)
-	p.Unsafe = spec.Get(s, "unsafe", false, spec.Bool)
-	p.Budget = readBudget(s)
+	p.Retries = spec.Get(s, "retries", p.Retries, spec.IntOrUnlimited(0, maxRetries))
+	p.On = spec.Get(s, "on", p.On, parseTriggers)
+	if mode := spec.Get(s, "retry-after", "", spec.OneOf(AddHint, ExactHint, IgnoreHint)); mode != "" {
+		p.Hints = Hints{Mode: mode, Max: DefaultMaxHint, Unlock: p.Hints.Unlock}
+	}
+	p.Hints.Max = spec.Get(s, "max-retry-after", p.Hints.Max, spec.Duration)
+	if unsafe := spec.Get(s, "unsafe", false, spec.Bool); s.Has("unsafe") {
+		p.Repeats = Repeats{All: unsafe, Keyed: true, Unsent: true}
+	}
+	p.Budget = readBudget(s, p.Budget)
 	p.Breaker = readBreaker(s)
 }
 
 // Names lists every name that a policy can start with.
 func Names() []string {
-	names := make([]string, len(Strategies))
-	for i, kind := range Strategies {
-		names[i] = kind.Name
+	var names []string
+	for _, kind := range Strategies {
+		names = append(names, kind.Name)
+	}
+	for _, preset := range Presets {
+		names = append(names, preset.Name)
 	}
 	return names
 }
@@ -116,10 +164,10 @@ func parseLabel(text string) (string, error) {
 // It is false when there is no bound.
 func (p Policy) LongestWait() (time.Duration, bool) {
 	if p.Retries == Unlimited {
-		return 0, false
+		return p.retriesFor, p.retriesFor > 0
 	}
 	var total time.Duration
-	for _, wait := range backoff.Bounds(p.Strategy, p.Retries) {
+	for _, wait := range backoff.Bounds(cmp.Or(p.afterThrottle, p.Strategy), p.Retries) {
 		if total += wait.Max; total < 0 {
 			return 0, false
 		}

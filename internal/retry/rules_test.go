@@ -13,7 +13,7 @@ import (
 func TestDecide(t *testing.T) {
 	const s = time.Second
 	hinted := func(hint time.Duration) Attempt {
-		return Attempt{Outcome: 429, Repeatable: true, HasHint: true, Hint: hint}
+		return Attempt{Outcome: 429, Idempotent: true, HasHint: true, Hint: hint}
 	}
 	for name, c := range map[string]struct {
 		policy   string
@@ -23,11 +23,11 @@ func TestDecide(t *testing.T) {
 		wait     time.Duration
 	}{
 		"success":                    {"fixed", 0, Attempt{Outcome: 200, Succeeded: true}, Succeeded, 0},
-		"404":                        {"fixed", 0, Attempt{Outcome: 404, Repeatable: true}, NotRetryable, 0},
-		"501":                        {"fixed", 0, Attempt{Outcome: 501, Repeatable: true}, NotRetryable, 0},
-		"bad certificate":            {"fixed", 0, Attempt{Outcome: outcome.TLS, Repeatable: true}, NotRetryable, 0},
-		"cut short":                  {"fixed", 0, Attempt{Outcome: outcome.Truncated, Repeatable: true}, Retrying, s},
-		"class of statuses":          {"fixed:on=409+5xx", 0, Attempt{Outcome: 501, Repeatable: true}, Retrying, s},
+		"404":                        {"fixed", 0, Attempt{Outcome: 404, Idempotent: true}, NotRetryable, 0},
+		"501":                        {"fixed", 0, Attempt{Outcome: 501, Idempotent: true}, NotRetryable, 0},
+		"bad certificate":            {"fixed", 0, Attempt{Outcome: outcome.TLS, Idempotent: true}, NotRetryable, 0},
+		"cut short":                  {"fixed", 0, Attempt{Outcome: outcome.Truncated, Idempotent: true}, Retrying, s},
+		"class of statuses":          {"fixed:on=409+5xx", 0, Attempt{Outcome: 501, Idempotent: true}, Retrying, s},
 		"on replaces the default":    {"fixed:on=409", 0, serverError, NotRetryable, 0},
 		"no retries left":            {"fixed:retries=0", 0, serverError, OutOfRetries, 0},
 		"write":                      {"fixed", 0, Attempt{Outcome: 500}, UnsafeWrite, 0},
@@ -42,7 +42,7 @@ func TestDecide(t *testing.T) {
 		"wait past the deadline":     {"fixed", 2 * s, serverError, PastDeadline, 0},
 		"wait within the deadline":   {"fixed", 2*s + 1, serverError, Retrying, s},
 		"attempt cut by deadline":    {"none", s, Attempt{Outcome: outcome.Timeout}, PastDeadline, 0},
-		"stampede's own shortage":    {"fixed", 0, Attempt{Outcome: outcome.OutOfPorts, Repeatable: true}, Dropped, 0},
+		"stampede's own shortage":    {"fixed", 0, Attempt{Outcome: outcome.OutOfPorts, Idempotent: true}, Dropped, 0},
 		"the run ended under a call": {"fixed", 0, Attempt{Outcome: outcome.Cancelled}, Cancelled, 0},
 	} {
 		rules := rulesFor(t, c.policy)
@@ -126,11 +126,11 @@ func TestParseHint(t *testing.T) {
 		"Tue, 01 Jan 2030 00:00:00 GMT":     0,
 		"99999999999999999999999999":        60 * 24 * time.Hour,
 	} {
-		got, ok := ParseHint([]byte(text), now)
+		got, ok := parseHint([]byte(text), retryAfter, func() time.Time { return now })
 		testkit.Equal(t, text, []any{got, ok}, []any{want, true})
 	}
 	for _, text := range []string{"", "-1", "soon", "1e3", "NaN"} {
-		if _, ok := ParseHint([]byte(text), now); ok {
+		if _, ok := parseHint([]byte(text), retryAfter, func() time.Time { return now }); ok {
 			t.Errorf("%q was taken for a hint", text)
 		}
 	}

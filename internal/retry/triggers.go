@@ -22,33 +22,37 @@ type Triggers struct {
 	text string
 }
 
-var defaultTriggers, _ = parseTriggers(DefaultOn)
+var defaultTriggers = on(DefaultOn)
 
 // Has reports whether o is retried.
 func (t *Triggers) Has(o outcome.Outcome) bool { return t.bits[o/64]>>(o%64)&1 == 1 }
 
-func (t *Triggers) String() string { return t.text }
+// Describe lists the set for people.
+func (t *Triggers) Describe() string {
+	return strings.NewReplacer("+-", " but not ", "+", ", ").Replace(t.text)
+}
 
 func parseTriggers(text string) (Triggers, error) {
 	t := Triggers{text: text}
-	groups := triggerGroups()
 	for word := range strings.SplitSeq(strings.ToLower(text), "+") {
-		word = strings.TrimSpace(word)
-		members, known := groups[word]
+		word, except := strings.CutPrefix(strings.TrimSpace(word), "-")
+		members, known := triggerGroups[word]
 		if status, err := strconv.Atoi(word); err == nil && status >= 300 && status <= 999 {
 			members, known = []outcome.Outcome{outcome.Outcome(status)}, true
 		}
 		if !known {
-			return t, spec.Unknown("status or error class", word, slices.Sorted(maps.Keys(groups)))
+			return t, spec.Unknown("status or error class", word, slices.Sorted(maps.Keys(triggerGroups)))
 		}
 		for _, o := range members {
-			t.bits[o/64] |= 1 << (o % 64)
+			if t.bits[o/64] |= 1 << (o % 64); except {
+				t.bits[o/64] ^= 1 << (o % 64)
+			}
 		}
 	}
 	return t, nil
 }
 
-func triggerGroups() map[string][]outcome.Outcome {
+var triggerGroups = func() map[string][]outcome.Outcome {
 	groups := map[string][]outcome.Outcome{"connection": {
 		outcome.Refused, outcome.Unreachable, outcome.DNS, outcome.Reset, outcome.Closed, outcome.Truncated,
 	}}
@@ -61,4 +65,4 @@ func triggerGroups() map[string][]outcome.Outcome {
 		groups[name] = append(groups[name], status)
 	}
 	return groups
-}
+}()

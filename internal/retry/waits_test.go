@@ -4,18 +4,17 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"time"
 
 	"stampede/internal/testkit"
 )
 
-var serverError = Attempt{Outcome: 500, Repeatable: true}
+var serverError = Attempt{Outcome: 500, Idempotent: true}
 
 func rulesFor(t *testing.T, text string) *Rules {
 	t.Helper()
 	policy, err := ParsePolicy(text)
 	testkit.NoError(t, err)
-	return &Rules{Policy: policy, Timeout: 10 * time.Second, Seed: 1}
+	return new(NewRules(policy, 0, 0, 1))
 }
 
 // waits returns, in seconds, every wait of a call that always fails.

@@ -42,7 +42,7 @@ func (r *Runner) newTrial(ctx context.Context, policy retry.Policy, log *result.
 	t.pool, err = workers.New(ctx, workers.Config{
 		Load: s.Load, Rules: s.Rules(policy), Clients: s.Clients, Limit: r.room.inFlight, Cold: s.Cold, Drain: s.Drain,
 		Follow: s.Follow, MaxRequests: s.MaxAttempts / int64(len(s.Policies)), Trace: r.Trace, ExpectSilence: t.server != nil,
-		Source:  request.NewSource(s.Requests, s.Seed, s.Keyed(policy)),
+		Source:  request.NewSource(s.Requests, s.Seed, s.AddsKey(policy)),
 		Network: transport.NewNetwork(options), Recorder: result.NewRecorder(s.Requests.Names, log.ForRun(policy.String())),
 	})
 	if err != nil && t.server != nil {

@@ -68,7 +68,7 @@ var Options = []Option{
 	{Name: "settle", Value: "TIME", Group: GroupLoad, Help: "the pause between policies that share a real target (default 3s)"},
 
 	{Name: "retry", Value: "POLICY", Repeats: true, Group: GroupRetry, Help: "as in full:base=200ms,retries=3; see stampede policies"},
-	{Name: "timeout", Value: "TIME", Group: GroupRetry, Help: "the limit for one attempt (default 10s)"},
+	{Name: "timeout", Value: "TIME", Group: GroupRetry, Help: "the limit for one attempt (default 10s, or a preset's own)"},
 	{Name: "deadline", Value: "TIME", Group: GroupRetry, Help: "the limit for one call, with all its waits"},
 	{Name: "clients", Value: "N", Group: GroupRetry, Help: "how many clients share the calls, each with its own budget and breaker (default: the herd, else -c, else 1)"},
 	{Name: "fault", Value: "FAULT", Repeats: true, Group: GroupRetry, Help: "as in status:code=500,at=2s,for=3s; see stampede serve --help"},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"stampede/internal/human"
+	"stampede/internal/request"
 	"stampede/internal/retry"
 	"stampede/internal/spec"
 )
@@ -34,30 +36,52 @@ func (s *Scenario) readPolicies(r *reader, mode Mode) {
 		}
 	}
 	label(s.Policies)
+	s.noteWrites()
 }
 
 // checkCanRetry refuses a policy that would lose a comparison only because it
 // never gets to retry.
 func (s *Scenario) checkCanRetry(policy retry.Policy) error {
 	rules := s.Rules(policy)
-	writes, method := s.Requests.Writes()
+	writes, method := s.Requests.Count(s.holdsBack(policy))
 	switch {
 	case policy.Retries == 0:
-	case s.HoldsBack(policy) && writes == s.Requests.Len():
+	case writes == s.Requests.Len() && !policy.Repeats.Keyed:
+		return fmt.Errorf("%s could never retry this %s, since its library does not; add unsafe=true to the policy", policy.Name, method)
+	case writes == s.Requests.Len():
 		return fmt.Errorf("%s could never retry this %s, which has no idempotency key; add --idempotency-key, or unsafe=true to the policy", policy.Name, method)
 	case rules.WaitsPastDeadline():
-		return fmt.Errorf("%s could never retry: its first wait ends past the deadline of %s; shorten the wait or raise --deadline", policy, spec.FormatDuration(s.Deadline))
+		return fmt.Errorf("%s could never retry: its first wait ends past the deadline of %s; shorten the wait or raise --deadline", policy, spec.FormatDuration(rules.Deadline))
 	}
 	return nil
 }
 
-// HoldsBack reports whether policy may not retry some request once it has been sent.
-func (s *Scenario) HoldsBack(policy retry.Policy) bool {
-	if policy.Retries == 0 || policy.Unsafe || s.Keyed(policy) {
-		return false
+// holdsBack picks the requests that policy may not retry once they have been answered.
+func (s *Scenario) holdsBack(policy retry.Policy) func(*request.Request) bool {
+	return func(r *request.Request) bool {
+		return !r.Idempotent() && !policy.Repeats.All && (!policy.Repeats.Keyed || !r.Keyed() && !s.AddsKey(policy)(r))
 	}
-	writes, _ := s.Requests.Writes()
-	return writes > 0
+}
+
+// noteWrites says up front what each policy will do with writes that carry no key.
+func (s *Scenario) noteWrites() {
+	var careful, blind []string
+	for _, policy := range s.Policies {
+		held, _ := s.Requests.Count(s.holdsBack(policy))
+		bare, _ := s.Requests.Count(func(r *request.Request) bool { return !r.Idempotent() && !r.Keyed() && !s.AddsKey(policy)(r) })
+		if policy.Retries > 0 && held > 0 {
+			careful = append(careful, policy.Label)
+		}
+		if policy.Retries > 0 && bare > 0 && policy.Preset != nil && (policy.Repeats.All || policy.Repeats.After.Describe() != "") {
+			blind = append(blind, policy.Label)
+		}
+	}
+	if careful != nil {
+		s.Notes = append(s.Notes, human.List(careful)+" will not retry a write that was answered, unless it is safe to")
+	}
+	if blind != nil {
+		s.Cautions = append(s.Cautions, human.List(blind)+" will retry writes that carry no idempotency key, as the library does, so the target may perform them twice")
+	}
 }
 
 // label gives each policy a short name that no other has.

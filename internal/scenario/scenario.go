@@ -25,6 +25,7 @@ type Scenario struct {
 
 	Requests *request.Set
 	Notes    []string // on how the requests were read
+	Cautions []string // which even a quiet run shows
 	Follow   bool     // redirects
 	// Bundled says that the target is the bundled server. If not, any Faults
 	// stand in front of the real one.
@@ -38,7 +39,7 @@ type Scenario struct {
 	Drain, Settle time.Duration
 
 	Policies          []retry.Policy
-	Timeout, Deadline time.Duration
+	Timeout, Deadline time.Duration // zero if the user gave none
 	Clients           int
 	Faults            []fault.Spec
 	Seed              uint64
@@ -77,7 +78,7 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 		Name:           r.last("name").Text,
 		Description:    r.last("description").Text,
 		IdempotencyKey: get(r, "idempotency-key", false, spec.Bool),
-		Timeout:        get(r, "timeout", 10*time.Second, spec.PositiveDuration),
+		Timeout:        get(r, "timeout", 0, spec.PositiveDuration),
 		Deadline:       get(r, "deadline", 0, spec.PositiveDuration),
 		Drain:          get(r, "drain", 2*time.Minute, spec.PositiveDuration),
 		Settle:         get(r, "settle", 3*time.Second, spec.Duration),
@@ -135,11 +136,15 @@ func (s *Scenario) checkGates(r *reader) {
 
 // Rules returns what governs the calls made under one of the policies.
 func (s *Scenario) Rules(policy retry.Policy) retry.Rules {
-	return retry.Rules{Policy: policy, Timeout: s.Timeout, Deadline: s.Deadline, Seed: s.Seed}
+	return retry.NewRules(policy, s.Timeout, s.Deadline, s.Seed)
 }
 
-// Keyed reports whether calls made under policy get an idempotency key.
-func (s *Scenario) Keyed(policy retry.Policy) bool { return s.IdempotencyKey || policy.IdempotencyKey }
+// AddsKey says which requests get an idempotency key under policy.
+func (s *Scenario) AddsKey(policy retry.Policy) func(*request.Request) bool {
+	return func(r *request.Request) bool {
+		return s.IdempotencyKey || policy.Keys == retry.KeyAll || policy.Keys == retry.KeyWrites && !r.Idempotent() && !r.Keyed()
+	}
+}
 
 // NewSeed returns a seed short enough to type.
 func NewSeed() uint64 { return rand.Uint64N(1_000_000_000) }

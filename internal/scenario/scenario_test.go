@@ -33,7 +33,7 @@ func mustBuild(t *testing.T, text string) *Scenario {
 // sent writes out the request that a call makes.
 func sent(s *Scenario, call int64) string {
 	var d request.Draft
-	request.NewSource(s.Requests, s.Seed, false).Render(call, time.Unix(0, 0), &d)
+	request.NewSource(s.Requests, s.Seed, nil).Render(call, time.Unix(0, 0), &d)
 	header := regexp.MustCompile(request.CallHeader+".*\n").ReplaceAll(d.Header, nil)
 	return fmt.Sprintf("%s %s://%s:%s%s\n%s\n%s", d.Method, d.Origin.Scheme(), d.Origin.Host, d.Origin.Port, d.Target, header, d.Body)
 }

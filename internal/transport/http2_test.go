@@ -63,14 +63,14 @@ func TestHTTP2CarriesBodiesAndHeadersOfAnySize(t *testing.T) {
 	for _, secure := range []bool{false, true} {
 		c := newClient(t, anyServer(t, secure, func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
-			w.Header().Set("Retry-After", r.Proto+" "+r.Host+" "+strconv.Itoa(len(r.Header.Get("X-Big"))))
+			w.Header().Set("Location", r.Proto+" "+r.Host+" "+strconv.Itoa(len(r.Header.Get("X-Big"))))
 			_, _ = w.Write(body)
 		}).URL, Options{HTTP2: true, Insecure: true})
 		for _, size := range []int{0, 1, initialWindow + 1, 5 << 20} {
 			c.post(size)
 			c.message.Header = append(c.message.Header, "Connection: keep-alive\r\nX-Big: "+strings.Repeat("é", 20_000)+"\r\n"...)
 			reply := c.send()
-			testkit.Equal(t, "echo", []any{reply.Outcome, reply.BodyBytes, string(reply.RetryAfter)}, []any{outcome.Outcome(200), int64(size), "HTTP/2.0 test 40000"})
+			testkit.Equal(t, "echo", []any{reply.Outcome, reply.BodyBytes, string(reply.Location)}, []any{outcome.Outcome(200), int64(size), "HTTP/2.0 test 40000"})
 		}
 		testkit.Equal(t, "uploads at once", c.inParallel(4, 1), map[outcome.Outcome]int{200: 4})
 	}

@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bytes"
 	"net/http"
 	"time"
 
@@ -16,13 +15,12 @@ const (
 	contentEncoding
 	transferEncoding
 	connection
-	retryAfter
 	location
 	fieldCount
 )
 
 var fieldNames = [fieldCount]string{
-	"content-length", "content-type", "content-encoding", "transfer-encoding", "connection", "retry-after", "location",
+	"content-length", "content-type", "content-encoding", "transfer-encoding", "connection", "location",
 }
 
 type field struct {
@@ -64,7 +62,7 @@ func (r *receiver) beginHead() {
 
 // addField returns the field that it added to, or nil for one of no interest.
 func (r *receiver) addField(name, value []byte) *field {
-	if r.keep {
+	if r.keep || r.status >= http.StatusMultipleChoices { // it may say when to retry
 		r.header = append(append(append(append(r.header, name...), ": "...), value...), '\n')
 	}
 	for i, known := range &fieldNames {
@@ -137,8 +135,7 @@ func (r *receiver) finish(reply *Reply, err error) error {
 	}
 	if err == nil {
 		reply.Outcome, reply.Header, reply.Body = outcome.Outcome(r.status), r.header, r.body
-		reply.RetryAfter, reply.Location = bytes.TrimSpace(r.fields[retryAfter].value), r.fields[location].value
-		reply.Encoding = r.fields[contentEncoding].value
+		reply.Location, reply.Encoding = r.fields[location].value, r.fields[contentEncoding].value
 	}
 	return err
 }

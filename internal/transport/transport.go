@@ -77,9 +77,9 @@ type Reply struct {
 	BodyBytes int64
 
 	// These are valid until the lane's next attempt.
-	RetryAfter, Location, Encoding []byte
-	Header                         []byte // "name: value" lines, each ending in LF
-	Body                           []byte
+	Location, Encoding []byte
+	Header             []byte // "name: value" lines, each ending in LF; of a 2xx, only if kept
+	Body               []byte
 }
 
 // Lane carries one attempt at a time, and keeps what it can for the next.

@@ -6,7 +6,6 @@ import (
 
 	"stampede/internal/clock"
 	"stampede/internal/futility"
-	"stampede/internal/outcome"
 	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
@@ -32,6 +31,7 @@ func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
 		if inTime {
 			fate = retry.Cancelled
 		}
+		p.abandon(c)
 		p.recordEnd(w.batch, c, fate, now)
 		return fate, now
 	}
@@ -49,16 +49,16 @@ func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
 		event.Redirects = w.followRedirects(limits)
 	}
 
-	attempt := retry.Attempt{Outcome: reply.Outcome, Repeatable: draft.Idempotent || !reply.Written}
+	attempt := retry.Attempt{Outcome: reply.Outcome, Idempotent: draft.Idempotent, Keyed: draft.Keyed, Unsent: !reply.Written}
 	w.answer.Set(reply)
 	attempt.Succeeded, event.FailedCheck = draft.Checks.Judge(&w.answer)
-	if attempt.FailedCheck = event.FailedCheck != ""; len(reply.RetryAfter) > 0 && !attempt.Succeeded {
-		attempt.Hint, attempt.HasHint = retry.ParseHint(reply.RetryAfter, time.Now())
+	if attempt.FailedCheck = event.FailedCheck != ""; !attempt.Succeeded {
+		p.Rules.ReadHeader(&attempt, reply.Header, time.Now)
 	}
 	event.Fate, event.Wait = p.decide(c, attempt, reply.Done)
 	w.describe(&event, c, now)
 	p.record(w.batch, &event)
-	if !p.watch.Cleared() && reply.Outcome != outcome.Cancelled {
+	if !p.watch.Cleared() {
 		p.stopIfFutile(reply, event.Fate)
 	}
 	if p.Trace != nil {
@@ -74,7 +74,7 @@ func (p *Pool) stopIfFutile(reply *transport.Reply, fate retry.Fate) {
 		Succeeded: fate == retry.Succeeded, Ended: fate != retry.Retrying,
 	})
 	cause := p.watch.Futile(reply.Done - p.zero + p.Load.Warmup)
-	if cause != nil && (!p.ExpectSilence || errors.Is(cause, futility.ErrDenied)) && p.futile.CompareAndSwap(nil, &cause) {
+	if cause != nil && fate != retry.Cancelled && (!p.ExpectSilence || errors.Is(cause, futility.ErrDenied)) && p.futile.CompareAndSwap(nil, &cause) {
 		p.stop(cause)
 		p.halted.Store(true) // at once: a closed loop would send thousands more before the supervisor woke
 	}

@@ -124,7 +124,7 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) Ending {
 	ending := Ending{Scheduled: p.scheduled.Load(), LoadTime: p.loadTime, Cause: cause}
 	if futile := p.futile.Load(); futile != nil {
 		ending.NoAnswer = *futile
-	} else if !p.ExpectSilence {
+	} else if !p.ExpectSilence && (cause == nil || errors.Is(cause, ErrDrained)) {
 		ending.NoAnswer = p.watch.Silence()
 	}
 	// A load's last call is due some time before its end.

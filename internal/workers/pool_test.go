@@ -59,8 +59,8 @@ func configure(t testing.TB, address, policyText string, load schedule.Load) Con
 	policy, err := retry.ParsePolicy(policyText)
 	testkit.NoError(t, err)
 	return Config{
-		Load: load, Rules: retry.Rules{Policy: policy, Timeout: time.Minute}, Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute,
-		Source:  request.NewSource(requests, 1, false),
+		Load: load, Rules: retry.NewRules(policy, time.Minute, 0, 0), Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute,
+		Source:  request.NewSource(requests, 1, nil),
 		Network: transport.NewNetwork(transport.Options{}), Recorder: result.NewRecorder(nil, nil),
 	}
 }

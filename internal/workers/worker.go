@@ -51,13 +51,26 @@ func (p *Pool) decide(c *call, attempt retry.Attempt, now time.Duration) (retry.
 	if p.clients == nil {
 		return p.Rules.Decide(&c.Call, nil, attempt, now)
 	}
+	p.clientsMu.Lock()
+	defer p.clientsMu.Unlock()
+	return p.Rules.Decide(&c.Call, p.clientOf(c), attempt, now)
+}
+
+// abandon tells a call's client that its next attempt will not be made.
+func (p *Pool) abandon(c *call) {
+	if p.clients != nil {
+		p.clientsMu.Lock()
+		defer p.clientsMu.Unlock()
+		p.Rules.Release(&c.Call, p.clientOf(c))
+	}
+}
+
+func (p *Pool) clientOf(c *call) *retry.Client {
 	client := max(c.Number, -c.Number)
 	if p.closed != nil {
 		client = int64(c.loop)
 	}
-	p.clientsMu.Lock()
-	defer p.clientsMu.Unlock()
-	return p.Rules.Decide(&c.Call, &p.clients[client%int64(len(p.clients))], attempt, now)
+	return &p.clients[client%int64(len(p.clients))]
 }
 
 // follow replaces an ended call of a closed loop with its client's next one.

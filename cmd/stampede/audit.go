@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"stampede/internal/audit"
+	"stampede/internal/gate"
+	"stampede/internal/report"
+	"stampede/internal/result"
+	"stampede/internal/spec"
+)
+
+type auditFlags struct {
+	out, thresholds []string
+	limit           string
+	quiet           bool
+}
+
+func newAudit() *cobra.Command {
+	var f auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit -- COMMAND...",
+		Short: "Watch your own client retry, and say what it really does",
+		Long: `Run a program about thirty times against an endpoint that fails, and report how
+it retries. The program should make one call, to $STAMPEDE_URL or to {url} in its
+arguments. If it takes its method from $STAMPEDE_METHOD or {method}, both GET and
+POST are tried.`,
+		Example: `  stampede audit -- curl --retry 2 -X {method} {url}
+  stampede audit --threshold jitter=true --threshold 'attempts<=4' -- node call.js`,
+		RunE: func(cmd *cobra.Command, args []string) error { return auditCommand(cmd, f, args) },
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringArrayVar(&f.thresholds, "threshold", nil, "exit 1 unless this `EXPR` holds, on attempts, wait, sync, jitter, retry-after or unsafe")
+	flags.StringVar(&f.limit, "limit", "20s", "stop watching a run of the program after this `TIME`")
+	flags.StringArrayVarP(&f.out, "out", "o", nil, "save the findings as a .json `FILE`")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress")
+	return cmd
+}
+
+func auditCommand(cmd *cobra.Command, f auditFlags, command []string) error {
+	if len(command) == 0 {
+		return errors.New("name the program to watch, as in: stampede audit -- curl --retry 2 {url}")
+	}
+	limit, err := spec.PositiveDuration(f.limit)
+	if err != nil {
+		return fmt.Errorf("--limit: %w", err)
+	}
+	thresholds := make([]gate.Limit, len(f.thresholds))
+	for i, text := range f.thresholds {
+		if thresholds[i], err = audit.ParseThreshold(text); err != nil {
+			return fmt.Errorf("--threshold: %w", err)
+		}
+	}
+	outputs, err := checkOutputs(report.AuditFormats, f.out, nil)
+	if err != nil {
+		return err
+	}
+	found, err := audit.Run(cmd.Context(), command, limit, func(step string) {
+		if !f.quiet {
+			cmd.PrintErrln(step)
+		}
+	})
+	if _, silent := errors.AsType[audit.NoCallError](err); silent || cmd.Context().Err() != nil {
+		return exitWith(cmd, nil, err)
+	} else if err != nil {
+		return err
+	}
+	found.Judge(thresholds)
+	trouble := errors.Join(outputs.save(found), report.Audit(cmd.OutOrStdout(), found))
+	return exitWith(cmd, withStanding(result.Failed, found.Thresholds, ""), errors.Join(withStanding(result.Unknown, found.Thresholds, ""), trouble))
+}

@@ -1,0 +1,69 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"stampede/internal/audit"
+	"stampede/internal/testkit"
+)
+
+// audited has audit watch stampede itself make one call.
+func audited(t *testing.T, wantCode int, policy string, flags ...string) (*audit.Report, string) {
+	t.Helper()
+	t.Setenv(asProgram, "1")
+	t.Setenv("GORACE", "atexit_sleep_ms=0")
+	self, _ := os.Executable()
+	path := filepath.Join(t.TempDir(), "audit.json")
+	summary, _ := stampede(t, wantCode, slices.Concat([]string{"audit", "-o", path}, flags,
+		[]string{"--", self, "run", "{url}", "-X", "{method}", "--once", "--timeout", "1s", "--retry", policy})...)
+	found := new(audit.Report)
+	testkit.NoError(t, json.Unmarshal([]byte(testkit.Read(t, path)), found))
+	checkFitsAPipe(t, strings.Split(summary, "--retry")[0])
+	return found, summary
+}
+
+func TestAuditReadsAClientsPolicy(t *testing.T) {
+	found, summary := audited(t, exitGateFailed, "full:base=600ms,retries=2,on=503+429,retry-after=ignore,unsafe=true", "--threshold", "attempts<=3", "--threshold", "unsafe=false")
+	testkit.Equal(t, "found", []any{found.Attempts, *found.Jitter, found.Retried, *found.RetryAfter, *found.IdempotencyKey}, []any{3, true, []string{"503", "429"}, "ignore", "none"})
+	testkit.Contains(t, summary, "passed attempts<=3", "failed unsafe=false", "retries=2,on=429+503,retry-after=ignore,unsafe=true")
+	stampede(t, 0, "policies", found.Policy)
+}
+
+func TestAuditEndsForAClientThatNeverDoes(t *testing.T) {
+	found, summary := audited(t, exitGateFailed, "fixed:delay=1ms,retries=unlimited,retry-after=ignore,idempotency-key=true", "--threshold", "attempts<1000")
+	testkit.Equal(t, "found", []any{found.GaveUp, *found.IdempotencyKey}, []any{false, "kept"})
+	testkit.Contains(t, summary, "may retry for ever", "retries=unlimited")
+}
+
+func TestAuditOfAProgramThatNeverCallsLeavesNothingBehind(t *testing.T) {
+	pids := filepath.Join(t.TempDir(), "pids")
+	for want, script := range map[string]string{
+		"exited and never called":      "sleep 600 & echo $! >> " + pids,
+		"exit code 7 and never called": "exit 7",
+		"never called in 1s":           "sleep 600 & echo $$ $! >> " + pids + "; wait",
+	} {
+		_, stderr := stampede(t, exitNoAnswer, "audit", "--limit", "1s", "--", "sh", "-c", script)
+		testkit.Contains(t, stderr, want)
+	}
+	for text := range strings.FieldsSeq(testkit.Read(t, pids)) {
+		pid, _ := strconv.Atoi(text)
+		testkit.Eventually(t, "process "+text+" to be gone", func() bool { return syscall.Kill(pid, 0) != nil })
+	}
+	stampede(t, exitUsage, "audit", "--", filepath.Join(t.TempDir(), "missing"))
+}
+
+func TestAPresetThatRetriesBareWritesSaysSoFirst(t *testing.T) {
+	for policy, cautions := range map[string]bool{"openai": true, "stripe-node": false, "got": false} {
+		_, stderr := stampede(t, 0, "run", "--fault", "delay:time=0s", "-n", "1", "--body", "x", "--retry", policy, "--quiet")
+		testkit.Equal(t, policy, strings.Contains(stderr, "no idempotency key"), cautions)
+	}
+}

@@ -1,0 +1,200 @@
+package retry
+
+import (
+	"time"
+
+	"stampede/internal/backoff"
+	"stampede/internal/spec"
+)
+
+// Preset is a client library's defaults.
+type Preset struct {
+	Name    string
+	Library string // and the version that it matches
+	// Checked says that it was compared with the running library, not only with its source.
+	Checked bool
+	Know    string // what may surprise its users
+	curve   backoff.Curve
+	policy  Policy
+}
+
+const (
+	ms = time.Millisecond
+	// noLimit stands for a timeout or a ceiling that a library does not have.
+	noLimit = spec.MaxDuration
+	// anyError is all that can go wrong short of an answer.
+	anyError = "timeout+connection+tls+malformed"
+)
+
+// The hints that more than one library shares.
+var (
+	unread       = Hints{Mode: IgnoreHint, Max: noLimit}
+	openAIHeads  = []HintHeader{{"retry-after-ms", ms}, retryAfter}
+	everyRequest = Repeats{All: true}
+)
+
+// Presets lists every preset, in the order that users see them.
+var Presets = []Preset{
+	{
+		Name: "aws-classic", Library: "AWS SDK for Go v2 1.36.3, standard mode", Checked: true,
+		Know:  "Does not retry a bare 429. From the fifth retry it waits exactly 20s, with no jitter. One client's quota allows 100 retries in an outage.",
+		curve: backoff.Curve{Base: 2 * time.Second, Factor: 2, High: 1, Cap: 20 * time.Second, Capping: backoff.CapEndsJitter},
+		policy: Policy{
+			Retries: 2, On: on("500+502+503+504+timeout+refused+unreachable+reset+closed"), Hints: unread, Repeats: everyRequest, Timeout: noLimit,
+			Budget: &Budget{size: 500 * token, cost: 5 * token, timeoutCost: 10 * token, earn: token, refunds: true, earnsAfterRetries: true},
+		},
+	},
+	{
+		Name: "aws-2026", Library: "AWS SDK for Go v2 1.51.2, standard mode", Checked: true,
+		Know:  "Retries within 50ms, or within 1s after a 429. Reads x-amz-retry-after, not Retry-After. One client's quota allows 35 retries in an outage.",
+		curve: backoff.Curve{Base: 50 * ms, Factor: 2, High: 1, Cap: 20 * time.Second},
+		policy: Policy{
+			Retries: 2, On: on("429+500+502+503+504+timeout+refused+unreachable+reset+closed"), Repeats: everyRequest, Timeout: noLimit, throttleBase: time.Second,
+			Hints:  Hints{Mode: clampedHint, Headers: []HintHeader{{"x-amz-retry-after", ms}}, Max: noLimit, WholeOnly: true},
+			Budget: &Budget{size: 500 * token, cost: 14 * token, throttleCost: 5 * token, earn: token, refunds: true},
+		},
+	},
+	{
+		Name: "google-cloud", Library: "google-api-core 2.29.0, Retry()",
+		Know:   "Has no limit on attempts, and retries for two minutes. Does not retry 502 or 504.",
+		curve:  backoff.Curve{Base: time.Second, Factor: 2, High: 1, Cap: time.Minute},
+		policy: Policy{Retries: Unlimited, On: on("429+500+503+connection"), Hints: unread, Repeats: everyRequest, Timeout: noLimit, retriesFor: 2 * time.Minute},
+	},
+	{
+		Name: "stripe-node", Library: "stripe-node 23.4.0", Checked: true,
+		Know:  "Both retries wait exactly 500ms, since a floor cancels the jitter. Does not retry 429 or read Retry-After.",
+		curve: backoff.Curve{Base: 500 * ms, Factor: 2, Behind: 1, Low: 0.5, High: 1, Cap: 5 * time.Second, AtLeastBase: true},
+		policy: Policy{
+			Retries: 2, On: on("409+5xx+" + anyError), Hints: unread, Repeats: everyRequest, Keys: KeyWrites, Timeout: 80 * time.Second, verdictHeader: "stripe-should-retry",
+		},
+	},
+	{
+		Name: "stripe-go", Library: "stripe-go 86.2.0",
+		Know:   "Retries every 4xx and 5xx whose body is not a Stripe error, which is what this preset assumes. Its first wait is always 500ms.",
+		curve:  backoff.Curve{Base: 500 * ms, Quadratic: true, Low: 0.75, High: 1, Cap: 5 * time.Second, AtLeastBase: true},
+		policy: Policy{Retries: 2, On: on("4xx+5xx+timeout+connection+malformed"), Hints: unread, Repeats: everyRequest, Keys: KeyWrites, Timeout: 80 * time.Second},
+	},
+	{
+		Name: "openai", Library: "openai 6.49.0 for Node.js", Checked: true,
+		Know:   "Retries POSTs with no idempotency key. Obeys Retry-After exactly and however long, so a quota's clients return together.",
+		curve:  openAICurve,
+		policy: openAI(Hints{Mode: ExactHint, Headers: openAIHeads, Max: noLimit}),
+	},
+	{
+		Name: "openai-python", Library: "openai 3.3.1 for Python",
+		Know:   "As openai, but gives up on a Retry-After above two minutes.",
+		curve:  openAICurve,
+		policy: openAI(Hints{Mode: ExactHint, Headers: openAIHeads, Max: 2 * time.Minute, ZeroIsNone: true}),
+	},
+	{
+		Name: "urllib3", Library: "urllib3 1.26.12 and 2.7.0, Retry()", Checked: true,
+		Know: "Never waits by default, and retries a status only if it has Retry-After. base is backoff_factor, slack is backoff_jitter, " +
+			"and the first retry is at once even then.",
+		curve: backoff.Curve{Factor: 2, Cap: 2 * time.Minute, Capping: backoff.CapLast, FirstAtOnce: true},
+		policy: Policy{
+			Retries: 10, On: on(anyError), Repeats: Repeats{Unsent: true}, Timeout: noLimit,
+			Hints: Hints{Mode: ExactHint, Max: 6 * time.Hour, ClampsLong: true, WholeOnly: true, ZeroIsNone: true, Unlock: on("413+429+503")},
+		},
+	},
+	{
+		Name: "tenacity", Library: "tenacity 8.2.1 and 9.1.4, @retry", Checked: true,
+		Know:   "Retries any exception, at once and for ever. This preset assumes code that raises on 4xx and 5xx.",
+		curve:  backoff.Curve{Factor: 1},
+		policy: tenacity,
+	},
+	{
+		Name: "tenacity-jitter", Library: "tenacity 8.2.1 and 9.1.4, wait_random_exponential()", Checked: true,
+		Know:   "Full jitter, with no cap and no limit on attempts.",
+		curve:  backoff.Curve{Base: time.Second, Factor: 2, High: 1},
+		policy: tenacity,
+	},
+	{
+		Name: "axios-retry", Library: "axios-retry 4.5.0", Checked: true,
+		Know:   "Does not wait at all. Does not retry its own timeout, which spans all attempts. Retries a POST whose connection broke.",
+		curve:  backoff.Curve{Factor: 1},
+		policy: axios(ExactHint),
+	},
+	{
+		Name: "axios-retry-exp", Library: "axios-retry 4.5.0, exponentialDelay", Checked: true,
+		Know:   "Adds only up to a fifth as jitter, to Retry-After too.",
+		curve:  backoff.Curve{Base: 200 * ms, Factor: 2, Low: 1, High: 1.2},
+		policy: axios(floorHint),
+	},
+	{
+		Name: "got", Library: "got 14.6.6", Checked: true,
+		Know:  "Its jitter is only 100ms. Never retries a POST, even one that was not sent.",
+		curve: backoff.Curve{Base: time.Second, Factor: 2, Slack: 100 * ms},
+		policy: Policy{
+			Retries: 2, On: on("408+429+500+502+503+504+521+522+524+timeout+connection"), Timeout: noLimit,
+			Hints: Hints{Mode: ExactHint, Max: noLimit, ZeroIsNone: true, Unlock: on("413")},
+		},
+	},
+	{
+		Name: "grpc", Library: "gRPC's retry design (A6, August 2024), its example policy and throttle",
+		Know: "Retries what gRPC reads as UNAVAILABLE. A client stops retrying after five more failures than its successes make up for. " +
+			"Reads grpc-retry-pushback-ms, not Retry-After.",
+		curve: backoff.Curve{Base: 100 * ms, Factor: 2, Low: 0.8, High: 1.2, Cap: time.Second},
+		policy: Policy{
+			Retries: 3, On: on("429+502+503+504+refused+unreachable+dns+reset+closed"), Repeats: everyRequest, Timeout: noLimit, timeoutSpansCall: true,
+			Hints:  Hints{Mode: ExactHint, Headers: []HintHeader{{"grpc-retry-pushback-ms", ms}}, Max: noLimit, WholeOnly: true, BadOneStops: true, Restarts: true},
+			Budget: &Budget{size: 10 * token, cost: token, earn: token / 10, earnsAfterRetries: true, throttles: true},
+		},
+	},
+	{
+		Name: "envoy", Library: "Envoy's router (2026), retry_on: 5xx",
+		Know:  "One retry within 25ms, and 15s for the whole call. Each Envoy allows three retries at a time, so say how many there are with --clients.",
+		curve: backoff.Curve{Base: 25 * ms, Factor: 2, High: 1, Cap: 250 * ms, Grain: ms},
+		policy: Policy{
+			Retries: 1, On: on("5xx+timeout+refused+unreachable+reset+closed"), Hints: unread, Repeats: everyRequest, Timeout: noLimit, Deadline: 15 * time.Second, mostAtOnce: 3,
+		},
+	},
+	{
+		Name: "go-retryablehttp", Library: "go-retryablehttp 0.7.8", Checked: true,
+		Know:  "Has no jitter. Retries POSTs with no idempotency key.",
+		curve: backoff.Curve{Base: time.Second, Factor: 2, Cap: 30 * time.Second},
+		policy: Policy{
+			Retries: 4, On: on("429+5xx+-501+timeout+refused+unreachable+dns+reset+closed+malformed"), Repeats: everyRequest, Timeout: noLimit,
+			Hints: Hints{Mode: ExactHint, Max: noLimit, WholeOnly: true, Only: on("429+503")},
+		},
+	},
+	{
+		Name: "polly", Library: "Polly 8.7.0, RetryStrategyOptions",
+		Know:   "Waits exactly 2s. Retries exceptions only, and HttpClient throws none for a 503; add on=5xx+connection if your code does.",
+		curve:  backoff.Curve{Base: 2 * time.Second, Factor: 1},
+		policy: Policy{Retries: 3, On: on("connection+tls+malformed"), Hints: unread, Repeats: everyRequest, Timeout: noLimit},
+	},
+	{
+		Name: "curl", Library: "curl 7.88.1, --retry 5", Checked: true,
+		Know:  "Has no jitter, and retries nothing without --retry. Does not retry a refused or reset connection. Retries POSTs with no idempotency key.",
+		curve: backoff.Curve{Base: time.Second, Factor: 2, Cap: 10 * time.Minute},
+		policy: Policy{
+			Retries: 5, On: on("408+429+500+502+503+504+timeout+dns"), Repeats: everyRequest, Timeout: noLimit,
+			Hints: Hints{Mode: ExactHint, Max: noLimit, ZeroIsNone: true, Pauses: true},
+		},
+	},
+}
+
+var (
+	openAICurve = backoff.Curve{Base: 500 * ms, Factor: 2, Low: 0.75, High: 1, Cap: 8 * time.Second}
+	tenacity    = Policy{Retries: Unlimited, On: on("4xx+5xx+" + anyError), Hints: unread, Repeats: everyRequest, Timeout: noLimit}
+)
+
+func openAI(hints Hints) Policy {
+	return Policy{Retries: 2, On: on("408+409+429+5xx+" + anyError), Hints: hints, Repeats: everyRequest, Timeout: 10 * time.Minute, verdictHeader: "x-should-retry"}
+}
+
+func axios(mode HintMode) Policy {
+	return Policy{
+		Retries: 3, On: on("429+5xx+refused+unreachable+dns+reset+closed+tls"), Hints: Hints{Mode: mode, Max: noLimit},
+		Repeats: Repeats{After: on("refused+reset+closed")}, Timeout: noLimit, timeoutSpansCall: true,
+	}
+}
+
+// on reads a list that is known to be right.
+func on(text string) Triggers {
+	t, err := parseTriggers(text)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}

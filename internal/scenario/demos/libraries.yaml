@@ -1,0 +1,27 @@
+name: One outage, and a herd of each library
+description: >
+  Three hundred copies of each client, all with their library's defaults, meet
+  a server that answers 503 for 2.5 seconds and then has finite capacity. Some
+  never retry a 503, some have used up their retries before it ends, and some
+  come back all at once.
+herd: 300
+fault:
+  - status:code=503,for=2.5s
+  - capacity:workers=25,service=50ms,queue=25
+deadline: 30s
+retry:
+  - aws-classic
+  - aws-2026
+  - google-cloud
+  - stripe-node
+  - stripe-go
+  - openai
+  - urllib3
+  - tenacity-jitter
+  - axios-retry
+  - got
+  - grpc
+  - envoy
+  - go-retryablehttp
+  - polly
+  - curl

@@ -1,0 +1,110 @@
+// Package conformance compares the presets with the real libraries, and checks
+// that audit reads those libraries rightly.
+package conformance
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"stampede/internal/audit"
+	"stampede/internal/backoff"
+	"stampede/internal/outcome"
+	"stampede/internal/result"
+	"stampede/internal/retry"
+	"stampede/internal/testkit"
+	"stampede/test/harness"
+)
+
+// Debian's own Python is the one that has Debian's libraries.
+const python = "/usr/bin/python3"
+
+func TestPresetsMatchTheirLibraries(t *testing.T) {
+	bin := t.TempDir()
+	build := func(name string, args ...string) string {
+		harness.Run(t, exec.Command("go", append([]string{"build", "-o", filepath.Join(bin, name)}, args...)...), 0)
+		return filepath.Join(bin, name)
+	}
+	clients := map[string][]string{
+		"urllib3":                   {python, "clients/call.py", "urllib3"},
+		"tenacity":                  {python, "clients/call.py", "tenacity"},
+		"tenacity-jitter:retries=2": {python, "clients/call.py", "tenacity-jitter"},
+		"urllib3:base=200ms,retries=3,on=503+connection": {python, "clients/call.py", "urllib3-backoff"},
+
+		"curl:retries=3":   {"curl", "--retry", "3", "-X", "{method}", "{url}"},
+		"go-retryablehttp": {build("retryablehttp", "./clients/retryablehttp")},
+		"aws-2026":         {build("aws", "./clients/aws")},
+		"aws-classic":      {build("classic", "-modfile", "clients/aws/classic.mod", "./clients/aws")},
+	}
+	for _, name := range []string{"got", "axios-retry", "axios-retry-exp", "openai", "stripe-node"} {
+		clients[name] = []string{"node", "clients/node/call.js", name}
+	}
+	checked := map[string]bool{}
+	for text, command := range clients {
+		policy, err := retry.ParsePolicy(text)
+		testkit.NoError(t, err)
+		checked[policy.Name] = true
+		t.Run(text, func(t *testing.T) {
+			t.Parallel()
+			// Timers on a shared machine are sometimes late. A real difference shows on every try.
+			var differences []string
+			for range 3 {
+				if differences = compare(policy, watch(t, command)); differences == nil {
+					return
+				}
+				t.Log("trying again after", differences)
+			}
+			t.Error(differences)
+		})
+	}
+	for _, preset := range retry.Presets {
+		testkit.Equal(t, "whether "+preset.Name+" says that it was checked", preset.Checked, checked[preset.Name])
+	}
+}
+
+func watch(t *testing.T, command []string) *audit.Report {
+	t.Helper()
+	path, began := filepath.Join(t.TempDir(), "audit.json"), time.Now()
+	harness.Stampede(t, append([]string{"audit", "-o", path, "--"}, command...)...)
+	seen := new(audit.Report)
+	testkit.NoError(t, json.Unmarshal([]byte(testkit.Read(t, path)), seen))
+	t.Logf("audit took %.0f s, and named %s", time.Since(began).Seconds(), seen.Policy)
+	return seen
+}
+
+func compare(policy retry.Policy, seen *audit.Report) (differences []string) {
+	expect := func(what string, library, preset any) {
+		if library != preset {
+			differences = append(differences, fmt.Sprintf("%s: the library has %v and the preset %v", what, library, preset))
+		}
+	}
+	if expect("giving up", seen.GaveUp, policy.Retries != retry.Unlimited); seen.GaveUp {
+		expect("attempts", seen.Attempts, policy.Retries+1)
+	}
+	jitters := false
+	for n, bounds := range backoff.Bounds(policy.Strategy, min(5, len(seen.Waits))) {
+		wait, width := seen.Waits[n-1], result.MS(bounds.Max-bounds.Min)
+		within := wait.MinMS >= result.MS(bounds.Min)-3 && wait.MedianMS <= result.MS(bounds.Max)+40 && wait.MaxMS-wait.MinMS >= width/4
+		expect(fmt.Sprintf("wait %d, %+v, within %v", n, wait, bounds), within, true)
+		jitters = jitters || width > 0
+	}
+	expect("jitter", seen.Jitter != nil && *seen.Jitter, jitters)
+	for _, name := range slices.Concat(seen.Retried, seen.NotRetried) {
+		status, _ := strconv.Atoi(name)
+		expect("retrying "+name, slices.Contains(seen.Retried, name), policy.On.Has(cmp.Or(outcome.Outcome(status), outcome.Reset)))
+	}
+	obeys := policy.Hints.ReadsRetryAfter(503)
+	expect("obeying Retry-After", seen.RetryAfter != nil && *seen.RetryAfter != "ignore", obeys)
+	expect("obeying it as a date", seen.RetryAfterDate != nil && *seen.RetryAfterDate, obeys)
+	expect("retrying a POST", seen.RetriesPOST != nil && *seen.RetriesPOST, policy.Repeats.All || policy.Repeats.After.Has(outcome.Reset))
+	expect("keeping a key", seen.IdempotencyKey != nil && *seen.IdempotencyKey == "kept", policy.Keys != retry.KeyNone)
+	nearest, _ := retry.ParsePolicy(seen.Policy)
+	expect("the retries of audit's policy", nearest.Retries, policy.Retries)
+	return differences
+}
