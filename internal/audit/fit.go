@@ -40,7 +40,8 @@ func (r *Report) fit() {
 	if presets != nil {
 		r.Policy = r.nearest(presets)
 	} else {
-		r.Policy = r.nearest(r.strategies()) + "," + strings.Join(append([]string{retries}, r.keys()...), ",")
+		waits := r.nearest(r.strategies())
+		r.Policy = strings.Join(append([]string{waits, retries}, r.keys(strings.HasPrefix(waits, lateStarter))...), ",")
 	}
 	r.Sync = herdSync(r.Policy)
 }
@@ -69,6 +70,9 @@ func outcomeNamed(name string) outcome.Outcome {
 	return cmp.Or(outcome.Outcome(status), map[string]outcome.Outcome{"reset": outcome.Reset, "timeout": outcome.Timeout}[name])
 }
 
+// lateStarter is the preset that retries at once and then backs off, as no plain strategy does.
+const lateStarter = "urllib3"
+
 // strategies lists the strategies worth trying, with round times near those seen.
 func (r *Report) strategies() []string {
 	first, longest := r.samples[0][len(r.samples[0])/2], time.Duration(0)
@@ -79,6 +83,9 @@ func (r *Report) strategies() []string {
 		first = r.samples[0][0]
 	}
 	all := []string{"fixed:delay=" + round(first)}
+	if len(r.samples) > 1 && first < slop {
+		all = append(all, lateStarter+":base="+round(r.samples[1][0]/2))
+	}
 	names := map[bool][]string{false: {"exponential"}, true: {"full", "equal", "jittered", "decorrelated", "additive"}}[*r.Jitter]
 	for _, name := range names {
 		for _, base := range near(first, 0.25, 0.33, 0.5, 0.67, 0.8, 0.9, 1, 1.15, 1.33, 1.6, 2, 2.5) {
@@ -149,14 +156,15 @@ func sampleWaits(policy retry.Policy, calls, retries int) [][]time.Duration {
 	return waits
 }
 
-// keys are those that make a plain strategy retry what the client does.
-func (r *Report) keys() []string {
+// keys are those that make a policy retry what the client does. For a plain
+// strategy, they leave out the defaults.
+func (r *Report) keys(preset bool) []string {
 	var keys []string
 	on := strings.Replace(strings.Join(slices.Sorted(slices.Values(r.Retried)), "+"), "reset", "connection", 1)
-	if strings.TrimSuffix(on, "+timeout") != "408+429+500+502+503+504+connection" {
+	if preset || strings.TrimSuffix(on, "+timeout") != "408+429+500+502+503+504+connection" {
 		keys = append(keys, "on="+on)
 	}
-	if r.RetryAfter != nil && *r.RetryAfter != string(retry.AddHint) {
+	if r.RetryAfter != nil && (preset || *r.RetryAfter != string(retry.AddHint)) {
 		keys = append(keys, "retry-after="+*r.RetryAfter)
 	}
 	if key := r.IdempotencyKey; key != nil && *key == "kept" {

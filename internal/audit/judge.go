@@ -90,10 +90,10 @@ func (r *Report) judgeWrites(posts []sighting) {
 		if r.RetriesPOST = new(s.retried()); !s.retried() {
 			continue
 		}
-		switch first, second := s.arrivals[0].key, s.arrivals[1].key; {
-		case first == "":
+		switch s.arrivals[0].key {
+		case "":
 			r.IdempotencyKey = new("none")
-		case first == second:
+		case s.arrivals[1].key:
 			r.IdempotencyKey = new("kept")
 		default:
 			r.IdempotencyKey = new("changed")

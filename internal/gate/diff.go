@@ -197,7 +197,8 @@ func (c *Comparison) judge(f figure, sides [2][]sample, bounds interval, margins
 		// An interval narrows with the root of the number of runs.
 		runs := float64(min(len(sides[0]), len(sides[1])))
 		reach := map[bool]float64{true: bounds.high, false: bounds.low}[bounds.estimate <= limit]
-		needed := runs * math.Pow((reach-bounds.estimate)/(limit-bounds.estimate), 2)
+		tooWide := (reach - bounds.estimate) / (limit - bounds.estimate)
+		needed := runs * tooWide * tooWide
 		if runs == 1 {
 			needed = 5
 		}

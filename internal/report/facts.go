@@ -123,7 +123,11 @@ func warnings(file *result.File) []string {
 
 // setting is one line on what was run.
 func setting(file *result.File) string {
-	text := fmt.Sprintf("%s; %s; seed %d", file.Scenario.Target, file.Scenario.Load, file.Seed)
+	return marked(file, fmt.Sprintf("%s; %s; seed %d", file.Scenario.Target, file.Scenario.Load, file.Seed))
+}
+
+// marked says before text that a result was simulated, if it was.
+func marked(file *result.File, text string) string {
 	if file.Scenario.Simulated {
 		return "SIMULATED: " + text
 	}

@@ -50,7 +50,7 @@ func writeJUnit(out io.Writer, file *result.File) error {
 		XMLName xml.Name     `xml:"testsuites"`
 		Name    string       `xml:"name,attr"`
 		Suites  []junitSuite `xml:"testsuite"`
-	}{Name: human.Plain(cmp.Or(file.Scenario.Name, "stampede"))}
+	}{Name: human.Plain(marked(file, cmp.Or(file.Scenario.Name, "stampede")))}
 	for _, run := range file.Runs {
 		suite := junitSuite{Name: human.Plain("stampede." + run.Label), Seconds: strconv.FormatFloat(run.DurationMS/1000, 'f', 3, 64)}
 		standing := result.Passed

@@ -73,7 +73,8 @@ func (v *liveView) draw(frame string, lines int) {
 
 // rates returns the calls a second that fell due, and that were sent.
 func (v *liveView) rates(now result.Progress) (asked, sent float64) {
-	history := append(v.earlier[now.Label], result.Progress{Elapsed: now.Elapsed, Sent: now.Sent, Calls: now.Calls})
+	history := v.earlier[now.Label]
+	history = append(history, result.Progress{Elapsed: now.Elapsed, Sent: now.Sent, Calls: now.Calls})
 	history = history[max(0, len(history)-5):]
 	v.earlier[now.Label] = history
 	seconds := max(0.001, (now.Elapsed - history[0].Elapsed).Seconds())

@@ -33,7 +33,7 @@ func writeSVG(out io.Writer, file *result.File) error {
 		fmt.Fprintf(&body, `<text class="%s" text-anchor="%s" x="%d" y="%d">%s</text>`+"\n", class, anchor, x, y, html.EscapeString(human.Plain(words)))
 	}
 	y := svgMargin - 4
-	for _, line := range term.Wrap(file.Finding, svgLetters) {
+	for _, line := range term.Wrap(marked(file, file.Finding), svgLetters) {
 		y += svgLine
 		text("words", "start", svgMargin, y, line)
 	}

@@ -23,7 +23,7 @@ func (s *Set) All() iter.Seq[Shown] {
 	return func(yield func(Shown) bool) {
 		for i := range s.requests {
 			r := &s.requests[i]
-			shown := Shown{Name: r.Name, Share: 1 / float64(len(s.requests)), Method: r.Method, URL: r.location.shown()}
+			shown := Shown{Name: r.Name, Share: 1 / float64(len(s.requests)), Method: r.Method, URL: r.shown()}
 			if s.weighted != nil {
 				shown.Share = float64(max(1, r.Weight)) / float64(s.total)
 			}
@@ -46,7 +46,7 @@ func (s *Set) All() iter.Seq[Shown] {
 // String says in a line what the requests are and where they go.
 func (s *Set) String() string {
 	if first := &s.requests[0]; len(s.requests) == 1 {
-		return first.Method + " " + first.location.shown()
+		return first.Method + " " + first.shown()
 	}
 	const most = 5
 	var sites []string

@@ -86,7 +86,7 @@ func (p *Policy) ReadHeader(a *Attempt, header []byte, now func() time.Time) {
 			continue
 		}
 		a.Hint, a.HasHint = parseHint(value, h, now)
-		if a.HasHint = a.HasHint && !(p.Hints.WholeOnly && bytes.ContainsRune(value, '.')); a.HasHint {
+		if a.HasHint = a.HasHint && (!p.Hints.WholeOnly || !bytes.ContainsRune(value, '.')); a.HasHint {
 			return
 		}
 		a.Forbidden = a.Forbidden || p.Hints.BadOneStops

@@ -87,7 +87,7 @@ func TestErrorsNameThePlaceAndTheFix(t *testing.T) {
 	for text, want := range map[string]string{
 		"rat: 5":                            `s.yaml:2: unknown key "rat"; did you mean rate?`,
 		"timeout: 5":                        "s.yaml:2: timeout: 5 has no unit",
-		"retry:\n  - full\n  - fixd":        `s.yaml:4: retry: unknown strategy "fixd"; did you mean fixed?`,
+		"retry:\n  - full\n  - fixd":        `s.yaml:4: retry: unknown strategy or preset "fixd"; did you mean fixed?`,
 		"rate:":                             "s.yaml:2: rate: the value is missing",
 		"rate: [1, 2]":                      "expected one value",
 		"rate: 1\nRate: 2":                  "s.yaml:3: rate is given twice",

@@ -49,11 +49,12 @@ func cmdWords(text string) []string {
 		switch {
 		case c == '"':
 			word, inWord = word[:len(word)-(backslashes+1)/2], true
-			if backslashes%2 == 1 {
+			switch {
+			case backslashes%2 == 1:
 				word = append(word, c)
-			} else if quoted && strings.HasPrefix(text[i+1:], `"`) {
+			case quoted && strings.HasPrefix(text[i+1:], `"`):
 				word, i = append(word, c), i+1
-			} else {
+			default:
 				quoted = !quoted
 			}
 		case (c == ' ' || c == '\t') && !quoted:

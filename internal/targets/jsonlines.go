@@ -28,11 +28,12 @@ func (p *parser) parseJSONLines(text string) error {
 		r := request.Request{File: p.path, Line: number}
 		var err error
 		gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
-			if slices.Contains(jsonKeys, key.Str) {
+			switch {
+			case slices.Contains(jsonKeys, key.Str):
 				err = readJSONKey(&r, key.Str, value)
-			} else if spec.Nearest(key.Str, jsonKeys) != "" { // vegeta would send nothing for it, and say nothing
+			case spec.Nearest(key.Str, jsonKeys) != "": // vegeta would send nothing for it, and say nothing
 				err = spec.Unknown("key", key.Str, jsonKeys)
-			} else if !ignored[key.Str] && len(ignored) < 5 {
+			case !ignored[key.Str] && len(ignored) < 5:
 				ignored[key.Str] = true
 				p.Notes = append(p.Notes, fmt.Sprintf("%s:%d: the key %.40q is ignored", p.path, number, key.Str))
 			}
