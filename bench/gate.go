@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	diffTries = 40
+	diffTries   = 40
+	diffsAtOnce = 8
 	// A log-normal latency with a median of 20 ms and a sigma of 0.25.
 	usualDelay = "delay:time=20ms,p99=35.78ms"
 )
@@ -24,20 +25,19 @@ func diffAccuracy(r *rig) {
 	for _, c := range []struct {
 		name   string
 		faults []string
-		atOnce int
 	}{
-		{"identical servers", []string{"--fault", usualDelay}, 10},
-		{"25% slower", []string{"--fault", "delay:time=25ms,p99=44.72ms"}, 20},
-		{"2% take twice the old p99", []string{"--fault", usualDelay, "--fault", "delay:time=51ms,share=2%"}, 20},
-		{"2% fail", []string{"--fault", usualDelay, "--fault", "status:share=2%"}, 20},
+		{"identical servers", []string{"--fault", usualDelay}},
+		{"25% slower", []string{"--fault", "delay:time=25ms,p99=44.72ms"}},
+		{"2% take twice the old p99", []string{"--fault", usualDelay, "--fault", "delay:time=51ms,share=2%"}},
+		{"2% fail", []string{"--fault", usualDelay, "--fault", "status:share=2%"}},
 	} {
 		candidate, _ := r.serveOn(bothCores, c.faults...)
 		var mu sync.Mutex
 		var running sync.WaitGroup
 		codes := map[int]int{}
-		for range c.atOnce {
+		for range diffsAtOnce {
 			running.Go(func() {
-				for range diffTries / c.atOnce {
+				for range diffTries / diffsAtOnce {
 					used := measureExit(exec.Command(*stampede, "diff", baseline, candidate, "--rate", "500"), 0, 1, 3)
 					mu.Lock()
 					codes[used.exitCode]++

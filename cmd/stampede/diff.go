@@ -25,7 +25,7 @@ type diffFlags struct {
 }
 
 // notForDiff are the options that belong to a single run.
-var notForDiff = []string{"threshold", "log", "metrics", "once", "dry-run", "price", "settle"}
+var notForDiff = append(scenario.OptionsIn(scenario.GroupSimulation, scenario.GroupMachines), "threshold", "log", "metrics", "once", "dry-run", "price", "settle")
 
 var sideNames = [2]string{"the baseline", "the candidate"}
 

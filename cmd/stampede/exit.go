@@ -29,6 +29,9 @@ var errInterrupted = errors.New("interrupted")
 // exitFor turns a result, and any trouble in getting or saving it, into an exit code.
 func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
 	var failed, unanswered []error
+	if gap := file.Shards.Gap(); gap != "" && cmd.Context().Err() == nil {
+		unanswered = append(unanswered, errors.New("the result is partial: "+gap))
+	}
 	for _, run := range file.Runs {
 		switch {
 		case run.Aborted:

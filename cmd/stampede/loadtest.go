@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"stampede/internal/kube"
 	"stampede/internal/report"
 	"stampede/internal/result"
 	"stampede/internal/runner"
@@ -18,13 +16,29 @@ import (
 	"stampede/internal/workers"
 )
 
+// venue is where a test's load is sent from.
+type venue interface {
+	dryRun(cmd *cobra.Command, s *scenario.Scenario) error
+	// run gives keep the result, which is nil if nothing was sent, before it cleans up.
+	run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) error
+}
+
+func venueOf(s *scenario.Scenario) (venue, error) {
+	if s.Cluster != nil {
+		job, err := kube.NewJob(s)
+		return onCluster{job}, err
+	}
+	test, err := runner.New(s)
+	return here{test}, err
+}
+
 // loadTest is what run, compare and demo do once they have their settings.
 func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 	s, err := scenario.Build(in, mode)
 	if err != nil {
 		return err
 	}
-	test, err := runner.New(s)
+	place, err := venueOf(s)
 	if err != nil {
 		return err
 	}
@@ -39,44 +53,46 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 	}
 	report.Cautions(cmd.ErrOrStderr(), s)
 	if s.DryRun {
-		return errors.Join(report.Plan(cmd.OutOrStdout(), s), report.Requests(cmd.OutOrStdout(), s))
+		return place.dryRun(cmd, s)
 	}
-	file, trouble := runHere(cmd, s, test)
-	if file == nil {
-		return trouble
-	}
-	// Files come first: they are what a stuck or closed terminal must not lose.
-	trouble = errors.Join(trouble, outputs.save(file))
-	if !s.Once || len(s.Thresholds) > 0 {
-		trouble = errors.Join(trouble, report.Terminal(cmd.OutOrStdout(), file))
-	}
-	return exitFor(cmd, file, trouble)
-}
-
-// chatter is where the plan and the progress go.
-func chatter(cmd *cobra.Command, s *scenario.Scenario) io.Writer {
-	if s.Quiet {
-		return io.Discard
-	}
-	return cmd.ErrOrStderr()
-}
-
-// runHere sends the load from this process. It returns no result if it sent nothing.
-func runHere(cmd *cobra.Command, s *scenario.Scenario, test *runner.Runner) (file *result.File, err error) {
-	if s.Metrics != "" {
-		listener, err := listen("--metrics", s.Metrics)
-		if err != nil {
-			return nil, err
+	var file *result.File
+	var unsaved error
+	trouble := place.run(cmd, s, func(made *result.File) {
+		if file = made; file == nil {
+			return
 		}
-		server := &http.Server{Handler: report.Metrics(test.Progress), ReadHeaderTimeout: 10 * time.Second}
-		go func() { _ = server.Serve(listener) }() // returns when closed
-		defer server.Close()
+		// Files come first: they are what a stuck or closed terminal must not lose.
+		if unsaved = outputs.save(file); !s.Once || len(s.Thresholds) > 0 {
+			unsaved = errors.Join(unsaved, report.Terminal(cmd.OutOrStdout(), file))
+		}
+	})
+	switch {
+	case file != nil:
+		return exitFor(cmd, file, errors.Join(trouble, unsaved))
+	case cmd.Context().Err() != nil:
+		return exitWith(cmd, nil, nil)
 	}
+	return trouble
+}
+
+// here sends the load from this process.
+type here struct{ *runner.Runner }
+
+func (here) dryRun(cmd *cobra.Command, s *scenario.Scenario) error {
+	return errors.Join(report.Plan(cmd.OutOrStdout(), s), report.Requests(cmd.OutOrStdout(), s))
+}
+
+func (h here) run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) (err error) {
+	stopMetrics, err := serveMetrics(s, h.Progress)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
 	var log *result.Log
 	if s.Log != "" {
 		logFile, createErr := os.Create(s.Log)
 		if createErr != nil {
-			return nil, fmt.Errorf("--log: %w", createErr)
+			return fmt.Errorf("--log: %w", createErr)
 		}
 		log = result.NewLog(logFile)
 		defer func() {
@@ -87,31 +103,11 @@ func runHere(cmd *cobra.Command, s *scenario.Scenario, test *runner.Runner) (fil
 	}
 	_ = report.Plan(chatter(cmd, s), s) // a closed stderr is no reason not to run
 	if s.Once {
-		test.Trace = func(t workers.Trace) { report.Attempt(cmd.OutOrStdout(), t) }
-	} else if !s.Quiet {
-		defer showProgress(report.NewProgress(cmd.ErrOrStderr(), s.Load), test.Progress)()
+		h.Trace = func(t workers.Trace) { report.Attempt(cmd.OutOrStdout(), t) }
 	}
-	return test.Run(cmd.Context(), log)
-}
-
-func showProgress(view report.Progress, progress func() []result.Progress) (stop func()) {
-	began, tick := time.Now(), time.NewTicker(250*time.Millisecond)
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		defer view.Close()
-		for {
-			select {
-			case <-tick.C:
-				view.Update(time.Since(began), progress())
-			case <-stopping:
-				return
-			}
-		}
-	}()
-	return func() {
-		tick.Stop()
-		close(stopping)
-		<-stopped
-	}
+	stopProgress := showProgress(cmd, s, h.Progress)
+	file, err := h.Run(cmd.Context(), log)
+	stopProgress()
+	keep(file)
+	return err
 }

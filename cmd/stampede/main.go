@@ -66,6 +66,6 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	groupFlagsInHelp(root)
-	root.AddCommand(newDemo(), newRun(), newCompare(), newReport(), newDiff(), newPolicies(), newAudit(), newServe(), newSchema())
+	root.AddCommand(newDemo(), newRun(), newCompare(), newReport(), newDiff(), newPolicies(), newAudit(), newServe(), newSchema(), newPod())
 	return root
 }

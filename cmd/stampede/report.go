@@ -9,6 +9,7 @@ import (
 	"stampede/internal/gate"
 	"stampede/internal/report"
 	"stampede/internal/result"
+	"stampede/internal/shard"
 )
 
 func newReport() *cobra.Command {
@@ -19,7 +20,8 @@ func newReport() *cobra.Command {
 		Long: `Show a saved result again, save it in other forms, or hold it to thresholds.
 Several files must be the shards of one run, and are merged.`,
 		Example: `  stampede report result.json -o report.html -o summary.md
-  stampede report result.json --threshold 'p99<250ms'`,
+  stampede report result.json --threshold 'p99<250ms'
+  stampede report shard-*.json -o merged.json`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().StringArrayVarP(&out, "out", "o", nil, "save as a `FILE` ending in .json, .html, .svg, .md, .csv, .xml or .hlog")
@@ -43,4 +45,16 @@ Several files must be the shards of one run, and are merged.`,
 	return cmd
 }
 
-func readMerged(paths []string) (*result.File, error) { return result.Read(paths[0]) }
+func readMerged(paths []string) (*result.File, error) {
+	var merger shard.Merger
+	for _, path := range paths {
+		file, err := result.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := merger.Add(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return merger.Result()
+}

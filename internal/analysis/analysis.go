@@ -9,8 +9,8 @@ import (
 	"stampede/internal/retry"
 )
 
-// Analyze fills in run.Analysis and run.Shortfall, and adds the warnings that
-// the figures call for. price is that of one attempt, if there is one.
+// Analyze fills in run.Analysis, run.Shortfall and run.Warnings.
+// price is that of one attempt, if there is one.
 func Analyze(run *result.Run, price *float64) {
 	a := result.Analysis{
 		Success:       run.Calls.Success(),
@@ -29,7 +29,7 @@ func Analyze(run *result.Run, price *float64) {
 		judgeRecovery(run, &a)
 	}
 	run.Analysis, run.Shortfall = a, shortfall(run)
-	run.Warnings = append(run.Warnings, warnings(run)...)
+	run.Warnings = append(append([]string{}, run.Remarks...), warnings(run)...)
 }
 
 // peakAttempts slides a second over the finest series that fits it.

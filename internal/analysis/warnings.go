@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"time"
 
 	"stampede/internal/human"
 	"stampede/internal/outcome"
@@ -14,6 +15,8 @@ const (
 	notableLagMS    = 20
 	notableLagShare = 0.1
 )
+
+const notableSpread = 100 * time.Millisecond
 
 // warnings says what a reader must know before trusting the figures, and what to do.
 func warnings(run *result.Run) []string {
@@ -41,6 +44,9 @@ func warnings(run *result.Run) []string {
 	held, parked := gaveUp(run, retry.UnsafeWrite), gaveUp(run, retry.HintTooLong)
 	warn(held, "Retries were held back for %s, because the request is a write with no idempotency key. Add --idempotency-key, or unsafe=true to the policy.", human.Plural(held, "call"))
 	warn(parked, "Retry-After was longer than the policy's max-retry-after, which ended %s.", human.Plural(parked, "call"))
+	if apart := run.StartSpread(); apart > notableSpread {
+		warn(1, "The shards started up to %s apart. The figures line them up, so the target met less at once than they show. Give each the same --start-at, on clocks that agree.", human.Duration(apart))
+	}
 	clamped := run.Histograms[result.Call].Clamped()
 	warn(clamped, "Percentiles count %s that took more than a day as a day long.", human.Plural(clamped, "call"))
 	warn(int64(run.RetryBins.Thinned), "The run was so long that sync and peak retries come from one ten-second block in every %d.", 1<<run.RetryBins.Thinned)

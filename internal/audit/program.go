@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"stampede/internal/process"
 )
 
 // sighting is one run of the program against one probe.
@@ -92,31 +94,22 @@ func (p *program) watch(ctx context.Context, probe probe) (s sighting) {
 			watching = false
 		}
 	}
-	killTree(cmd.Process) // even after it has exited, for what it left running
+	process.KillTree(cmd.Process) // even after it has exited, for what it left running
 	<-exited
-	s.arrivals, s.exitCode, s.output = e.seen(), cmd.ProcessState.ExitCode(), string(output.last)
+	s.arrivals, s.exitCode, s.output = e.seen(), cmd.ProcessState.ExitCode(), output.String()
 	return s
 }
 
-func (p *program) prepare(url, method string) (*exec.Cmd, *tail) {
+func (p *program) prepare(url, method string) (*exec.Cmd, *process.Tail) {
 	fill := strings.NewReplacer("{url}", url, "{method}", method)
 	words := make([]string, len(p.command))
 	for i, word := range p.command {
 		words[i] = fill.Replace(word)
 	}
-	cmd, output := exec.Command(words[0], words[1:]...), new(tail)
+	cmd, output := exec.Command(words[0], words[1:]...), new(process.Tail)
 	direct := strings.TrimPrefix(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))+",127.0.0.1", ",")
 	cmd.Env = append(os.Environ(), "STAMPEDE_URL="+url, "STAMPEDE_METHOD="+method, "NO_PROXY="+direct, "no_proxy="+direct)
 	cmd.Stderr, cmd.WaitDelay = output, 200*time.Millisecond // a child of its own may hold the pipe
-	isolate(cmd)
+	process.Isolate(cmd)
 	return cmd, output
-}
-
-// tail keeps the end of what is written to it.
-type tail struct{ last []byte }
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.last = append(t.last, p...)
-	t.last = t.last[max(0, len(t.last)-600):]
-	return len(p), nil
 }

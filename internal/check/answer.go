@@ -16,6 +16,8 @@ import (
 type Answer struct {
 	Status       outcome.Outcome
 	Header, Body []byte
+	// StatusOnly says that there is no header or body, and that checks of them are to hold.
+	StatusOnly bool
 
 	encoding []byte
 	cut      bool

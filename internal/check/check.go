@@ -115,6 +115,9 @@ func (s Set) Judge(a *Answer) (succeeded bool, failed string) {
 	}
 	for i := range s {
 		c := &s[i]
+		if a.StatusOnly && c.subject != status {
+			continue
+		}
 		if c.subject >= body {
 			if problem := a.decode(); problem != "" {
 				return false, problem

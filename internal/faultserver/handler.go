@@ -3,19 +3,14 @@ package faultserver
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"stampede/internal/faultserver/fault"
 )
 
 const replayedHeader = "Idempotent-Replayed"
 
-var (
-	servedBody = []byte(`{"ok":true}` + "\n")
-	jsonType   = []string{"application/json"}
-)
+var jsonType = []string{"application/json"}
 
 // ServeHTTP asks the model what to answer, and answers that.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -59,17 +54,14 @@ func serve(w http.ResponseWriter, answer *fault.Answer) {
 	if answer.Replayed {
 		w.Header().Set(replayedHeader, "true")
 	}
-	_, _ = w.Write(servedBody)
+	_, _ = w.Write(answer.Body())
 }
 
 func refuse(w http.ResponseWriter, answer *fault.Answer) {
 	w.Header()["Content-Type"] = jsonType
-	switch {
-	case !answer.RetryAt.IsZero():
-		w.Header().Set("Retry-After", answer.RetryAt.UTC().Format(http.TimeFormat))
-	case answer.HasRetryAfter:
-		w.Header().Set("Retry-After", strconv.FormatInt(int64(answer.RetryAfter/time.Second), 10))
+	if answer.HasRetryAfter {
+		w.Header().Set("Retry-After", string(answer.AppendRetryAfter(nil)))
 	}
 	w.WriteHeader(answer.Status)
-	_, _ = w.Write([]byte(`{"status":` + strconv.Itoa(answer.Status) + "}\n"))
+	_, _ = w.Write(answer.Body())
 }

@@ -33,7 +33,7 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, into *fault.Re
 		http.Error(w, "the body must arrive whole within 30 s, and be at most 64 MiB", status)
 		return false
 	}
-	into.Write = r.Method == http.MethodPost || r.Method == http.MethodPatch
+	into.Write = fault.IsWrite(r.Method)
 	for _, name := range [...]string{request.IdempotencyKey, request.CallHeader, "X-Request-Id"} {
 		if values := r.Header[name]; len(values) > 0 && values[0] != "" {
 			into.Call, into.Named, into.Keyed = maphash.String(hashSeed, values[0]), true, name == request.IdempotencyKey

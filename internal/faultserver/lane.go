@@ -30,11 +30,15 @@ type timeline struct {
 	zero    time.Duration
 }
 
+func (t *timeline) start(at time.Duration) {
+	t.started, t.zero, t.model.Epoch = true, at, time.Now().Add(at-clock.Now())
+}
+
 func (t *timeline) now() time.Duration {
 	if !t.started {
 		return 0
 	}
-	return clock.Now() - t.zero
+	return max(0, clock.Now()-t.zero)
 }
 
 // visit is one request's passage through a lane.
@@ -80,7 +84,7 @@ func (l *lane) decide(ctx context.Context, v *visit) bool {
 	l.mu.Lock()
 	t := l.timeline
 	if !t.started {
-		t.started, t.zero, t.model.Epoch = true, clock.Now(), time.Now()
+		t.start(clock.Now())
 	}
 	v.timeline = t
 	t.model.Arrive(t.now(), &v.Request)

@@ -160,3 +160,12 @@ func (s *Server) lane(name string) *lane {
 	}
 	return nil
 }
+
+// StartClock starts the faults' clock at a reading of the clock, in place of at the first request.
+func (s *Server) StartClock(at time.Duration) {
+	for _, l := range s.lanes {
+		l.mu.Lock()
+		l.timeline.start(at)
+		l.unlock()
+	}
+}

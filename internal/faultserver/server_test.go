@@ -81,7 +81,7 @@ func (f *fixture) post(url, body string, header ...string) reply {
 func bothWays(t *testing.T, faults string, test func(*testing.T, *fixture)) {
 	t.Run(faults, func(t *testing.T) { test(t, start(t, Config{}, faults)) })
 	t.Run(faults+" as a proxy", func(t *testing.T) {
-		test(t, start(t, inFrontOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(servedBody) }), faults))
+		test(t, start(t, inFrontOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(new(fault.Answer).Body()) }), faults))
 	})
 }
 
@@ -98,7 +98,7 @@ func TestConnectionFaultsBreakTheAnswerAndAreAccounted(t *testing.T) {
 	} {
 		bothWays(t, faults, func(t *testing.T, f *fixture) {
 			got := f.post(f.url, "x")
-			if !errors.Is(got.err, want.err) || want.err == nil && got.body != string(servedBody) {
+			if !errors.Is(got.err, want.err) || want.err == nil && got.body != string(new(fault.Answer).Body()) {
 				t.Errorf("got %+v, want the error %v", got, want.err)
 			}
 			f.Quiesce(time.Minute)

@@ -26,6 +26,7 @@ func Apply(file *result.File, texts []string) error {
 			return err
 		}
 	}
+	file.Scenario.Thresholds = texts
 	for _, run := range file.Runs {
 		run.Thresholds = Judge(run, thresholds)
 	}

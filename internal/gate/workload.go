@@ -41,6 +41,9 @@ func SameWorkload(a, b result.Scenario) error {
 func NewDiff(baseline, candidate []*result.File, paired bool, margins Margins) (*Diff, error) {
 	first, other := baseline[0], candidate[0]
 	for _, file := range slices.Concat(baseline, candidate) {
+		if file.Shards != nil && !file.Shards.Merged {
+			return nil, errors.New("a shard is only part of a run; merge them first, with stampede report SHARD... -o merged.json")
+		}
 		if err := SameWorkload(first.Scenario, file.Scenario); err != nil {
 			return nil, fmt.Errorf("these cannot be compared: %w", err)
 		}

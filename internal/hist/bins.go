@@ -34,8 +34,7 @@ func (b *Bins) Add(t time.Duration) {
 	counts := b.Blocks[index]
 	if counts == nil {
 		for len(b.Blocks) >= maxBlocks {
-			b.Thinned++
-			maps.DeleteFunc(b.Blocks, func(i int, _ *block) bool { return !b.keeps(i) })
+			b.thinTo(b.Thinned + 1)
 		}
 		if !b.keeps(index) {
 			return
@@ -47,6 +46,30 @@ func (b *Bins) Add(t time.Duration) {
 		b.Blocks[index] = counts
 	}
 	counts[bin%blockBins]++
+}
+
+// Merge adds the counts of other, using it up.
+func (b *Bins) Merge(other *Bins) {
+	if b.Blocks == nil {
+		b.Blocks = map[int]*block{}
+	}
+	for index, counts := range other.Blocks {
+		if own := b.Blocks[index]; own == nil {
+			b.Blocks[index] = counts
+		} else if counts != nil {
+			for i, count := range counts {
+				own[i] += count
+			}
+		}
+	}
+	for b.thinTo(max(b.Thinned, other.Thinned)); len(b.Blocks) > maxBlocks; {
+		b.thinTo(b.Thinned + 1)
+	}
+}
+
+func (b *Bins) thinTo(thinned uint8) {
+	b.Thinned = thinned
+	maps.DeleteFunc(b.Blocks, func(i int, _ *block) bool { return !b.keeps(i) })
 }
 
 func (b *Bins) keeps(index int) bool { return index&(1<<b.Thinned-1) == 0 }

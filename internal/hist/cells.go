@@ -87,3 +87,14 @@ func (s *Sparse) UnmarshalJSON(data []byte) error {
 	}
 	return err
 }
+
+// AddCounts adds from to into, which it makes if that is nil, and returns into.
+func AddCounts(into, from map[string]int64) map[string]int64 {
+	if into == nil {
+		into = map[string]int64{}
+	}
+	for key, count := range from {
+		into[key] += count
+	}
+	return into
+}

@@ -45,18 +45,23 @@ func clamp(d time.Duration) int64 { return min(max(0, int64(d)), highest) }
 func Merged(parts ...*Latency) *Latency {
 	all := new(Latency)
 	for _, part := range parts {
-		if part.Count() == 0 {
-			continue
-		}
-		if all.counts == nil {
-			all.counts, all.min = hdr.New(lowest, highest, digits), part.min
-		}
-		all.counts.Merge(part.counts)
-		all.min, all.max = min(all.min, part.min), max(all.max, part.max)
-		all.sum += part.sum
-		all.clamped += part.clamped
+		all.Merge(part)
 	}
 	return all
+}
+
+// Merge adds the times in other.
+func (l *Latency) Merge(other *Latency) {
+	if other.Count() == 0 {
+		return
+	}
+	if l.counts == nil {
+		l.counts, l.min = hdr.New(lowest, highest, digits), other.min
+	}
+	l.counts.Merge(other.counts)
+	l.min, l.max = min(l.min, other.min), max(l.max, other.max)
+	l.sum += other.sum
+	l.clamped += other.clamped
 }
 
 // Count is the number of times recorded.

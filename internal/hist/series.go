@@ -88,3 +88,26 @@ func (s *Series[T]) UnmarshalJSON(data []byte) error {
 	*s = Series[T]{time.Duration(saved.StepMS) * time.Millisecond, saved.Cells, max(1, len(saved.Cells))}
 	return nil
 }
+
+// ErrOffGrid says that two series cannot be of one run.
+var ErrOffGrid = errors.New("the steps of two time series do not line up")
+
+// Merge adds another series of the same times, using up other. both joins two
+// cells of one stretch of time.
+func (s *Series[T]) Merge(other *Series[T], both func(a, b T) T) error {
+	for s.Step < other.Step {
+		s.coarsen()
+	}
+	for other.Step < s.Step {
+		other.coarsen()
+	}
+	if s.Step != other.Step {
+		return ErrOffGrid
+	}
+	s.Cells = append(s.Cells, make([]T, max(0, len(other.Cells)-len(s.Cells)))...)
+	for i, cell := range other.Cells {
+		s.Cells[i] = both(s.Cells[i], cell)
+	}
+	s.limit = max(s.limit, len(s.Cells))
+	return nil
+}

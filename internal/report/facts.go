@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"stampede/internal/analysis"
 	"stampede/internal/human"
@@ -43,7 +45,7 @@ func runFacts(run *result.Run) facts {
 		human.Count(run.Attempts.Retries), human.Count(a.PeakRetries), human.Or(a.Sync, human.Index), human.MS(run.SleptMS))
 	f.add(retried, "per call", "%s", retriesPerCall(calls.ByRetries))
 	f.add(calls.Failed > 0 && !strings.HasPrefix(run.Policy, "none"), "gave up", "%s", tally(calls.GaveUp))
-	f.add(true, "connections", "%s open at most, %s opened", human.Count(run.Connections.Peak), human.Count(run.Connections.Opened))
+	f.add(run.Connections.Opened > 0, "connections", "%s open at most, %s opened", human.Count(run.Connections.Peak), human.Count(run.Connections.Opened))
 	f.add(a.Spend != nil, "spend", "%s, of which %s on attempts that did not succeed", human.Or(a.Spend, money), human.Or(a.WastedSpend, money))
 	if run.Server != nil {
 		f.add(true, "server", "%s", serverText(run))
@@ -115,6 +117,9 @@ func warnings(file *result.File) []string {
 			texts[i] = human.List(whose[text]) + ": " + text
 		}
 	}
+	if gap := file.Shards.Gap(); gap != "" && runs[0].Stopped != gap {
+		texts = append(texts, "These figures are partial: "+gap+".")
+	}
 	if len(file.Skipped) > 0 {
 		texts = append(texts, "It ended before "+human.List(file.Skipped)+" could run.")
 	}
@@ -123,7 +128,32 @@ func warnings(file *result.File) []string {
 
 // setting is one line on what was run.
 func setting(file *result.File) string {
-	return marked(file, fmt.Sprintf("%s; %s; seed %d", file.Scenario.Target, file.Scenario.Load, file.Seed))
+	return marked(file, fmt.Sprintf("%s; %s; seed %d%s", file.Scenario.Target, file.Scenario.Load, file.Seed, shardsText(file)))
+}
+
+func shardsText(file *result.File) string {
+	s := file.Shards
+	switch {
+	case s == nil:
+		return ""
+	case !s.Merged:
+		return fmt.Sprintf("; only shard %d of %d", s.Parts[0].Index, s.Count)
+	}
+	var spread time.Duration
+	for _, run := range file.Runs {
+		spread = max(spread, run.StartSpread())
+	}
+	text := fmt.Sprintf("; %d of %s, started within %s", len(s.Parts), human.Plural(s.Count, "shard"), human.Duration(spread))
+	low, high, doubt := math.Inf(1), math.Inf(-1), 0.0
+	for _, part := range s.Parts {
+		if part.ClockOffsetMS != nil && part.ClockErrorMS != nil {
+			low, high, doubt = min(low, *part.ClockOffsetMS), max(high, *part.ClockOffsetMS), max(doubt, *part.ClockErrorMS)
+		}
+	}
+	if low <= high {
+		text += fmt.Sprintf("; clock offsets within %s of each other, measured to ±%s", human.MS(high-low), human.MS(doubt))
+	}
+	return text
 }
 
 // marked says before text that a result was simulated, if it was.

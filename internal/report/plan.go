@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"time"
 
 	"stampede/internal/human"
 	"stampede/internal/request"
@@ -22,6 +23,7 @@ func Plan(out io.Writer, s *scenario.Scenario) error {
 		p.Line("")
 	}
 	var f facts
+	f.add(s.Simulated(), "SIMULATED", "in virtual time; nothing is sent")
 	f.add(true, "target", "%s", about.Target)
 	for _, note := range s.Notes {
 		f.add(true, "note", "%s", note)
@@ -32,6 +34,11 @@ func Plan(out io.Writer, s *scenario.Scenario) error {
 	f.add(len(s.Requests.Rows) > 0, "data", "%s, used in turn", human.Plural(len(s.Requests.Rows), "row"))
 	f.add(len(about.Faults) > 0, "faults", "%s", strings.Join(about.Faults, " then "))
 	f.add(true, "load", "%s, from %s", about.Load, human.Plural(s.Clients, "client"))
+	if c := s.Cluster; c != nil {
+		f.add(true, "pods", "%d of %s, which share that load; each asks for %s of CPU and %s", c.Pods, c.Image, c.CPU, c.Memory)
+	}
+	f.add(s.Load.Shard.Count > 0, "shard", "%d of %d, counted from 0; stampede report merges them and applies any thresholds", s.Load.Shard.Index, s.Load.Shard.Count)
+	f.add(!s.StartAt.IsZero(), "start", "%s, in %s", s.StartAt.Format(time.RFC3339Nano), human.Duration(time.Until(s.StartAt)))
 	f.add(true, "limits", "%s", limits(s.Rules(retry.Policy{})))
 	label := "policy"
 	for _, policy := range s.Policies {
@@ -41,7 +48,7 @@ func Plan(out io.Writer, s *scenario.Scenario) error {
 	f.add(true, "requests", "%s", mostRequests(s))
 	f.add(true, "seed", "%d", s.Seed)
 	for _, fact := range f {
-		p.Field(term.Faint(fact.Label), len("requests  "), fact.Text)
+		p.Field(term.Faint(fact.Label), len("SIMULATED "), fact.Text)
 	}
 	p.Line("")
 	_, err := io.WriteString(term.Writer(out), p.String())
@@ -93,13 +100,14 @@ func mostRequests(s *scenario.Scenario) string {
 	for _, policy := range s.Policies {
 		most += calls * (float64(policy.Retries) + 1)
 	}
+	allowed := s.Load.Shard.Part(s.MaxAttempts)
 	more := ""
 	if s.Follow {
 		more = ", and up to " + human.Plural(request.MaxRedirects, "redirect") + " for each"
 	}
 	switch {
-	case s.MaxAttempts > 0 && (!known || most >= float64(s.MaxAttempts) || s.Follow):
-		return "at most " + human.Count(s.MaxAttempts) + ", by --max-attempts"
+	case allowed > 0 && (!known || most >= float64(allowed) || s.Follow):
+		return "at most " + human.Count(allowed) + ", by --max-attempts"
 	case !known:
 		return "as many as the target answers in the time"
 	case most >= math.MaxInt64:

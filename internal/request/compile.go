@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func Compile(requests []Request, base, basePlace string, templates *template.Com
 		c.name(&c.set.requests[i])
 	}
 	c.set.weigh()
-	c.set.Columns, c.set.Secrets = templates.Columns, templates.Secrets
+	c.set.Columns, c.set.Secrets = templates.Columns, slices.Collect(maps.Values(templates.Variables))
 	return c.set, nil
 }
 

@@ -45,16 +45,21 @@ func (s *Source) Name(call int64) uint16 { return s.pick(max(call, -call)).name 
 // Origin is where a call goes.
 func (s *Source) Origin(call int64) transport.Origin { return s.pick(max(call, -call)).origin }
 
-// Render fills d with a call's message.
-func (s *Source) Render(call int64, due time.Time, d *Draft) {
-	r := s.pick(max(call, -call))
-	d.call.Run, d.call.Number, d.call.Due = s.run, call, due
-	if d.request != r {
+// Pick fills in what kind of request a call makes, without its message.
+func (s *Source) Pick(call int64, d *Draft) {
+	if r := s.pick(max(call, -call)); d.request != r {
 		d.request, d.Checks, d.Idempotent, d.Keep = r, r.Checks, r.Idempotent(), r.Checks.NeedsAnswer()
 		d.addKey = s.keyed != nil && s.keyed(r.Request)
-		d.Keyed = d.addKey || r.Keyed()
+		d.Keyed, d.Method, d.Name = d.addKey || r.Keyed(), r.Method, r.name
 	}
-	d.Origin, d.Method, d.Name = r.origin, r.Method, r.name
+}
+
+// Render fills d with a call's message.
+func (s *Source) Render(call int64, due time.Time, d *Draft) {
+	s.Pick(call, d)
+	r := d.request
+	d.call.Run, d.call.Number, d.call.Due = s.run, call, due
+	d.Origin, d.Method = r.origin, r.Method // a redirect may have changed them
 	d.Target, d.Body = d.fill(&r.target, &d.target), d.fill(&r.body, &d.body)
 
 	header := d.header[:0]

@@ -124,7 +124,7 @@ func (c *Calls) add(other Calls) {
 	c.Failed += other.Failed
 	c.Dropped += other.Dropped
 	c.Cancelled += other.Cancelled
-	addCounts(c.GaveUp, other.GaveUp)
+	c.GaveUp = hist.AddCounts(c.GaveUp, other.GaveUp)
 	for retries, count := range other.ByRetries {
 		if retries == len(c.ByRetries) {
 			c.ByRetries = append(c.ByRetries, 0)
@@ -139,15 +139,12 @@ func (a *Attempts) add(other Attempts) {
 	a.Redirects += other.Redirects
 	a.Resent += other.Resent
 	a.BodyBytes += other.BodyBytes
-	addCounts(a.Outcomes, other.Outcomes)
-	addCounts(a.FailedChecks, other.FailedChecks)
+	a.Outcomes = hist.AddCounts(a.Outcomes, other.Outcomes)
+	a.FailedChecks = hist.AddCounts(a.FailedChecks, other.FailedChecks)
+	if a.Examples == nil {
+		a.Examples = map[string]string{}
+	}
 	for class, example := range other.Examples {
 		a.Examples[class] = cmp.Or(a.Examples[class], example)
-	}
-}
-
-func addCounts(into, from map[string]int64) {
-	for key, count := range from {
-		into[key] += count
 	}
 }

@@ -52,6 +52,8 @@ func Parse(data []byte) (*File, error) {
 		return nil, errors.New("this is not a result file; make one with stampede run -o FILE.json")
 	case err == nil && len(file.Runs) == 0:
 		err = errors.New("it holds no runs")
+	case err == nil && file.Shards != nil:
+		err = file.Shards.check()
 	}
 	for _, run := range file.Runs {
 		if err == nil {
@@ -66,7 +68,7 @@ func Parse(data []byte) (*File, error) {
 
 // check makes sure of all that reports and gates take for granted.
 func (r *Run) check() error {
-	if r == nil || r.Traffic == nil || r.Intervals == nil || r.RetryBins == nil || r.Histograms == nil || r.SecondsStep < 1 || r.Server != nil && r.Server.Series == nil {
+	if r == nil || r.Traffic == nil || r.Intervals == nil || r.RetryBins == nil || r.Histograms == nil || r.SecondsStep < 1 || r.SecondsStep > 1<<20 || r.Server != nil && r.Server.Series == nil {
 		return errors.New("a run lacks its series or its histograms")
 	}
 	for _, measure := range Measures {
@@ -88,6 +90,6 @@ func (r *Run) check() error {
 	case min(r.LoadMS, r.DurationMS) < 0, max(r.LoadMS, r.DurationMS) > yearMS, len(r.Traffic.Cells) > maxTraffic, len(r.Intervals.Cells) > maxIntervals:
 		return errors.New("a run's length is impossible")
 	}
-	r.summarize()
+	r.Summarize()
 	return nil
 }

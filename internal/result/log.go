@@ -37,11 +37,15 @@ type RunLog struct {
 }
 
 // ForRun returns a writer of lines that name policy. It is nil if l is.
-func (l *Log) ForRun(policy string) *RunLog {
+func (l *Log) ForRun(policy string, simulated bool) *RunLog {
 	if l == nil {
 		return nil
 	}
-	return &RunLog{log: l, prefix: []byte(`{"policy":` + quote(policy) + `,"call":`)}
+	prefix := `{"policy":` + quote(policy)
+	if simulated {
+		prefix += `,"simulated":true`
+	}
+	return &RunLog{log: l, prefix: []byte(prefix + `,"call":`)}
 }
 
 // write builds the lines by hand: encoding/json would cost more than the attempts do.

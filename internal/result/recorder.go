@@ -1,6 +1,7 @@
 package result
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +21,8 @@ type Recorder struct {
 	counts []counts // one for each name
 	slept  float64  // nanoseconds, of which there can be more than an int64 holds
 	last   time.Duration
+	// The first attempt to begin: when it was due, and when it began.
+	firstDue, firstBegan time.Duration
 
 	attempt, firstByte, eventGap, connect, handshake, slotWait, lag hist.Latency
 
@@ -34,12 +37,13 @@ type Recorder struct {
 // also writes each attempt to log, if that is not nil.
 func NewRecorder(names []string, log *RunLog) *Recorder {
 	r := &Recorder{
-		log:       log,
-		names:     names,
-		counts:    make([]counts, max(1, len(names))),
-		seconds:   hist.NewSeries[hist.Traffic](time.Second, maxSeconds),
-		traffic:   hist.NewSeries[hist.Traffic](100*time.Millisecond, maxTraffic),
-		intervals: hist.NewSeries[hist.Sparse](time.Second/4, maxIntervals),
+		log:        log,
+		names:      names,
+		firstBegan: math.MaxInt64,
+		counts:     make([]counts, max(1, len(names))),
+		seconds:    hist.NewSeries[hist.Traffic](time.Second, maxSeconds),
+		traffic:    hist.NewSeries[hist.Traffic](100*time.Millisecond, maxTraffic),
+		intervals:  hist.NewSeries[hist.Sparse](time.Second/4, maxIntervals),
 	}
 	for i := range r.counts {
 		r.counts[i].attempts = newAttempts()
@@ -92,6 +96,9 @@ func (r *Recorder) RecordGaps(gaps []time.Duration) {
 func (r *Recorder) recordAttempt(e *Event) {
 	r.counts[e.Request].addAttempt(e)
 	r.samples.add(e)
+	if e.Began < r.firstBegan {
+		r.firstDue, r.firstBegan = e.Due, e.Began
+	}
 	r.attempt.Record(e.Done - e.Began)
 	r.lag.Record(e.Began - e.Due - e.SlotWait)
 	recordIfAny(&r.firstByte, e.FirstByte)
@@ -142,31 +149,11 @@ func (r *Recorder) totals() (Calls, Attempts) {
 	return calls, attempts
 }
 
-// Progress is a glance at a run that is under way.
-type Progress struct {
-	Label   string
-	Elapsed time.Duration // negative in the warm-up
-	Done    bool
-	// Sent is the first tries that have gone out. Attempts counts only those that have ended.
-	Sent     int64
-	Calls    Calls
-	Attempts Attempts
-	Traffic  *hist.Series[hist.Traffic]
-	Latency  hist.Sparse // of calls
-}
-
-// Progress reports on the events so far.
-func (r *Recorder) Progress() Progress {
+// FirstLag is how late the first attempt began. It is false if there has been none.
+func (r *Recorder) FirstLag() (time.Duration, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	p := Progress{Traffic: r.traffic.Clone(), Latency: r.progressLatency()}
-	p.Calls, p.Attempts = r.totals()
-	return p
-}
-
-// progressLatency covers the last few intervals, which is cheap enough to do under the lock.
-func (r *Recorder) progressLatency() hist.Sparse {
-	return r.intervals.Sum(r.last-max(2*time.Second, r.intervals.Step), r.last+1)
+	return r.firstBegan - r.firstDue, r.attempt.Count() > 0
 }
 
 // Run returns the figures, once the last event is in. The count of scheduled
@@ -203,11 +190,12 @@ func (r *Recorder) Run(scheduled int64) *Run {
 		Attempt: &r.attempt, FirstByte: &r.firstByte, EventGap: &r.eventGap,
 		Connect: &r.connect, Handshake: &r.handshake, SlotWait: &r.slotWait, Lag: &r.lag,
 	}
-	run.summarize()
+	run.Summarize()
 	return run
 }
 
-func (r *Run) summarize() {
+// Summarize derives the percentiles from the histograms.
+func (r *Run) Summarize() {
 	r.LatencyMS = map[Measure]Percentiles{}
 	for measure, latency := range r.Histograms {
 		r.LatencyMS[measure] = percentilesOf(latency)

@@ -19,6 +19,7 @@ type File struct {
 	Started  time.Time `json:"started"`
 	Finding  string    `json:"finding"`
 	Scenario Scenario  `json:"scenario"`
+	Shards   *Shards   `json:"shards,omitempty"`
 	Runs     []*Run    `json:"runs"`
 	Skipped  []string  `json:"skipped,omitempty"` // policies that never got to run
 }
@@ -41,6 +42,7 @@ type Scenario struct {
 	Clients     int      `json:"clients"`
 	Faults      []string `json:"faults"`
 	Price       *float64 `json:"price"` // of one attempt
+	Thresholds  []string `json:"thresholds,omitempty"`
 	// Command repeats the run, once its placeholders are filled in.
 	Command      []string     `json:"command"`
 	Fingerprints Fingerprints `json:"fingerprints"`
@@ -51,6 +53,8 @@ type Run struct {
 	Policy  string    `json:"policy"`
 	Label   string    `json:"label"`
 	Started time.Time `json:"started"` // time zero of its series
+	// ShardStarts is when each shard really began: its time zero, plus how late its first attempt was.
+	ShardStarts []time.Time `json:"shard_starts,omitempty"`
 	// Partial says that the run ended before its load did, and Stopped why.
 	Partial bool   `json:"partial"`
 	Stopped string `json:"stopped,omitempty"`
@@ -72,7 +76,9 @@ type Run struct {
 	Analysis    Analysis                `json:"analysis"`
 	Thresholds  []Judgement             `json:"thresholds,omitempty"`
 	Requests    []*Request              `json:"requests"`
-	Warnings    []string                `json:"warnings"`
+	// Remarks are the warnings that analysis cannot derive from the figures.
+	Remarks  []string `json:"remarks,omitempty"`
+	Warnings []string `json:"warnings"`
 
 	// FaultWindows are the times at which a fault that ends was acting.
 	FaultWindows []Span         `json:"fault_windows"`

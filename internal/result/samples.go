@@ -53,3 +53,13 @@ func (s *Samples) thin() {
 		maps.DeleteFunc(s.Calls, func(call int64, _ *Sample) bool { return !s.keeps(call) })
 	}
 }
+
+func (s *Samples) merge(other Samples) {
+	if s.Calls == nil {
+		s.Calls = map[int64]*Sample{}
+	}
+	maps.Copy(s.Calls, other.Calls)
+	s.Thinned = max(s.Thinned, other.Thinned)
+	maps.DeleteFunc(s.Calls, func(call int64, _ *Sample) bool { return !s.keeps(call) })
+	s.thin()
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"slices"
 	"time"
 
 	"stampede/internal/faultserver"
@@ -13,8 +12,6 @@ import (
 	"stampede/internal/result"
 	"stampede/internal/scenario"
 )
-
-const maxFaultWindows = 1000
 
 // localServer is a fault server on loopback that serves one run.
 type localServer struct {
@@ -25,9 +22,9 @@ type localServer struct {
 }
 
 func startLocalServer(s *scenario.Scenario) (*localServer, error) {
-	config := faultserver.Config{Faults: s.Faults, Seed: s.Seed}
+	config := faultserver.Config{Faults: s.Faults, Seed: s.Seed + uint64(s.Load.Shard.Index)}
 	if origin := s.Requests.Origins[0]; !s.Bundled {
-		config.Upstream = &faultserver.Upstream{URL: &url.URL{Scheme: origin.Scheme(), Host: net.JoinHostPort(origin.Host, origin.Port)}, Transport: s.Transport, KeepHost: true}
+		config.Upstream = &faultserver.Upstream{URL: &url.URL{Scheme: origin.Scheme(), Host: net.JoinHostPort(origin.Host, origin.Port)}, Transport: transportOf(s), KeepHost: true}
 	}
 	server, err := faultserver.New(config)
 	if err != nil {
@@ -46,7 +43,6 @@ func startLocalServer(s *scenario.Scenario) (*localServer, error) {
 func (l *localServer) addTo(run *result.Run) {
 	l.Quiesce(200 * time.Millisecond)
 	run.Server = new(l.Account())
-	run.FaultWindows = faultWindows(l.scenario, result.FromMS(max(run.DurationMS, run.LoadMS)))
 	reach := l.Reach()
 	if reach == nil {
 		return
@@ -54,33 +50,7 @@ func (l *localServer) addTo(run *result.Run) {
 	if err := cmp.Or(l.futile, reach.Silence()); err != nil {
 		run.NoAnswer = err.Error()
 	} else if last := reach.LastFailure.Load(); last != nil {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("The fault proxy, not the target, sent 502 for %s that it could not get answered (%v).",
+		run.Remarks = append(run.Remarks, fmt.Sprintf("The fault proxy, not the target, sent 502 for %s that it could not get answered (%v).",
 			human.Plural(reach.Failures.Load(), "attempt"), last))
 	}
-}
-
-// faultWindows returns the bursts that began before end, with overlaps joined.
-func faultWindows(s *scenario.Scenario, end time.Duration) []result.Span {
-	var bursts []result.Span
-	for _, f := range s.Faults {
-		// The faults' clock starts with the warm-up.
-		for n, at := 0, f.At-s.Load.Warmup; f.For > 0 && at < end && n < maxFaultWindows; n, at = n+1, at+f.Every {
-			if at+f.For > 0 {
-				bursts = append(bursts, result.Span{FromMS: result.MS(max(0, at)), ToMS: result.MS(at + f.For)})
-			}
-			if f.Every == 0 {
-				break
-			}
-		}
-	}
-	slices.SortFunc(bursts, func(a, b result.Span) int { return cmp.Compare(a.FromMS, b.FromMS) })
-	joined := []result.Span{}
-	for _, burst := range bursts {
-		if last := len(joined) - 1; last >= 0 && burst.FromMS <= joined[last].ToMS {
-			joined[last].ToMS = max(joined[last].ToMS, burst.ToMS)
-		} else {
-			joined = append(joined, burst)
-		}
-	}
-	return joined
 }

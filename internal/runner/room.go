@@ -41,16 +41,22 @@ func findRoom(s *scenario.Scenario, descriptors int) (room, error) {
 		return connections
 	}
 
-	asked := max(s.InFlight, s.Load.Loops)
+	asked := askedInFlight(s)
 	if fits(1) < max(1, asked) {
 		return room{}, fmt.Errorf("%s in flight need %s file descriptors, and this process may have %s; lower -c or raise ulimit -n",
 			human.Plural(max(1, asked), "attempt"), human.Count(max(1, asked)*perAttempt+spareDescriptors+sparePerRun), human.Count(descriptors))
 	}
 	// A guess at what a run will use: the herd, and a few seconds of the rate.
-	likely := cmp.Or(asked, min(defaultInFlight, s.Load.Herd+int(4*s.Load.PeakRate())))
+	likely := cmp.Or(asked, min(defaultInFlight, s.Load.OwnHerd()+int(s.Load.Shard.Owned(int64(4*s.Load.PeakRate())))))
 	together := 1
-	for s.Bundled && !s.Once && together < len(s.Policies) && fits(together+1) >= max(1, likely) {
+	// Shards must agree on what runs when, whatever room each one has.
+	for s.Bundled && !s.Once && s.Shards() < 2 && together < len(s.Policies) && fits(together+1) >= max(1, likely) {
 		together++
 	}
 	return room{together, cmp.Or(asked, min(defaultInFlight, fits(together)))}, nil
+}
+
+// askedInFlight is this shard's part of the user's -c, or zero if there is none.
+func askedInFlight(s *scenario.Scenario) int {
+	return max(int(s.Load.Shard.Part(int64(s.InFlight))), s.Load.OwnLoops())
 }

@@ -5,6 +5,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"stampede/internal/result"
 	"stampede/internal/scenario"
 	"stampede/internal/schedule"
+	"stampede/internal/simulate"
 	"stampede/internal/transport"
 	"stampede/internal/workers"
 )
@@ -34,27 +36,33 @@ type Runner struct {
 	// Trace, if set, is shown each attempt.
 	Trace func(workers.Trace)
 
+	// Starter may be replaced before Run.
+	Starter Starter
+
 	scenario *scenario.Scenario
 	room     room
-	trials   []atomic.Pointer[trial]
+	progress []atomic.Pointer[func() result.Progress] // of each policy that has started
 }
 
 // New checks that this machine has room for s.
-func New(s *scenario.Scenario) (*Runner, error) {
-	room, err := findRoom(s, transport.DescriptorLimit())
-	if err != nil {
-		return nil, err
+func New(s *scenario.Scenario) (r *Runner, err error) {
+	r = &Runner{Starter: &timetable{s, s.StartAt}, scenario: s, progress: make([]atomic.Pointer[func() result.Progress], len(s.Policies))}
+	if !s.Simulated() {
+		r.room, err = findRoom(s, transport.DescriptorLimit())
 	}
-	return &Runner{scenario: s, room: room, trials: make([]atomic.Pointer[trial], len(s.Policies))}, nil
+	return r, err
 }
 
 // Run sends the load, and writes each attempt to log if that is not nil. If ctx
-// ends, the result holds what was done by then. So it does after an error.
-func (r *Runner) Run(ctx context.Context, log *result.Log) (*result.File, error) {
+// ends, the result holds what was done by then. So it does after an error. It is
+// nil if nothing was done.
+func (r *Runner) Run(ctx context.Context, log *result.Log) (file *result.File, err error) {
 	s := r.scenario
-	file := &result.File{Format: result.Format, Seed: s.Seed, Started: time.Now().UTC(), Scenario: s.Describe(), Runs: []*result.Run{}}
-	var err error
-	for first := 0; first < len(s.Policies) && err == nil; first += r.room.together {
+	file = &result.File{Format: result.Format, Seed: s.Seed, Started: time.Now().UTC(), Scenario: s.Describe()}
+	if s.Simulated() {
+		file.Started, file.Runs = simulate.Epoch, r.simulateAll(ctx, log)
+	}
+	for first := len(file.Runs); first < len(s.Policies) && err == nil; first += r.room.together {
 		if first > 0 && !r.carryOn(ctx, file.Runs) {
 			break
 		}
@@ -62,11 +70,20 @@ func (r *Runner) Run(ctx context.Context, log *result.Log) (*result.File, error)
 		runs, err = r.runTogether(ctx, first, min(first+r.room.together, len(s.Policies)), log)
 		file.Runs = append(file.Runs, runs...)
 	}
+	if err != nil && errors.Is(err, context.Cause(ctx)) {
+		err = nil
+	}
+	if len(file.Runs) == 0 {
+		return nil, err
+	}
 	for _, skipped := range s.Policies[len(file.Runs):] {
 		file.Skipped = append(file.Skipped, skipped.Label)
 		for _, run := range file.Runs {
 			run.Partial, run.Stopped = true, cmp.Or(run.Stopped, "the comparison ended early")
 		}
+	}
+	if shard := s.Load.Shard; shard.Count > 0 {
+		file.Shards = &result.Shards{Count: shard.Count, StartAt: s.StartAt, Parts: []result.Part{{Index: shard.Index, Interrupted: ctx.Err() != nil}}}
 	}
 	file.Finding = analysis.Finding(file.Runs)
 	return file, err
@@ -78,16 +95,16 @@ func (r *Runner) carryOn(ctx context.Context, done []*result.Run) bool {
 		return false
 	}
 	if !r.scenario.Bundled {
-		select {
-		case <-time.After(r.scenario.Settle):
-		case <-ctx.Done():
-		}
+		_ = sleep(ctx, r.scenario.Settle)
 	}
 	return ctx.Err() == nil
 }
 
 // runTogether runs the policies from first up to end at the same time.
 func (r *Runner) runTogether(ctx context.Context, first, end int, log *result.Log) ([]*result.Run, error) {
+	if err := r.Starter.Prepare(ctx); err != nil {
+		return nil, err
+	}
 	var trials []*trial
 	for _, policy := range r.scenario.Policies[first:end] {
 		t, err := r.newTrial(ctx, policy, log)
@@ -100,11 +117,15 @@ func (r *Runner) runTogether(ctx context.Context, first, end int, log *result.Lo
 	}
 	runtime.GC() // now, so that setting up does not bring a collection into the first herd
 	runs := make([]*result.Run, len(trials))
-	start := clock.Now() + time.Millisecond
+	at, err := r.Starter.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	start := clock.Now() + time.Until(at)
 	var running sync.WaitGroup
 	for i, t := range trials {
 		t.zero = start + time.Duration(i)*stagger(r.scenario.Load) + r.scenario.Load.Warmup
-		r.trials[first+i].Store(t)
+		r.progress[first+i].Store(new(t.progress))
 		running.Go(func() { runs[i] = t.run(ctx) })
 	}
 	running.Wait()
@@ -114,9 +135,9 @@ func (r *Runner) runTogether(ctx context.Context, first, end int, log *result.Lo
 // Progress reports on each run that has started. It may be called during Run.
 func (r *Runner) Progress() []result.Progress {
 	var all []result.Progress
-	for i := range r.trials {
-		if t := r.trials[i].Load(); t != nil {
-			all = append(all, t.progress())
+	for i := range r.progress {
+		if progress := r.progress[i].Load(); progress != nil {
+			all = append(all, (*progress)())
 		}
 	}
 	return all

@@ -2,14 +2,11 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"stampede/internal/analysis"
 	"stampede/internal/clock"
-	"stampede/internal/gate"
 	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
@@ -30,7 +27,7 @@ type trial struct {
 func (r *Runner) newTrial(ctx context.Context, policy retry.Policy, log *result.Log) (*trial, error) {
 	s := r.scenario
 	t := &trial{scenario: s}
-	options := s.Transport
+	options := transportOf(s)
 	if len(s.Faults) > 0 {
 		var err error
 		if t.server, err = startLocalServer(s); err != nil {
@@ -40,16 +37,21 @@ func (r *Runner) newTrial(ctx context.Context, policy retry.Policy, log *result.
 	}
 	var err error
 	t.pool, err = workers.New(ctx, workers.Config{
-		Load: s.Load, Rules: s.Rules(policy), Clients: s.Clients, Limit: r.room.inFlight, Cold: s.Cold, Drain: s.Drain,
-		Follow: s.Follow, MaxRequests: s.MaxAttempts / int64(len(s.Policies)), Trace: r.Trace, ExpectSilence: t.server != nil,
+		Plan: planOf(s, policy, r.room.inFlight), Cold: s.Cold, Follow: s.Follow, Trace: r.Trace, ExpectSilence: t.server != nil,
 		Source:  request.NewSource(s.Requests, s.Seed, s.AddsKey(policy)),
-		Network: transport.NewNetwork(options), Recorder: result.NewRecorder(s.Requests.Names, log.ForRun(policy.String())),
+		Network: transport.NewNetwork(options), Recorder: result.NewRecorder(s.Requests.Names, log.ForRun(policy.String(), false)),
 	})
 	if err != nil && t.server != nil {
 		t.server.Close()
 		return nil, err
 	}
 	return t, err
+}
+
+func transportOf(s *scenario.Scenario) transport.Options {
+	options := s.Transport
+	options.Connections = int(s.Load.Shard.Part(int64(options.Connections)))
+	return options
 }
 
 func (t *trial) close() {
@@ -67,39 +69,28 @@ func (t *trial) run(ctx context.Context) *result.Run {
 		pool.Recorder.Window(0)
 		watching.Go(func() { t.watch(ctx, stop) })
 	}
+	if t.server != nil && s.Shards() > 1 { // this shard's first request may not be the run's
+		t.server.StartClock(t.zero - s.Load.Warmup)
+	}
 	ending := pool.Run(ctx, t.zero)
 	stop(nil)
 	watching.Wait()
 	t.ended.Store(int64(max(1, clock.Now()-t.zero)))
 
-	run := pool.Recorder.Run(ending.Scheduled)
-	run.Policy, run.Label = pool.Rules.String(), pool.Rules.Label
-	run.Started = time.Now().Add(t.zero - clock.Now()).UTC()
-	run.LoadMS, run.WarmupMS = result.MS(ending.LoadTime), result.MS(s.Load.Warmup)
-	run.Connections = pool.Network.Connections()
-	if ending.Cause != nil {
-		run.Partial, run.Stopped = true, ending.Cause.Error()
-		_, run.Aborted = errors.AsType[gate.AbortError](ending.Cause)
-	}
-	if ending.NoAnswer != nil {
-		run.NoAnswer = ending.NoAnswer.Error()
+	run := figures(s, &pool.Plan, pool.Recorder, ending)
+	run.Started, run.Connections = time.Now().Add(t.zero-clock.Now()).UTC(), pool.Network.Connections()
+	if lag, sent := pool.Recorder.FirstLag(); sent && s.Shards() > 0 {
+		run.ShardStarts = []time.Time{run.Started.Add(lag)}
 	}
 	if t.server != nil {
 		t.server.addTo(run)
 	}
-	ownLimit := pool.Limit
-	if s.InFlight > 0 || s.Transport.Connections > 0 {
-		ownLimit = 0
-	}
-	run.Basis = result.Basis{Steady: s.Load.Steady(), Herd: s.Load.Herd, OwnLimit: ownLimit}
-	analysis.Analyze(run, s.Price)
-	run.Thresholds = gate.Judge(run, s.Thresholds)
-	return run
+	return conclude(s, run)
 }
 
 // watch stops the run if --abort-if holds, or if the proxy's upstream is not there.
 func (t *trial) watch(ctx context.Context, stop context.CancelCauseFunc) {
-	tick := time.NewTicker(200 * time.Millisecond)
+	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
 	for {
 		select {
@@ -116,10 +107,8 @@ func (t *trial) watch(ctx context.Context, stop context.CancelCauseFunc) {
 				return
 			}
 		}
-		for _, condition := range t.scenario.AbortIf {
-			if err := condition.Trips(window); err != nil {
-				stop(err)
-			}
+		if err := abortCause(t.scenario, window); err != nil {
+			stop(err)
 		}
 	}
 }

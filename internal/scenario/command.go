@@ -30,7 +30,7 @@ func (s *Scenario) repeatCommand(in Input, mode Mode) []string {
 func arguments(option Option, v Value) []string {
 	text := strings.TrimSpace(v.Text)
 	switch option.Name {
-	case "name", "description", "seed", "out", "log", "metrics", "quiet":
+	case "name", "description", "seed", "out", "log", "metrics", "quiet", "shard", "start-at":
 		return nil
 	case Target, "url":
 		return []string{request.MaskText(text)}

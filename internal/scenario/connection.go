@@ -17,7 +17,7 @@ import (
 
 // Connection reads the options of GroupConnection by themselves.
 func Connection(in Input) (transport.Options, error) {
-	r := &reader{in: in}
+	r := &reader{in: in, read: textfile.Bytes}
 	options := r.connection()
 	return options, r.err
 }

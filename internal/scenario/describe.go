@@ -15,7 +15,12 @@ func (s *Scenario) Describe() result.Scenario {
 	for _, f := range s.Faults {
 		faults = append(faults, f.String())
 	}
+	var thresholds []string
+	for _, c := range s.Thresholds {
+		thresholds = append(thresholds, c.String())
+	}
 	return result.Scenario{
+		Simulated: s.Simulated(), Thresholds: thresholds,
 		Name: s.Name, Description: strings.TrimSpace(s.Description),
 		Target: s.describeTarget(), Load: s.describeLoad(), Clients: s.Clients, Faults: faults,
 		Price: s.Price, Command: s.Command, Fingerprints: s.fingerprints(),
@@ -24,6 +29,10 @@ func (s *Scenario) Describe() result.Scenario {
 
 func (s *Scenario) describeTarget() string {
 	text := s.Requests.String()
+	if s.Simulated() {
+		text, _, _ = strings.Cut(strings.Replace(text, " "+bundledURL, " to ", 1), " to ")
+		return text + " to a modelled server " + spec.FormatDuration(s.RoundTrip) + " away"
+	}
 	if s.Bundled {
 		text = strings.TrimSuffix(strings.Replace(text, bundledURL, "", 1), " to ")
 		text = strings.TrimSpace(text) + " to the bundled fault server"
@@ -55,6 +64,7 @@ func (s *Scenario) describeLoad() string {
 			text += more
 		}
 	}
+	add(load.HerdSpread > 0, " spread over "+spec.FormatDuration(load.HerdSpread))
 	add(load.HerdEvery > 0, " every "+spec.FormatDuration(load.HerdEvery))
 	add(load.Timed(), " for "+spec.FormatDuration(load.Duration))
 	add(load.Calls > 0, ", up to "+human.Plural(load.Calls, "call"))

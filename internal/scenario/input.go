@@ -74,6 +74,7 @@ func headerName(v Value) string {
 type reader struct {
 	in    Input
 	err   error
+	read  textfile.Reader
 	files []string // that were read
 }
 
@@ -97,16 +98,22 @@ func (r *reader) refuse(name, format string, args ...any) {
 	r.fail(r.last(name), fmt.Errorf(format, args...))
 }
 
+func (r *reader) refuseIfGiven(name, reason string) {
+	if r.has(name) {
+		r.refuse(name, "%s", reason)
+	}
+}
+
 // bytes reads a file that v names.
 func (r *reader) bytes(v Value, name string, limit int64) []byte {
-	data, err := textfile.Bytes(r.claim(v, name), limit)
+	data, err := r.read(r.claim(v, name), limit)
 	r.fail(v, err)
 	return data
 }
 
 // text reads a text file that v names.
 func (r *reader) text(v Value, name string, limit int64) string {
-	text, err := textfile.Text(r.claim(v, name), limit)
+	text, err := r.read.Text(r.claim(v, name), limit)
 	// What names no file may be the content itself, given by mistake, and secret.
 	if err != nil && strings.ContainsAny(name, "={\n") {
 		err = errors.New("this takes the name of a file; to send a body, use --body")

@@ -21,6 +21,8 @@ const (
 	GroupRetry      = "Retries and faults"
 	GroupLimits     = "Gates and safety"
 	GroupOutput     = "Output"
+	GroupSimulation = "Simulation"
+	GroupMachines   = "Several machines"
 	// GroupFile holds the keys that have no flag.
 	GroupFile = "File"
 )
@@ -80,6 +82,20 @@ var Options = []Option{
 	{Name: "dry-run", Group: GroupLimits, Help: "print the plan and the requests, and send nothing"},
 	{Name: "once", Group: GroupLimits, Help: "send a single call, and show each attempt and answer"},
 
+	{Name: "simulate", Group: GroupSimulation, Help: "run in virtual time against the faults alone, and send nothing"},
+	{Name: "rtt", Value: "TIME", Group: GroupSimulation, Help: "the network's round trip (default 200µs, as on loopback)"},
+	{Name: "spread", Value: "TIME", Group: GroupSimulation, Help: "how long a herd takes to set out (default 25µs a call, up to 100ms)"},
+
+	{Name: "shard", Value: "I/N", Group: GroupMachines, Help: "send only slice I, from 0, of N; stampede report merges their results"},
+	{Name: "start-at", Value: "INSTANT", Group: GroupMachines, Help: "start at this RFC 3339 time"},
+	{Name: "kubernetes", Value: "N", Group: GroupMachines, Help: "run N shards as pods, through kubectl, and report once"},
+	{Name: "image", Value: "NAME", Group: GroupMachines, Help: "the pods' image, whose entry point is stampede"},
+	{Name: "context", Value: "NAME", Group: GroupMachines, Help: "the kubeconfig's context (default: the current one)"},
+	{Name: "namespace", Value: "NAME", Group: GroupMachines, Help: "the pods' namespace (default: the context's)"},
+	{Name: "pod-cpu", Value: "AMOUNT", Group: GroupMachines, Help: "the CPU that each pod asks for (default 250m)"},
+	{Name: "pod-memory", Value: "SIZE", Group: GroupMachines, Help: "the memory that each pod asks for (default 128Mi)"},
+	{Name: "node-wait", Value: "TIME", Group: GroupMachines, Help: "how long a pod may find no node, as while a cluster scales up (default 5s)"},
+
 	{Name: "price", Value: "AMOUNT", Group: GroupOutput, Help: "the cost of one attempt, to show each policy's spend"},
 	{Name: "out", Short: "o", Value: "FILE", Repeats: true, Group: GroupOutput, Help: "save the result as .json, .html, .svg, .md, .csv, .xml (JUnit) or .hlog"},
 	{Name: "log", Value: "FILE", Group: GroupOutput, Help: "write one JSON line per attempt"},
@@ -95,6 +111,11 @@ var RequestOptions = append([]Option{
 }, slices.DeleteFunc(slices.Clone(Options), func(o Option) bool {
 	return !slices.Contains([]string{"method", "header", "body", "check"}, o.Name)
 })...)
+
+// OptionsIn names the options of some groups.
+func OptionsIn(groups ...string) []string {
+	return optionNames(slices.DeleteFunc(slices.Clone(Options), func(o Option) bool { return !slices.Contains(groups, o.Group) }))
+}
 
 func optionNames(options []Option) []string {
 	names := make([]string, len(options))

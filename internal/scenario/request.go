@@ -57,6 +57,7 @@ func (s *Scenario) readRequests(r *reader) {
 	}
 	r.applyCommon(requests, common, base.Place != "")
 	if s.Requests, r.err = request.Compile(requests, base.Text, base.Place, templates); r.err == nil {
+		s.parcel.Variables = templates.Variables
 		s.readData(r)
 		s.checkOrigins(r)
 	}
@@ -103,13 +104,13 @@ func (s *Scenario) listedRequests(r *reader, templates *template.Compiler) []req
 		if r.err != nil {
 			return nil
 		}
-		file, err := targets.Parse(v.path(v.Text), text, hosts)
+		file, err := targets.Parse(v.path(v.Text), text, hosts, r.read)
 		s.Notes, r.files, r.err = file.Notes, append(r.files, file.Read...), err
 		return file.Requests
 	}
 	var requests []request.Request
 	for _, v := range r.in["requests"] {
-		own := &reader{in: v.Keys}
+		own := &reader{in: v.Keys, read: r.read}
 		q := own.request(templates)
 		q.Name, q.Weight, q.File = own.last("name").Text, get(own, "weight", 1, spec.Int(1, 1_000_000)), v.Place
 		if q.Name != "" && slices.ContainsFunc(requests, func(other request.Request) bool { return other.Name == q.Name }) {

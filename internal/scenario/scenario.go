@@ -16,6 +16,7 @@ import (
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
+	"stampede/internal/textfile"
 	"stampede/internal/transport"
 )
 
@@ -48,6 +49,11 @@ type Scenario struct {
 	MaxAttempts         int64 // zero for no limit
 	DryRun, Once        bool
 
+	StartAt time.Time // zero for at once
+	Cluster *Cluster  // nil to run here
+	// RoundTrip is the network's, in a simulation. It is zero for a real run.
+	RoundTrip time.Duration
+
 	Price   *float64
 	Out     []string
 	Log     string
@@ -60,6 +66,8 @@ type Scenario struct {
 	Workload result.Fingerprints
 	// Command repeats the test, with placeholders for its secrets.
 	Command []string
+
+	parcel parcel
 }
 
 // Mode is the command that a scenario is built for.
@@ -73,8 +81,19 @@ const (
 
 // Build checks in and fills in the defaults. An error names its place.
 func Build(in Input, mode Mode) (*Scenario, error) {
-	r := &reader{in: in}
-	s := &Scenario{
+	s, r := new(Scenario), &reader{in: in, read: textfile.Bytes}
+	if r.has("kubernetes") {
+		r.read = s.parcel.keep
+	}
+	if err := s.build(r, mode); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Scenario) build(r *reader, mode Mode) error {
+	*s = Scenario{
+		parcel:         parcel{Input: r.in, Mode: mode},
 		Name:           r.last("name").Text,
 		Description:    r.last("description").Text,
 		IdempotencyKey: get(r, "idempotency-key", false, spec.Bool),
@@ -102,11 +121,15 @@ func Build(in Input, mode Mode) (*Scenario, error) {
 		s.readPolicies(r, mode)
 		s.checkGates(r)
 	}
-	if r.err != nil {
-		return nil, r.err
+	if r.err == nil {
+		s.readShards(r)
+		s.readSimulation(r)
 	}
-	s.Files, s.Command = slices.Concat(r.files, []string{r.last(source).Text}), s.repeatCommand(in, mode)
-	return s, nil
+	if r.err != nil {
+		return r.err
+	}
+	s.Files, s.Command = slices.Concat(r.files, []string{r.last(source).Text}), s.repeatCommand(r.in, mode)
+	return nil
 }
 
 // BuildSide builds one side of a diff, which shares --max-attempts among so
@@ -146,8 +169,11 @@ func (s *Scenario) AddsKey(policy retry.Policy) func(*request.Request) bool {
 	}
 }
 
-// NewSeed returns a seed short enough to type.
-func NewSeed() uint64 { return rand.Uint64N(1_000_000_000) }
+// seeds keeps the ones that stampede picks short enough to type.
+const seeds = 1_000_000_000
+
+// NewSeed returns a random seed.
+func NewSeed() uint64 { return rand.Uint64N(seeds) }
 
 // ParseSeed reads a seed.
 func ParseSeed(text string) (uint64, error) {

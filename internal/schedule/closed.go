@@ -24,11 +24,16 @@ func (c *Closed) After(ended time.Duration) (Slot, bool) { return c.at(ended + c
 
 func (c *Closed) at(due time.Duration) (Slot, bool) {
 	if due < 0 {
-		return Slot{-c.warmups.Add(1), due}, true
+		return Slot{-1 - c.load.Shard.nth(c.warmups.Add(1)-1), due}, true
 	}
 	if due >= c.load.Duration {
 		return Slot{}, false
 	}
-	number := c.calls.Add(1) - 1
+	number := c.load.Shard.nth(c.calls.Add(1) - 1)
 	return Slot{number, due}, c.load.admits(number, due)
+}
+
+// CountedOut reports whether the load has reached its count of calls.
+func (c *Closed) CountedOut() bool {
+	return c.load.Calls > 0 && c.load.Shard.nth(c.calls.Load()) >= c.load.Calls
 }

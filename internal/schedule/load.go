@@ -21,6 +21,8 @@ type Load struct {
 	Poisson   bool
 	Herd      int
 	HerdEvery time.Duration
+	// HerdSpread is the time over which a herd's calls fall due. A real herd needs none: sending it takes time.
+	HerdSpread time.Duration
 
 	Loops int // clients in a closed loop; zero for an open one
 	Think time.Duration
@@ -28,6 +30,8 @@ type Load struct {
 	Calls    int64         // zero for no limit
 	Duration time.Duration // Forever for no limit
 	Warmup   time.Duration
+
+	Shard Shard // the part that this process sends
 }
 
 // Stage is a stretch over which the rate moves evenly from From to To a second.
@@ -96,11 +100,25 @@ func (l Load) PeakRate() float64 {
 	return peak
 }
 
-// Expected is the number of calls, warm-up included; for Poisson arrivals, its
-// mean. It is false for a closed loop that only time ends.
+// OwnHerd is how many of a herd's calls are this shard's.
+func (l Load) OwnHerd() int { return int(l.Shard.Owned(int64(l.Herd))) }
+
+// OwnLoops is how many of a closed loop's clients are this shard's.
+func (l Load) OwnLoops() int { return int(l.Shard.Owned(int64(l.Loops))) }
+
+// Length is how long new calls go on for. It is false if only a count of calls ends them.
+func (l Load) Length() (time.Duration, bool) {
+	if l.Timed() {
+		return l.Duration, true
+	}
+	return 0, !l.Closed() && len(l.Stages) == 0 && l.HerdEvery == 0
+}
+
+// Expected is the number of this shard's calls, warm-up included; for Poisson
+// arrivals, its mean. It is false for a closed loop that only time ends.
 func (l Load) Expected() (float64, bool) {
 	if l.Closed() {
-		return float64(l.Calls), l.Calls > 0 && l.Warmup == 0
+		return float64(l.Shard.Part(l.Calls)), l.Calls > 0 && l.Warmup == 0
 	}
 	calls := math.Ceil(callsBy(l.Stages, l.Duration) - slack)
 	herds := 1.0
@@ -111,7 +129,8 @@ func (l Load) Expected() (float64, bool) {
 	if l.Calls > 0 {
 		calls = min(calls, float64(l.Calls))
 	}
-	return calls + math.Ceil(callsBy(l.warmupStages(), l.Warmup)-slack), true
+	calls += math.Ceil(callsBy(l.warmupStages(), l.Warmup) - slack)
+	return float64(l.Shard.Owned(int64(min(calls, 1<<60)))), true
 }
 
 func (l Load) warmupStages() []Stage {

@@ -32,20 +32,34 @@ func NewOpen(load Load, seed uint64) *Open {
 	return o
 }
 
-// Next returns the next call, or false after the last.
+// Next returns this shard's next call, or false after the last.
 func (o *Open) Next() (Slot, bool) {
+	for {
+		if slot, ok := o.nextOfAll(); !ok || o.load.Shard.Owns(slot.Number) {
+			return slot, ok
+		}
+	}
+}
+
+// CountedOut reports whether the load has reached its count of calls.
+func (o *Open) CountedOut() bool { return o.load.Calls > 0 && o.calls == o.load.Calls }
+
+func (o *Open) nextOfAll() (Slot, bool) {
 	if len(o.warmup.stages) > 0 {
 		if due, ok := o.warmup.next(); ok {
 			o.warmups++
 			return Slot{-o.warmups, due}, true
 		}
 	}
-	var due time.Duration
+	var due, spread time.Duration
+	if o.load.HerdSpread > 0 && o.herdLeft > 0 {
+		spread = time.Duration(float64(o.load.HerdSpread) * float64(o.load.Herd-o.herdLeft) / float64(o.load.Herd))
+	}
 	switch {
-	case o.herdLeft > 0 && (!o.rateLeft || o.herdDue <= o.rateDue):
+	case o.herdLeft > 0 && (!o.rateLeft || o.herdDue+spread <= o.rateDue):
 		due = o.nextOfHerd()
 	case o.rateLeft:
-		due = o.rateDue
+		due, spread = o.rateDue, 0
 		o.rateDue, o.rateLeft = o.rate.next()
 	default:
 		return Slot{}, false
@@ -54,7 +68,7 @@ func (o *Open) Next() (Slot, bool) {
 		return Slot{}, false
 	}
 	o.calls++
-	return Slot{o.calls - 1, due}, true
+	return Slot{o.calls - 1, due + spread}, true
 }
 
 func (o *Open) nextOfHerd() time.Duration {

@@ -37,6 +37,7 @@ type Hosts struct {
 type parser struct {
 	File
 	path   string
+	read   textfile.Reader
 	bodies map[string]string
 }
 
@@ -48,8 +49,8 @@ var (
 
 // Parse reads the text of a targets file. An error starts with the file and the
 // line, and never quotes it.
-func Parse(path, text string, hosts Hosts) (*File, error) {
-	p := &parser{path: path, bodies: map[string]string{}}
+func Parse(path, text string, hosts Hosts, read textfile.Reader) (*File, error) {
+	p := &parser{path: path, read: read, bodies: map[string]string{}}
 	if path == "-" {
 		p.path = "standard input"
 	}
@@ -118,7 +119,7 @@ func (p *parser) bodyFile(name string) (string, error) {
 	if _, err := os.Stat(path); err != nil && filepath.IsLocal(name) {
 		path = filepath.Join(filepath.Dir(p.path), name)
 	}
-	data, err := textfile.Bytes(path, MaxBody)
+	data, err := p.read(path, MaxBody)
 	p.bodies[name], p.Read = string(data), append(p.Read, path)
 	return p.bodies[name], err
 }

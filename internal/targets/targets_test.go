@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"stampede/internal/testkit"
+	"stampede/internal/textfile"
 )
 
 // read writes each request of a file on one line.
 func read(text string, hosts Hosts) ([]string, error) {
-	file, err := Parse("t", text, hosts)
+	file, err := Parse("t", text, hosts, textfile.Bytes)
 	var all []string
 	for _, r := range file.Requests {
 		line := strings.TrimSpace(r.Method + " " + r.URL)
@@ -130,7 +131,7 @@ func FuzzParse(f *testing.F) {
 		if strings.ContainsAny(text, "@") || strings.Contains(text, `\x40`) || strings.Contains(text, `\100`) {
 			t.Skip("it could name any file")
 		}
-		file, err := Parse("t", text, Hosts{})
+		file, err := Parse("t", text, Hosts{}, textfile.Bytes)
 		if err != nil {
 			return
 		}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -25,9 +24,9 @@ const (
 type Compiler struct {
 	// Columns are the columns of the data file that templates name, in the order met.
 	Columns []string
-	// Secrets are the values of the variables that they name.
-	Secrets []string
-	draws   int
+	// Variables are those of the environment that they name.
+	Variables map[string]string
+	draws     int
 }
 
 // maxTemplate bounds the search for }}, so that text full of {{ takes linear time.
@@ -96,9 +95,10 @@ func (c *Compiler) Env(name string) (string, error) {
 	if value == "" {
 		return "", fmt.Errorf("the variable %s is unset or empty; export it first", name)
 	}
-	if !slices.Contains(c.Secrets, value) {
-		c.Secrets = append(c.Secrets, value)
+	if c.Variables == nil {
+		c.Variables = map[string]string{}
 	}
+	c.Variables[name] = value
 	return value, nil
 }
 

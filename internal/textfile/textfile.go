@@ -41,8 +41,14 @@ func Bytes(path string, limit int64) ([]byte, error) {
 
 // Text returns a file as UTF-8, without any byte order mark. A mark also says
 // when the file is UTF-16, as PowerShell writes it.
-func Text(path string, limit int64) (string, error) {
-	data, err := Bytes(path, limit)
+func Text(path string, limit int64) (string, error) { return Reader(Bytes).Text(path, limit) }
+
+// Reader is Bytes, or something that stands in for it.
+type Reader func(path string, limit int64) ([]byte, error)
+
+// Text is as the function of that name.
+func (read Reader) Text(path string, limit int64) (string, error) {
+	data, err := read(path, limit)
 	if err != nil {
 		return "", err
 	}

@@ -21,6 +21,9 @@ func TestValuesLeaveByTimeAndThenInOrderOfArrival(t *testing.T) {
 	for round := range 20 {
 		for i := range random.IntN(3 * pageSize) {
 			it := item{time.Duration(random.IntN(50)), round*3*pageSize + i}
+			if round%2 == 1 { // mostly in order
+				it.due = time.Duration(100*round + i/10 - i%7/6)
+			}
 			q.Push(it.due, it)
 			want = append(want, it)
 		}
@@ -29,7 +32,7 @@ func TestValuesLeaveByTimeAndThenInOrderOfArrival(t *testing.T) {
 			testkit.Equal(t, "popped", q.Pop(), want[0])
 			want = want[1:]
 		}
-		testkit.Between(t, "pages", len(q.pages), 0, q.Len()/pageSize+2)
+		testkit.Between(t, "pages", len(q.heap.pages)+len(q.line.pages), 0, q.Len()/pageSize+3)
 	}
 	testkit.Equal(t, "drained", len(slices.Collect(q.Drain())), len(want))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"stampede/internal/agenda"
 	"stampede/internal/clock"
 	"stampede/internal/futility"
 	"stampede/internal/request"
@@ -21,18 +22,16 @@ type Trace struct {
 }
 
 // attempt makes and records c's next attempt, and returns c's fate and the time.
-func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
+func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
 	p, draft, reply := w.pool, &w.draft, &w.reply
 	p.Source.Render(c.Number, clock.Time(c.Due), draft)
 	now := clock.Now()
-	expiry, inTime := p.Rules.Expiry(&c.Call, now)
-	if !inTime || !p.mayWrite() {
-		fate := retry.PastDeadline
-		if inTime {
-			fate = retry.Cancelled
+	expiry, fate := p.agenda.Admit(c, now)
+	if fate != retry.Retrying {
+		if fate == retry.Cancelled {
+			p.reachCap()
 		}
-		p.abandon(c)
-		p.recordEnd(w.batch, c, fate, now)
+		p.recordEnd(w.batch, p.agenda.End(c, fate, now))
 		return fate, now
 	}
 	var redact func(string) string
@@ -42,7 +41,7 @@ func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
 	if w.warming = c.Number < 0; c.Attempts == 0 && !w.warming {
 		w.batch.sent.Add(1)
 	}
-	event := result.Event{Call: c.Number, Request: draft.Name, CallDue: c.Due - p.zero, Due: c.due - p.zero}
+	event := result.Event{Request: draft.Name}
 	limits := transport.Limits{Expiry: expiry, Silence: p.Rules.Timeout, Final: p.Rules.StreamExpiry(&c.Call, now)}
 	w.lane.Send(&draft.Message, now, limits, reply)
 	if p.Follow {
@@ -55,8 +54,8 @@ func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
 	if attempt.FailedCheck = event.FailedCheck != ""; !attempt.Succeeded {
 		p.Rules.ReadHeader(&attempt, reply.Header, time.Now)
 	}
-	event.Fate, event.Wait = p.decide(c, attempt, reply.Done)
-	w.describe(&event, c, now)
+	w.describe(&event)
+	p.agenda.Decide(c, &attempt, now, reply.Done, &event)
 	p.record(w.batch, &event)
 	if !p.watch.Cleared() {
 		p.stopIfFutile(reply, event.Fate)
@@ -64,7 +63,6 @@ func (w *worker) attempt(c *call) (retry.Fate, time.Duration) {
 	if p.Trace != nil {
 		p.Trace(Trace{new(event), reply, w.answer.Text(), redact})
 	}
-	c.due, c.blocked = reply.Done+event.Wait, 0
 	return event.Fate, reply.Done
 }
 
@@ -80,25 +78,25 @@ func (p *Pool) stopIfFutile(reply *transport.Reply, fate retry.Fate) {
 	}
 }
 
-// describe fills in what the reply says. The attempt was taken up at began.
-func (w *worker) describe(e *result.Event, c *call, began time.Duration) {
+// describe fills in what the reply says.
+func (w *worker) describe(e *result.Event) {
 	reply, zero := &w.reply, w.pool.zero
-	e.Attempt, e.Outcome, e.Err = c.Attempts, reply.Outcome, reply.Err
-	e.Began, e.Sent, e.Done = reply.Began-zero, reply.Sent-zero, reply.Done-zero
+	e.Began, e.Sent, e.Err = reply.Began-zero, reply.Sent-zero, reply.Err
 	e.Connect, e.Handshake, e.SlotWait = reply.Connect, reply.Handshake, reply.StreamWait
 	e.BodyBytes, e.Resent = reply.BodyBytes, reply.Resent
 	if reply.FirstByte != 0 {
 		e.FirstByte = max(1, reply.FirstByte-reply.Began)
-	}
-	if c.blocked != 0 {
-		e.SlotWait += began - c.blocked
 	}
 }
 
 // followRedirects leaves the last answer in w.reply, timed from the first request.
 func (w *worker) followRedirects(limits transport.Limits) (followed int32) {
 	reply := &w.reply
-	for ; followed < request.MaxRedirects && w.draft.Redirect(reply) && w.pool.mayWrite(); followed++ {
+	for ; followed < request.MaxRedirects && w.draft.Redirect(reply); followed++ {
+		if !w.pool.agenda.MayWrite() {
+			w.pool.reachCap()
+			break
+		}
 		first := *reply
 		w.lane.Send(&w.draft.Message, clock.Now(), limits, reply)
 		reply.Began, reply.Sent, reply.StreamWait, reply.Written = first.Began, first.Sent, first.StreamWait, true

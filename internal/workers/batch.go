@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"stampede/internal/result"
-	"stampede/internal/retry"
 )
 
 const (
@@ -33,11 +32,9 @@ func (p *Pool) record(b *batch, event *result.Event) {
 }
 
 // recordEnd records a call that ends with no attempt under way.
-func (p *Pool) recordEnd(b *batch, c *call, fate retry.Fate, now time.Duration) {
-	p.record(b, &result.Event{
-		Call: c.Number, Attempt: c.Attempts, Fate: fate, Request: p.Source.Name(c.Number),
-		CallDue: c.Due - p.zero, Done: now - p.zero, Wait: min(0, now-c.due),
-	})
+func (p *Pool) recordEnd(b *batch, event *result.Event) {
+	event.Request = p.Source.Name(event.Call)
+	p.record(b, event)
 }
 
 func (b *batch) flush(recorder *result.Recorder) {

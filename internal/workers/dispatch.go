@@ -3,12 +3,9 @@ package workers
 import (
 	"time"
 
+	"stampede/internal/agenda"
 	"stampede/internal/clock"
-	"stampede/internal/schedule"
-	"stampede/internal/timerq"
 )
-
-const never = 2 * schedule.Forever
 
 // wakeBurst is how many workers are woken or hired before the poller gets a
 // turn. Go polls only when nothing is runnable, so waking a whole herd at once
@@ -24,18 +21,16 @@ func (p *Pool) dispatch() (done bool) {
 	defer p.mu.Unlock()
 	now := clock.Now()
 	p.release(now)
-	for range min(wakeBurst, p.ready.Len(), p.freeSlots()) {
-		p.freeWorker().inbox <- p.ready.Pop()
+	for range min(wakeBurst, p.agenda.Ready(), p.freeSlots()) {
+		p.freeWorker().inbox <- p.agenda.Take()
 	}
-	p.armed = p.nextDue()
-	if p.ready.Len() > 0 && p.freeSlots() > 0 {
+	p.armed = p.agenda.NextDue()
+	if p.agenda.Ready() > 0 && p.freeSlots() > 0 {
 		p.armed = now
 	}
-	if p.open != nil && !p.more {
-		p.loadEnded()
-	} else if end := p.zero + p.Load.Duration; p.closed != nil && now < end {
+	if end := p.agenda.LoadEnd(); now < end {
 		p.armed = min(p.armed, end)
-	} else if p.closed != nil {
+	} else {
 		p.loadEnded()
 	}
 	if p.finished() {
@@ -45,6 +40,19 @@ func (p *Pool) dispatch() (done bool) {
 	p.alarm.Set(min(p.armed, now+time.Hour))
 	return false
 }
+
+// release readies what is due by now, oldest first. It stops after a while, so
+// that a huge herd does not keep the workers from the lock.
+func (p *Pool) release(now time.Duration) {
+	var c agenda.Call
+	for n := 0; n < 4096 && p.agenda.NextDue() <= now; n++ {
+		if p.agenda.Release(now, p.freeSlots(), &c) {
+			p.agenda.Queue(&c)
+		}
+	}
+}
+
+func (p *Pool) freeSlots() int { return p.Limit - len(p.workers) + len(p.idle) }
 
 // freeWorker prefers the one that worked last, whose connection is the least
 // likely to have been closed.
@@ -59,23 +67,23 @@ func (p *Pool) freeWorker() *worker {
 }
 
 func (p *Pool) finished() bool {
-	return !p.more && len(p.idle) == len(p.workers) && p.ready.Len() == 0 && p.sleeping.Len() == 0
+	return len(p.idle) == len(p.workers) && p.agenda.Empty()
 }
 
 // exchange takes a worker's pending call, if it has one, and gives it a call
 // that is ready. If none is, the worker is now idle.
-func (p *Pool) exchange(w *worker, c *call, pending bool, now time.Duration) (ready bool) {
+func (p *Pool) exchange(w *worker, c *agenda.Call, pending bool, now time.Duration) (ready bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
 	case pending && p.halted.Load():
-		p.cancel(c, now)
+		p.agenda.Cancel(c, now)
 	case pending:
-		p.sleeping.Push(c.due, *c)
-		p.wakeBy(c.due)
+		p.agenda.Sleep(c)
+		p.wakeBy(c.NextDue)
 	}
-	if p.ready.Len() > 0 {
-		*c = p.ready.Pop()
+	if p.agenda.Ready() > 0 {
+		*c = p.agenda.Take()
 		return true
 	}
 	if p.idle = append(p.idle, w); p.finished() {
@@ -96,13 +104,7 @@ func (p *Pool) halt() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.halted.Store(true)
-	p.more = false
 	p.loadEnded()
-	now := clock.Now()
-	for _, queue := range []*timerq.Queue[call]{&p.ready, &p.sleeping} {
-		for c := range queue.Drain() {
-			p.cancel(&c, now)
-		}
-	}
+	p.agenda.Halt(clock.Now())
 	p.wakeBy(0)
 }

@@ -5,18 +5,16 @@ package workers
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"stampede/internal/agenda"
 	"stampede/internal/clock"
 	"stampede/internal/futility"
 	"stampede/internal/request"
 	"stampede/internal/result"
-	"stampede/internal/retry"
-	"stampede/internal/schedule"
 	"stampede/internal/transport"
 )
 
@@ -25,15 +23,9 @@ const stopGrace = time.Second
 
 // Config is one run.
 type Config struct {
-	Load    schedule.Load
-	Rules   retry.Rules
-	Clients int
-	Limit   int  // the most attempts in flight
-	Cold    bool // do not connect ahead of a herd
-	Drain   time.Duration
-	Follow  bool // redirects
-	// MaxRequests stops the run before it writes more. Zero is no limit.
-	MaxRequests int64
+	agenda.Plan
+	Cold   bool // do not connect ahead of a herd
+	Follow bool // redirects
 	// Trace, if set, is shown each attempt and its answer.
 	Trace func(Trace)
 	// ExpectSilence lets the run go on when nothing answers, because a fault is meant to cause that.
@@ -43,20 +35,6 @@ type Config struct {
 	Network  *transport.Network
 	Recorder *result.Recorder
 }
-
-// Ending is how a run ended.
-type Ending struct {
-	Scheduled int64
-	LoadTime  time.Duration // from time zero until new calls stopped
-	Cause     error         // why it stopped early, if it did
-	NoAnswer  error         // why it learned nothing about the target, if so
-}
-
-// ErrDrained is the cause when calls were still under way after Config.Drain.
-var ErrDrained = errors.New(result.Drained)
-
-// ErrMaxRequests is the cause when Config.MaxRequests was reached.
-var ErrMaxRequests = errors.New("it reached --max-attempts")
 
 // Pool runs one load, once.
 type Pool struct {
@@ -69,19 +47,15 @@ type Pool struct {
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
 
-	clientsMu sync.Mutex
-	clients   []retry.Client
-
-	scheduled atomic.Int64
-	requests  atomic.Int64 // counted only under MaxRequests
 	halted    atomic.Bool
 	loadEnded func()
+	reachCap  func()        // halts the run at MaxRequests
 	drainFrom chan struct{} // closed by loadEnded
-	capped    chan struct{} // closed at MaxRequests
-	loadTime  time.Duration
+	capped    chan struct{} // closed by reachCap
+	loadEnd   time.Duration
 
-	mu sync.Mutex // guards agenda, and the fields below
-	agenda
+	mu      sync.Mutex // guards agenda, and the fields below
+	agenda  agenda.Agenda
 	workers []*worker
 	idle    []*worker
 	armed   time.Duration // when the alarm will ring
@@ -95,25 +69,26 @@ func New(ctx context.Context, config Config) (*Pool, error) {
 	}
 	p := &Pool{Config: config, alarm: alarm, batches: make([]batch, runtime.GOMAXPROCS(0)), drainFrom: make(chan struct{}), capped: make(chan struct{})}
 	p.loadEnded = sync.OnceFunc(func() {
-		p.loadTime = max(0, clock.Now()-p.zero)
+		p.loadEnd = clock.Now()
 		close(p.drainFrom)
 	})
-	if p.Rules.SharesState() {
-		p.clients = make([]retry.Client, p.Clients)
-	}
+	p.reachCap = sync.OnceFunc(func() {
+		p.halted.Store(true)
+		close(p.capped)
+	})
 	if !p.Cold {
-		p.connect(ctx, min(p.Load.Herd, p.Limit))
+		p.connect(ctx, min(p.Load.OwnHerd(), p.Limit))
 	}
 	return p, nil
 }
 
 // Run sends the load, with its time zero at the given reading of the clock,
 // and returns when every call has ended. If ctx ends first, so does the run.
-func (p *Pool) Run(ctx context.Context, zero time.Duration) Ending {
+func (p *Pool) Run(ctx context.Context, zero time.Duration) agenda.Ending {
 	ctx, p.stop = context.WithCancelCause(ctx)
 	defer p.stop(nil)
 	p.zero = zero
-	p.plan()
+	p.agenda.Start(&p.Plan, zero, func(e *result.Event) { p.recordEnd(&p.batches[0], e) })
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
@@ -121,15 +96,11 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) Ending {
 	}()
 	cause := p.supervise(ctx, finished)
 	p.flush()
-	ending := Ending{Scheduled: p.scheduled.Load(), LoadTime: p.loadTime, Cause: cause}
+	ending := p.agenda.Ending(p.loadEnd, cause)
 	if futile := p.futile.Load(); futile != nil {
 		ending.NoAnswer = *futile
-	} else if !p.ExpectSilence && (cause == nil || errors.Is(cause, ErrDrained)) {
+	} else if !p.ExpectSilence && ending.Whole() {
 		ending.NoAnswer = p.watch.Silence()
-	}
-	// A load's last call is due some time before its end.
-	if p.Load.Timed() && ending.Scheduled != p.Load.Calls && (cause == nil || errors.Is(cause, ErrDrained)) {
-		ending.LoadTime = max(ending.LoadTime, p.Load.Duration)
 	}
 	return ending
 }
@@ -154,23 +125,22 @@ func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) (cause e
 		select {
 		case <-finished:
 			if cause == nil && p.halted.Load() {
-				return cmp.Or(context.Cause(ctx), ErrMaxRequests)
+				return cmp.Or(context.Cause(ctx), agenda.ErrMaxRequests)
 			}
 			return cause
 		case <-tick.C:
 			p.flush()
 		case <-drainFrom:
-			// A closed loop with think time numbers its last calls before they are due.
-			drainFrom, abort = nil, time.After(p.Drain+p.Load.Think)
+			drainFrom, abort = nil, time.After(p.Grace())
 		case <-stopped:
 			stopped, drainFrom, abort, cause = nil, nil, time.After(stopGrace), context.Cause(ctx)
 			p.halt()
 		case <-capped: // what is in flight has been paid for, so it may finish
-			capped, cause = nil, cmp.Or(cause, ErrMaxRequests)
+			capped, cause = nil, cmp.Or(cause, agenda.ErrMaxRequests)
 			p.halt()
 		case <-abort:
 			if stopped = nil; cause == nil {
-				cause = ErrDrained
+				cause = agenda.ErrDrained
 			}
 			p.halt()
 			p.Network.Abort()
@@ -186,21 +156,8 @@ func (p *Pool) Sent() (n int64) {
 	return n
 }
 
-// mayWrite takes one request out of MaxRequests.
-func (p *Pool) mayWrite() bool {
-	if p.MaxRequests == 0 {
-		return true
-	}
-	n := p.requests.Add(1)
-	if n == p.MaxRequests+1 {
-		p.halted.Store(true)
-		close(p.capped)
-	}
-	return n <= p.MaxRequests
-}
-
 // Scheduled is how many calls have fallen due so far.
-func (p *Pool) Scheduled() int64 { return p.scheduled.Load() }
+func (p *Pool) Scheduled() int64 { return p.agenda.Scheduled() }
 
 // connect opens n connections, a few at a time so as not to overflow the
 // server's backlog. It gives up at the first failure, which attempts will meet

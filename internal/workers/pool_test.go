@@ -16,6 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"stampede/internal/agenda"
 	"stampede/internal/clock"
 	"stampede/internal/futility"
 	"stampede/internal/request"
@@ -59,14 +60,14 @@ func configure(t testing.TB, address, policyText string, load schedule.Load) Con
 	policy, err := retry.ParsePolicy(policyText)
 	testkit.NoError(t, err)
 	return Config{
-		Load: load, Rules: retry.NewRules(policy, time.Minute, 0, 0), Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute,
+		Plan:    agenda.Plan{Load: load, Rules: retry.NewRules(policy, time.Minute, 0, 0), Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute},
 		Source:  request.NewSource(requests, 1, nil),
 		Network: transport.NewNetwork(transport.Options{}), Recorder: result.NewRecorder(nil, nil),
 	}
 }
 
 // run also checks what must hold on every way out.
-func run(ctx context.Context, t testing.TB, config Config) (*result.Run, Ending) {
+func run(ctx context.Context, t testing.TB, config Config) (*result.Run, agenda.Ending) {
 	t.Helper()
 	pool, err := New(ctx, config)
 	testkit.NoError(t, err)
@@ -183,7 +184,7 @@ func TestAFullQueueDropsCallsAndDrainEndsTheRest(t *testing.T) {
 	config.Limit, config.Drain = 2, 10*time.Millisecond
 	r, ending := run(t.Context(), t, config)
 	testkit.Equal(t, "dropped, cancelled", []int64{r.Calls.Dropped, r.Calls.Cancelled}, []int64{1998, 10_002})
-	testkit.Equal(t, "cause", ending.Cause, ErrDrained)
+	testkit.Equal(t, "cause", ending.Cause, agenda.ErrDrained)
 }
 
 func TestADeadlineEndsCallsThatNeverGotASlot(t *testing.T) {

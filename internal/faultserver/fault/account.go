@@ -28,6 +28,26 @@ type Account struct {
 	Series *hist.Series[Step] `json:"series"`
 }
 
+// Merge adds the account of a server that met another shard of the load, using up other.
+func (a *Account) Merge(other *Account) error {
+	a.Arrivals += other.Arrivals
+	a.Retries += other.Retries
+	a.EarlyRetries += other.EarlyRetries
+	a.Queue += other.Queue
+	a.PeakQueue += other.PeakQueue // only a stall queues in a shard, and it ends in all of them at once
+	a.WorkAbandoned += other.WorkAbandoned
+	a.Writes += other.Writes
+	a.WritesTwice += other.WritesTwice
+	a.WritesReplayed += other.WritesReplayed
+	a.WritesUnknown += other.WritesUnknown
+	a.Outcomes = hist.AddCounts(a.Outcomes, other.Outcomes)
+	return a.Series.Merge(other.Series, func(x, y Step) Step {
+		sum := x.Plus(y)
+		sum.Queue = x.Queue + y.Queue
+		return sum
+	})
+}
+
 // Step is the account of one stretch of time.
 type Step struct {
 	FirstTries int64 `json:"first_tries"`
@@ -65,7 +85,7 @@ func (b *books) add(now time.Duration, step Step) {
 
 func (b *books) arrive(now time.Duration, r *Request) {
 	b.Arrivals++
-	notBefore, isRetry := b.failed.take(r.Call)
+	notBefore, isRetry := b.forget(r)
 	if !isRetry {
 		b.add(now, Step{FirstTries: 1})
 		return
@@ -81,7 +101,7 @@ func (b *books) finish(now time.Duration, r *Request, o outcome.Outcome) {
 	b.outcomes[o]++
 	if o.IsStatus() && o < 400 {
 		if r.Named {
-			b.failed.take(r.Call)
+			b.forget(r)
 		}
 		return
 	}
@@ -90,7 +110,24 @@ func (b *books) finish(now time.Duration, r *Request, o outcome.Outcome) {
 	if o.IsStatus() {
 		notBefore = r.decidedAt + r.Answer.RetryAfter
 	}
-	b.failed.put(r.Call, notBefore)
+	b.expect(r, notBefore)
+}
+
+// expect notes that r's call may return, and the earliest that it should.
+func (b *books) expect(r *Request, notBefore time.Duration) {
+	if r.Recall != nil {
+		*r.Recall = 1 + int64(notBefore)
+	} else {
+		b.failed.put(r.Call, notBefore)
+	}
+}
+
+func (b *books) forget(r *Request) (notBefore time.Duration, expected bool) {
+	if r.Recall == nil {
+		return b.failed.take(r.Call)
+	}
+	notBefore, *r.Recall = time.Duration(*r.Recall-1), 0
+	return notBefore, notBefore >= 0
 }
 
 // write records a served write, unless its key has been seen before.

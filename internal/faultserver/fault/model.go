@@ -54,7 +54,7 @@ func (m *Model) Arrive(now time.Duration, r *Request) {
 	}
 	// A client that times out may be back before its leaving is noticed.
 	if m.pass(r); !r.Decided && r.Named {
-		m.books.failed.put(r.Call, 0)
+		m.books.expect(r, 0)
 	}
 }
 

@@ -1,6 +1,10 @@
 package fault
 
-import "time"
+import (
+	"net/http"
+	"strconv"
+	"time"
+)
 
 // Request is one arrival, as the model sees it.
 type Request struct {
@@ -10,6 +14,10 @@ type Request struct {
 	Write bool
 	Named bool // Call comes from a header, so no other call has it
 	Keyed bool // Call comes from an idempotency key
+
+	// Recall, if set, is where the model keeps what it knows of the call, in place
+	// of a table of its own. It starts at zero, and must go with every attempt.
+	Recall *int64
 
 	// Decided turns true when Answer is final. If that is later than Arrive,
 	// the model calls Notify.
@@ -39,6 +47,27 @@ type Answer struct {
 	Delivery  Delivery
 	DripGap   time.Duration
 	DripBytes int
+}
+
+// IsWrite reports whether a request with this method does its work again each time.
+func IsWrite(method string) bool { return method == http.MethodPost || method == http.MethodPatch }
+
+var servedBody = []byte(`{"ok":true}` + "\n")
+
+// Body is what the bundled server sends, unless that is a Stream.
+func (a *Answer) Body() []byte {
+	if a.Status == 0 {
+		return servedBody
+	}
+	return []byte(`{"status":` + strconv.Itoa(a.Status) + "}\n")
+}
+
+// AppendRetryAfter adds the value of the Retry-After header. HasRetryAfter must be true.
+func (a *Answer) AppendRetryAfter(out []byte) []byte {
+	if !a.RetryAt.IsZero() {
+		return a.RetryAt.UTC().AppendFormat(out, http.TimeFormat)
+	}
+	return strconv.AppendInt(out, int64(a.RetryAfter/time.Second), 10)
 }
 
 // Delivery is what happens to an answer on its way out.

@@ -53,6 +53,12 @@ type Spec struct {
 	make func() behavior
 }
 
+// Shared reports whether what the fault does to one request depends on the
+// others, so that one server must meet them all.
+func (s Spec) Shared() bool {
+	return slices.Contains([]string{"limit", "capacity", "contention"}, s.Name)
+}
+
 // String returns the fault in a form that Parse reads.
 func (s Spec) String() string { return s.text }
 

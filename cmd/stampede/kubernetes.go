@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"stampede/internal/fleet"
+	"stampede/internal/kube"
+	"stampede/internal/report"
+	"stampede/internal/result"
+	"stampede/internal/scenario"
+)
+
+// onCluster sends the load from pods.
+type onCluster struct{ *kube.Job }
+
+func (c onCluster) dryRun(cmd *cobra.Command, s *scenario.Scenario) error {
+	// Standard output holds YAML alone, for other tools to read.
+	return errors.Join(report.Plan(cmd.ErrOrStderr(), s), report.Requests(cmd.ErrOrStderr(), s), c.WriteManifests(cmd.OutOrStdout()))
+}
+
+func (c onCluster) run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) (err error) {
+	var leader fleet.Leader
+	stopMetrics, err := serveMetrics(s, leader.Progress)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+	if err := c.Check(cmd.Context()); err != nil {
+		return err
+	}
+	defer func() {
+		if left := c.Remove(); left != nil {
+			cmd.PrintErrln("stampede:", left)
+		}
+	}()
+	_ = report.Plan(chatter(cmd, s), s)
+	_, _ = fmt.Fprintf(chatter(cmd, s), "starting the Job %s\n", c.Name)
+	links, err := c.Start(cmd.Context(), func(pods int) { _, _ = fmt.Fprintf(chatter(cmd, s), "%d of %d pods running\n", pods, c.Pods) })
+	if err != nil {
+		return exitError{exitNoAnswer, err}
+	}
+	stopProgress := showProgress(cmd, s, leader.Progress)
+	file, err := leader.Run(cmd.Context(), links)
+	if stopProgress(); file == nil && err != nil {
+		return exitError{exitNoAnswer, err}
+	}
+	keep(file)
+	return err
+}
+
+// newPod is what each pod of --kubernetes runs.
+func newPod() *cobra.Command {
+	return &cobra.Command{
+		Use:    "pod",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			paths, _ := filepath.Glob(kube.ParcelFolder + "/[^.]*")
+			if paths == nil {
+				return errors.New("this command is for the pods that --kubernetes starts")
+			}
+			var pieces []io.Reader
+			for _, path := range paths {
+				piece, err := os.Open(path)
+				if err != nil {
+					return err
+				}
+				defer piece.Close()
+				pieces = append(pieces, piece)
+			}
+			return fleet.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), func(index, count int) (*scenario.Scenario, error) {
+				return scenario.Unpack(io.MultiReader(pieces...), index, count)
+			})
+		},
+	}
+}

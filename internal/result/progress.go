@@ -1,0 +1,42 @@
+package result
+
+import (
+	"time"
+
+	"stampede/internal/hist"
+)
+
+// Progress is a glance at a run that is under way.
+type Progress struct {
+	Label   string
+	Elapsed time.Duration // negative in the warm-up
+	Done    bool
+	// Sent is the first tries that have gone out. Attempts counts only those that have ended.
+	Sent     int64
+	Calls    Calls
+	Attempts Attempts
+	Traffic  *hist.Series[hist.Traffic]
+	Latency  hist.Sparse // of calls
+}
+
+// Progress reports on the events so far. Its latency covers the last few
+// intervals, which is cheap enough to do under the lock.
+func (r *Recorder) Progress() Progress {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := Progress{Traffic: r.traffic.Clone(), Latency: r.intervals.Sum(r.last-max(2*time.Second, r.intervals.Step), r.last+1)}
+	p.Calls, p.Attempts = r.totals()
+	return p
+}
+
+// Add takes in the progress of another shard, and leaves that as it was.
+func (p *Progress) Add(other Progress) {
+	if p.Traffic == nil {
+		p.Label, p.Elapsed, p.Done, p.Traffic = other.Label, other.Elapsed, other.Done, other.Traffic.Clone()
+	} else {
+		_ = p.Traffic.Merge(other.Traffic.Clone(), hist.Traffic.Plus) // recorders share one grid
+	}
+	p.Elapsed, p.Done, p.Sent, p.Latency = max(p.Elapsed, other.Elapsed), p.Done && other.Done, p.Sent+other.Sent, p.Latency.Plus(other.Latency)
+	p.Calls.add(other.Calls)
+	p.Attempts.add(other.Attempts)
+}

@@ -1,0 +1,78 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"stampede/internal/agenda"
+	"stampede/internal/request"
+	"stampede/internal/result"
+	"stampede/internal/retry"
+	"stampede/internal/scenario"
+	"stampede/internal/simulate"
+)
+
+// Simulate runs one policy of a simulated scenario.
+func Simulate(ctx context.Context, s *scenario.Scenario, policy retry.Policy) *result.Run {
+	return newSimulated(s, policy, nil).run(ctx)
+}
+
+// simulateAll runs as many policies at once as there are cores.
+func (r *Runner) simulateAll(ctx context.Context, log *result.Log) []*result.Run {
+	runs := make([]*result.Run, len(r.scenario.Policies))
+	var running errgroup.Group
+	if running.SetLimit(runtime.GOMAXPROCS(0)); log != nil {
+		running.SetLimit(1) // so that the lines come in the same order each time
+	}
+	for i, policy := range r.scenario.Policies {
+		running.Go(func() error {
+			t := newSimulated(r.scenario, policy, log)
+			r.progress[i].Store(new(t.progress))
+			runs[i] = t.run(ctx)
+			last := t.progress()
+			r.progress[i].Store(new(func() result.Progress { return last })) // lets go of the model
+			return nil
+		})
+	}
+	_ = running.Wait()
+	return runs
+}
+
+// simulated is one policy's run in virtual time.
+type simulated struct {
+	*simulate.Simulation
+	scenario *scenario.Scenario
+	done     atomic.Bool
+}
+
+func newSimulated(s *scenario.Scenario, policy retry.Policy, log *result.Log) *simulated {
+	recorder := result.NewRecorder(s.Requests.Names, log.ForRun(policy.String(), true))
+	config := simulate.Config{
+		Plan: planOf(s, policy, cmp.Or(askedInFlight(s), agenda.MaxUnderWay)), Faults: s.Faults, RoundTrip: s.RoundTrip,
+		Source: request.NewSource(s.Requests, s.Seed, s.AddsKey(policy)), Recorder: recorder, WatchEvery: watchEvery,
+	}
+	if len(s.AbortIf) > 0 {
+		config.Watch = func(elapsed time.Duration) error { return abortCause(s, recorder.Window(elapsed)) }
+	}
+	return &simulated{Simulation: simulate.New(config), scenario: s}
+}
+
+func (t *simulated) run(ctx context.Context) *result.Run {
+	ending, account := t.Run(ctx)
+	t.done.Store(true)
+	run := figures(t.scenario, &t.Plan, t.Recorder, ending)
+	run.Started, run.Server = simulate.Epoch, &account
+	return conclude(t.scenario, run)
+}
+
+func (t *simulated) progress() result.Progress {
+	p := t.Recorder.Progress()
+	p.Label, p.Done, p.Sent = t.Rules.Label, t.done.Load(), p.Attempts.Total-p.Attempts.Retries
+	p.Elapsed, p.Calls.Scheduled = t.Progress()
+	return p
+}
