@@ -4,7 +4,7 @@ FUZZTIME ?= 20s
 .PHONY: build test race lint fuzz bench science gate-accuracy test-conformance test-action test-browser test-nginx test-compose
 
 build:
-	go build -o bin/stampede ./cmd/stampede
+	CGO_ENABLED=0 go build -o bin/stampede ./cmd/stampede
 
 test:
 	go test ./...
@@ -35,6 +35,10 @@ test-nginx: build
 # Needs Docker with Compose v2, and ports 8080 and 8081.
 test-compose:
 	cd test && go test -count=1 ./compose
+
+# Needs kubectl and a throwaway cluster; see the top of test/kubernetes/kubernetes_test.go.
+test-kubernetes:
+	cd test && go test -count=1 -v ./kubernetes
 
 lint:
 	go vet ./...

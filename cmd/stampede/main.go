@@ -37,10 +37,8 @@ func interruptible() context.Context {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := newRoot()
+	root := newRoot(stdout, stderr)
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
@@ -54,18 +52,22 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitUsage
 }
 
-func newRoot() *cobra.Command {
+func newRoot(stdout, stderr io.Writer) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "stampede",
 		Short: "A load tester whose clients retry, as real ones do",
 		Example: `  stampede demo
   stampede run localhost:8080/health --rate 200 -d 30s --retry full`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetOut(stdout)
+	root.SetErr(stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	groupFlagsInHelp(root)
-	root.AddCommand(newDemo(), newRun(), newCompare(), newReport(), newDiff(), newPolicies(), newAudit(), newServe(), newSchema(), newPod())
+	root.AddCommand(newDemo(), newRun(), newCompare(), newTune(), newReport(), newDiff(), newPolicies(), newAudit(), newServe(), newSchema(), newVersion(), newPod())
+	addCompletions(root)
 	return root
 }

@@ -174,8 +174,8 @@ func (a *Agenda) Cancel(c *Call, now time.Duration) {
 func (a *Agenda) Halt(now time.Duration) {
 	a.more = false
 	for _, queue := range []*timerq.Queue[Call]{&a.ready, &a.sleeping} {
-		for c := range queue.Drain() {
-			a.Cancel(&c, now)
+		for queue.Len() > 0 {
+			a.Cancel(new(queue.Pop()), now)
 		}
 	}
 }

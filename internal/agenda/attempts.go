@@ -42,10 +42,10 @@ func (a *Agenda) MayWrite() bool {
 // fills in what e says of the call, and sets when the call is next due.
 func (a *Agenda) Decide(c *Call, attempt *retry.Attempt, began, done time.Duration, e *result.Event) {
 	if a.clients == nil {
-		e.Fate, e.Wait = a.plan.Rules.Decide(&c.Call, nil, *attempt, done)
+		e.Fate, e.Wait = a.plan.Rules.Decide(&c.Call, nil, attempt, done)
 	} else {
 		a.clientsMu.Lock()
-		e.Fate, e.Wait = a.plan.Rules.Decide(&c.Call, a.clientOf(c), *attempt, done)
+		e.Fate, e.Wait = a.plan.Rules.Decide(&c.Call, a.clientOf(c), attempt, done)
 		a.clientsMu.Unlock()
 	}
 	e.Call, e.Attempt, e.Outcome = c.Number, c.Attempts, attempt.Outcome

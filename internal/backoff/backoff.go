@@ -21,6 +21,9 @@ func (s Fixed) Wait(int, time.Duration, float64) time.Duration { return s.Delay 
 // Growth doubles from Base up to Cap.
 type Growth struct{ Base, Cap time.Duration }
 
+// Span returns g, for whichever strategy holds it.
+func (g Growth) Span() Growth { return g }
+
 // at is min(Cap, Base·2^(n−1)). Shifting Cap down cannot overflow at any n.
 func (g Growth) at(n int) time.Duration {
 	if g.Base > g.Cap>>(n-1) {

@@ -30,6 +30,7 @@ const (
 	Retry  = "retry"
 	Good   = "good"
 	Failed = "failed"
+	Faint  = "faint"
 )
 
 // Room around a plot that its labels need, in pixels.

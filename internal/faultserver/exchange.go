@@ -62,9 +62,9 @@ func (e *exchange) FlushError() error {
 
 func (e *exchange) drip(p []byte) (written int, err error) {
 	for written < len(p) && err == nil {
-		e.pause(e.Answer.DripGap)
+		e.pause(e.Answer.Drip.Gap)
 		var n int
-		n, err = e.ResponseWriter.Write(p[written:min(len(p), written+e.Answer.DripBytes)])
+		n, err = e.ResponseWriter.Write(p[written:min(len(p), written+e.Answer.Drip.Bytes)])
 		written += n
 	}
 	return written, err

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -45,9 +46,8 @@ func (c Condition) CheckRequest(names []string) error {
 func Judge(run *result.Run, thresholds []Condition) []result.Judgement {
 	judgements := make([]result.Judgement, len(thresholds))
 	for i, c := range thresholds {
+		judgements[i] = c.judge(run)
 		j := &judgements[i]
-		j.Threshold = c.text
-		j.Figure, j.Standing, j.Reason = c.judge(run)
 		// Figures from a load other than the one asked for prove nothing either way.
 		if cause := cmp.Or(run.NoAnswer, run.Shortfall); cause != "" {
 			j.Standing, j.Reason = result.Unknown, cause
@@ -65,12 +65,22 @@ type distribution interface {
 	Mean() time.Duration
 }
 
-func (c *Condition) judge(run *result.Run) (figure string, standing result.Standing, reason string) {
+// measured holds a value to the limit.
+func (c *Condition) measured(value float64) result.Judgement {
+	return result.Judgement{Threshold: c.text, Figure: c.format(value), Value: &value, Standing: standingOf(c.holds(value))}
+}
+
+// unmeasured is a judgement with no number behind it.
+func (c *Condition) unmeasured(figure string, standing result.Standing, reason string) result.Judgement {
+	return result.Judgement{Threshold: c.text, Figure: figure, Standing: standing, Reason: reason}
+}
+
+func (c *Condition) judge(run *result.Run) result.Judgement {
 	calls, attempts, latency := run.Calls, run.Attempts, distribution(run.Histograms[c.Measure])
 	if c.Request != "" {
 		at := slices.IndexFunc(run.Requests, func(r *result.Request) bool { return r.Name == c.Request })
 		if at < 0 {
-			return human.None, result.Unknown, "no request has that name"
+			return c.unmeasured(human.None, result.Unknown, "no request has that name")
 		}
 		calls, attempts, latency = run.Requests[at].Calls, run.Requests[at].Attempts, run.Requests[at].Histogram
 	}
@@ -87,7 +97,7 @@ func (c *Condition) judge(run *result.Run) (figure string, standing result.Stand
 		value = a.Goodput
 	case Sync:
 		if value = a.Sync; value == nil && attempts.Total > 0 {
-			return "no herd", standingOf(c.holds(0)), ""
+			return c.unmeasured("no herd", standingOf(c.holds(0)), "")
 		}
 	case Verdict, Recovery:
 		return c.judgeRecovery(a)
@@ -95,9 +105,9 @@ func (c *Condition) judge(run *result.Run) (figure string, standing result.Stand
 		return c.judgeLatency(latency, calls, run.Histograms[result.Lag])
 	}
 	if value == nil {
-		return human.None, result.Unknown, "there is no data"
+		return c.unmeasured(human.None, result.Unknown, "there is no data")
 	}
-	return c.format(*value), standingOf(c.holds(*value)), ""
+	return c.measured(*value)
 }
 
 func standingOf(holds bool) result.Standing {
@@ -107,23 +117,23 @@ func standingOf(holds bool) result.Standing {
 	return result.Failed
 }
 
-func (c *Condition) judgeRecovery(a result.Analysis) (string, result.Standing, string) {
+func (c *Condition) judgeRecovery(a result.Analysis) result.Judgement {
 	switch {
 	case a.Verdict == nil:
-		return human.None, result.Unknown, "no fault came and went under steady load"
+		return c.unmeasured(human.None, result.Unknown, "no fault came and went under steady load")
 	case *a.Verdict == result.Inconclusive:
-		return string(*a.Verdict), result.Unknown, "there is no clear verdict; let the load run for longer after the fault"
+		return c.unmeasured(string(*a.Verdict), result.Unknown, "there is no clear verdict; let the load run for longer after the fault")
 	case c.Metric == Verdict:
-		return string(*a.Verdict), standingOf((*a.Verdict == c.verdict) != (c.operator == "!=")), ""
+		return c.unmeasured(string(*a.Verdict), standingOf((*a.Verdict == c.verdict) != (c.operator == "!=")), "")
 	case a.RecoveryMS == nil:
-		return "never", result.Failed, "the verdict is " + string(*a.Verdict)
+		return c.unmeasured("never", result.Failed, "the verdict is "+string(*a.Verdict))
 	}
-	return c.format(*a.RecoveryMS), standingOf(c.holds(*a.RecoveryMS)), ""
+	return c.measured(*a.RecoveryMS)
 }
 
-func (c *Condition) judgeLatency(latency distribution, calls result.Calls, lag distribution) (string, result.Standing, string) {
+func (c *Condition) judgeLatency(latency distribution, calls result.Calls, lag distribution) result.Judgement {
 	if latency.Count() == 0 {
-		return human.None, result.Unknown, "there is no data"
+		return c.unmeasured(human.None, result.Unknown, "there is no data")
 	}
 	// Dropped and cancelled calls have no latency, and must not flatter the rest: they count as the slowest.
 	p := c.percentile
@@ -136,12 +146,25 @@ func (c *Condition) judgeLatency(latency distribution, calls result.Calls, lag d
 	}
 	switch figure := c.format(value); {
 	case p > 100:
-		return ">" + figure, result.Failed, human.Plural(calls.Dropped+calls.Cancelled, "call") + " never finished"
+		return c.unmeasured(">"+figure, result.Failed, human.Plural(calls.Dropped+calls.Cancelled, "call")+" never finished")
 	case 2*calls.Succeeded < calls.Scheduled && c.Measure != result.Lag:
-		return figure, result.Unknown, "most calls failed, so this is the latency of errors"
+		return c.unmeasured(figure, result.Unknown, "most calls failed, so this is the latency of errors")
 	case !c.holds(value) && c.holds(value-ours) && 2*ours > value && (c.Measure == result.Call || c.Measure == result.CallSucceeded):
-		return figure, result.Unknown, "stampede's own lag was " + human.MS(ours) + " of that"
-	default:
-		return figure, standingOf(c.holds(value)), ""
+		return c.unmeasured(figure, result.Unknown, "stampede's own lag was "+human.MS(ours)+" of that")
 	}
+	return c.measured(value)
+}
+
+// Miss is how far a judgement of c is from passing: 0 if it passed, and at most 1.
+func (c Condition) Miss(j result.Judgement) float64 {
+	const least = 1e-9 // a figure right on a strict limit
+	switch {
+	case j.Standing == result.Passed:
+		return 0
+	case j.Value == nil || j.Standing == result.Unknown:
+		return 1
+	case c.Metric == Success: // what matters is how many fail
+		return max(least, math.Abs(*j.Value-c.limit)/(2+0.01-*j.Value-c.limit))
+	}
+	return max(least, math.Abs(*j.Value-c.limit)/(*j.Value+c.limit+least))
 }

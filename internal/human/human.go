@@ -115,3 +115,11 @@ func Plain(text string) string {
 		return r
 	}, text)
 }
+
+// Word is a word that may have no data.
+func Word[T ~string](word *T) string {
+	if word == nil {
+		return None
+	}
+	return string(*word)
+}

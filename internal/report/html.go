@@ -17,6 +17,7 @@ var (
 	reportHTML string
 	//go:embed report.css
 	reportCSS  string
+	pageCSS    = template.CSS(chart.CSS + chart.PageCSS + reportCSS) // the product's own
 	reportPage = template.Must(template.New("").Funcs(template.FuncMap{"plain": human.Plain}).Parse(reportHTML))
 )
 
@@ -30,7 +31,7 @@ type htmlPage struct {
 	TableKey                             string
 	Sections                             []htmlSection
 	Runs                                 []htmlRun
-	Faults                               []string
+	Lists                                []htmlList
 	Command, Started                     string
 }
 
@@ -40,6 +41,12 @@ type htmlSection struct {
 	Keys         []htmlKey
 	Panels       []htmlPanel
 	Layout       string
+	Table        table
+}
+
+type htmlList struct {
+	Title, About string
+	Facts        facts
 }
 
 type htmlKey struct{ Class, Label string }
@@ -68,10 +75,10 @@ func writeHTML(out io.Writer, file *result.File) error {
 func newHTMLPage(file *result.File) htmlPage {
 	page := htmlPage{
 		Title: file.Scenario.Name, Finding: file.Finding, Setting: setting(file), Description: file.Scenario.Description, Simulated: file.Scenario.Simulated,
-		CSS:      template.CSS(chart.CSS + chart.PageCSS + reportCSS), // the product's own
-		Warnings: warnings(file), Thresholds: judgements(file.Runs), Faults: file.Scenario.Faults,
+		CSS:      pageCSS,
+		Warnings: warnings(file), Thresholds: judgements(file.Runs),
 		Tables: []table{comparison(file.Runs, mainColumns), extras(file.Runs)}, TableKey: mainColumnsKey,
-		Command: command(file), Started: file.Started.Format("2 January 2006, 15:04 MST"),
+		Command: command(file.Scenario), Started: file.Started.Format("2 January 2006, 15:04 MST"),
 	}
 	if len(file.Runs) > 0 {
 		page.Sections = sections(file.Runs)

@@ -76,7 +76,7 @@ func writeMarkdown(out io.Writer, file *result.File) error {
 		m.table(1, requests(run, 100))
 	}
 	// An indented block has no fence for the command to break out of.
-	m.WriteString("To repeat it:\n\n    " + command(file) + "\n\n</details>\n")
+	m.WriteString("To repeat it:\n\n    " + command(file.Scenario) + "\n\n</details>\n")
 	_, err := io.WriteString(out, m.String())
 	return err
 }
@@ -96,9 +96,9 @@ func judgements(runs []*result.Run) table {
 }
 
 // command is the one that repeats the run, quoted for a POSIX shell.
-func command(file *result.File) string {
-	words := make([]string, len(file.Scenario.Command))
-	for i, word := range file.Scenario.Command {
+func command(s result.Scenario) string {
+	words := make([]string, len(s.Command))
+	for i, word := range s.Command {
 		if words[i] = human.Plain(word); !plainWord.MatchString(words[i]) {
 			words[i] = "'" + strings.ReplaceAll(words[i], "'", `'\''`) + "'"
 		}

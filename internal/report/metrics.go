@@ -2,6 +2,7 @@ package report
 
 import (
 	"net/http"
+	"runtime"
 
 	"stampede/internal/metrics"
 	"stampede/internal/result"
@@ -10,6 +11,7 @@ import (
 // Metrics serves a test's progress to Prometheus.
 func Metrics(progress func() []result.Progress) http.Handler {
 	return metrics.Handler(func(sink metrics.Sink) {
+		sink.Gauge("go_goroutines", "Goroutines in stampede itself.", float64(runtime.NumGoroutine()))
 		for _, run := range progress() {
 			m, c := sink.With("policy", run.Label), run.Calls
 			m.Counter("stampede_calls_scheduled_total", "Calls that have fallen due.", c.Scheduled)

@@ -36,9 +36,7 @@ const mainColumnsKey = "amplif.: attempts per call. peak: most retries in 100 ms
 
 // extraColumns are shown only where some run has something to say in them.
 var extraColumns = []column{
-	{"verdict", func(r *result.Run) string {
-		return string(*cmp.Or(r.Analysis.Verdict, new(result.Verdict(human.None))))
-	}},
+	{"verdict", func(r *result.Run) string { return human.Word(r.Analysis.Verdict) }},
 	{"recovery", recoveryCell},
 	{"spend", func(r *result.Run) string { return human.Or(r.Analysis.Spend, money) }},
 	{"wasted", func(r *result.Run) string { return human.Or(r.Analysis.WastedSpend, money) }},

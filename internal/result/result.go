@@ -105,6 +105,7 @@ func (r *Run) CutShort() bool { return r.Partial && r.Stopped != Drained }
 type Judgement struct {
 	Threshold string   `json:"threshold"`
 	Figure    string   `json:"figure"`
+	Value     *float64 `json:"value"` // the figure as a number; a time is in milliseconds
 	Standing  Standing `json:"standing"`
 	Reason    string   `json:"reason,omitempty"`
 }

@@ -65,7 +65,7 @@ func TestPresetsReadTheirOwnHints(t *testing.T) {
 	} {
 		rules, a := rulesFor(t, c.policy), Attempt{Outcome: c.status, Idempotent: true}
 		rules.ReadHeader(&a, []byte(c.header+"\n"), time.Now)
-		testkit.Equal(t, c.policy+" "+c.header, fmt.Sprint(rules.Decide(new(Call), new(Client), a, 0)), c.want)
+		testkit.Equal(t, c.policy+" "+c.header, fmt.Sprint(rules.Decide(new(Call), new(Client), &a, 0)), c.want)
 	}
 }
 
@@ -73,7 +73,7 @@ func TestAHintPausesCurlsBackoff(t *testing.T) {
 	rules, call := rulesFor(t, "curl"), new(Call)
 	var got []time.Duration
 	for _, hinted := range []bool{false, true, false} {
-		_, wait := rules.Decide(call, nil, Attempt{Outcome: 503, HasHint: hinted, Hint: 9 * time.Second}, 0)
+		_, wait := rules.Decide(call, nil, &Attempt{Outcome: 503, HasHint: hinted, Hint: 9 * time.Second}, 0)
 		got = append(got, wait/time.Second)
 	}
 	testkit.Equal(t, "seconds", got, []time.Duration{1, 9, 2})
@@ -83,7 +83,7 @@ func TestPresetsBudgetsInATotalOutage(t *testing.T) {
 	for text, want := range map[string]int{"aws-classic": 100, "aws-2026": 35, "grpc": 4, "envoy": 3, "aws-2026:budget=none": 1000} {
 		rules, client, retries := rulesFor(t, text), new(Client), 0
 		for range 1000 {
-			if fate, _ := rules.Decide(new(Call), client, Attempt{Outcome: 503}, 0); fate == Retrying {
+			if fate, _ := rules.Decide(new(Call), client, &Attempt{Outcome: 503}, 0); fate == Retrying {
 				retries++
 			}
 		}

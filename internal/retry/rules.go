@@ -100,7 +100,7 @@ func (r *Rules) Release(call *Call, client *Client) {
 
 // Decide takes in an attempt that ended now. It returns the call's fate and,
 // if that is Retrying, how long to wait.
-func (r *Rules) Decide(call *Call, client *Client, a Attempt, now time.Duration) (Fate, time.Duration) {
+func (r *Rules) Decide(call *Call, client *Client, a *Attempt, now time.Duration) (Fate, time.Duration) {
 	r.Release(call, client)
 	call.Attempts++
 	switch {
@@ -112,10 +112,10 @@ func (r *Rules) Decide(call *Call, client *Client, a Attempt, now time.Duration)
 	if r.inform(client, call, a.Succeeded, now); a.Succeeded {
 		return Succeeded, 0
 	}
-	if fate := r.eligibility(call, client, &a, now); fate != Retrying {
+	if fate := r.eligibility(call, client, a, now); fate != Retrying {
 		return fate, 0
 	}
-	wait := r.wait(call, &a)
+	wait := r.wait(call, a)
 	switch {
 	case r.pastDeadline(call, now+wait), r.retriesFor > 0 && now+wait > call.Due+r.retriesFor:
 		return PastDeadline, 0

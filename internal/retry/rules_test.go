@@ -47,7 +47,7 @@ func TestDecide(t *testing.T) {
 	} {
 		rules := rulesFor(t, c.policy)
 		rules.Deadline = c.deadline
-		fate, wait := rules.Decide(new(Call), nil, c.attempt, s)
+		fate, wait := rules.Decide(new(Call), nil, &c.attempt, s)
 		if fate != c.fate || wait != c.wait {
 			t.Errorf("%s: got %v after %v, want %v after %v", name, fate, wait, c.fate, c.wait)
 		}
@@ -69,13 +69,13 @@ func TestTheDeadlineShortensAnAttempt(t *testing.T) {
 func TestTenSuccessesEarnExactlyOneRetry(t *testing.T) {
 	rules, client := rulesFor(t, "fixed:budget=10%,tokens=1"), new(Client)
 	fail := func() Fate {
-		fate, _ := rules.Decide(new(Call), client, serverError, 0)
+		fate, _ := rules.Decide(new(Call), client, &serverError, 0)
 		return fate
 	}
 	testkit.Equal(t, "with a full bucket", fail(), Retrying)
 	for range 10 {
 		testkit.Equal(t, "with less than a token", fail(), BudgetSpent)
-		rules.Decide(new(Call), client, Attempt{Outcome: 200, Succeeded: true}, 0)
+		rules.Decide(new(Call), client, &Attempt{Outcome: 200, Succeeded: true}, 0)
 	}
 	testkit.Equal(t, "after ten successes", fail(), Retrying)
 }
@@ -91,7 +91,7 @@ func TestAmplificationMatchesTheClosedForms(t *testing.T) {
 				for call, fate := new(Call), Retrying; fate == Retrying; attempts++ {
 					attempt := serverError
 					attempt.Succeeded = random.Float64() >= p
-					fate, _ = rules.Decide(call, client, attempt, 0)
+					fate, _ = rules.Decide(call, client, &attempt, 0)
 				}
 			}
 			testkit.Between(t, text, attempts/calls, want*0.99, want*1.01)
@@ -104,7 +104,7 @@ func TestTheBreakerOpensAndForgets(t *testing.T) {
 	try := func(succeeds bool, now time.Duration) Fate {
 		attempt := serverError
 		attempt.Succeeded = succeeds
-		fate, _ := rules.Decide(new(Call), client, attempt, now)
+		fate, _ := rules.Decide(new(Call), client, &attempt, now)
 		return fate
 	}
 	for _, now := range []time.Duration{0, 11 * time.Second, time.Hour} {

@@ -22,7 +22,7 @@ func waits(r *Rules, number int64) []float64 {
 	var all []float64
 	call := Call{Number: number}
 	for {
-		fate, wait := r.Decide(&call, new(Client), serverError, 0)
+		fate, wait := r.Decide(&call, new(Client), &serverError, 0)
 		if fate != Retrying {
 			return all
 		}

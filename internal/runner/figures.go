@@ -57,7 +57,7 @@ func figures(s *scenario.Scenario, plan *agenda.Plan, recorder *result.Recorder,
 
 // conclude analyses a run and gates it. A shard is gated once it is merged.
 func conclude(s *scenario.Scenario, run *result.Run) *result.Run {
-	if analysis.Analyze(run, s.Price); s.Shards() < 2 {
+	if analysis.Analyze(run, s.Price); s.Shards() == 0 {
 		run.Thresholds = gate.Judge(run, s.Thresholds)
 	}
 	return run

@@ -50,12 +50,13 @@ func (s *Scenario) readLoad(r *reader) {
 	case rampLength > 0:
 		load.Duration = min(load.Duration, rampLength)
 	case load.Duration == schedule.Forever && load.Calls == 0 && (rate > 0 || load.Closed() || load.HerdEvery > 0):
-		load.Duration = defaultDuration
+		load.Duration, s.OpenEnded = defaultDuration, true
 	}
 	if rate > 0 {
 		load.Stages = []schedule.Stage{{From: rate, To: rate, Length: load.Duration}}
 	}
 	s.Load, s.Cold = load, get(r, "cold", false, spec.Bool)
+	s.OwnClients = r.has("clients")
 	s.Clients = get(r, "clients", cmp.Or(load.Herd, concurrency, 1), spec.Int(1, maxHerd))
 	if s.checkLoad(r); s.Once {
 		s.Load, s.Cold, s.Clients = schedule.Load{Herd: 1, Duration: schedule.Forever}, true, 1

@@ -14,6 +14,7 @@ const maxPolicies = 32
 
 var defaultPolicies = map[Mode][]string{
 	Run:     {"none"},
+	Tune:    {"none"},
 	Compare: {"fixed", "exponential", "jittered", "full", "equal", "decorrelated"},
 }
 
@@ -32,16 +33,16 @@ func (s *Scenario) readPolicies(r *reader, mode Mode) {
 		r.refuse("retry", "that is more than the limit of %d policies", maxPolicies)
 	case mode == Compare && r.err == nil:
 		for _, policy := range s.Policies {
-			r.err = cmp.Or(r.err, s.checkCanRetry(policy))
+			r.err = cmp.Or(r.err, s.CheckCanRetry(policy))
 		}
 	}
 	label(s.Policies)
 	s.noteWrites()
 }
 
-// checkCanRetry refuses a policy that would lose a comparison only because it
+// CheckCanRetry refuses a policy that would lose a comparison only because it
 // never gets to retry.
-func (s *Scenario) checkCanRetry(policy retry.Policy) error {
+func (s *Scenario) CheckCanRetry(policy retry.Policy) error {
 	rules := s.Rules(policy)
 	writes, method := s.Requests.Count(s.holdsBack(policy))
 	switch {

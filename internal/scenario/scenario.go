@@ -35,13 +35,15 @@ type Scenario struct {
 	IdempotencyKey bool
 
 	Load          schedule.Load
-	InFlight      int // the user's limit on attempts in flight; zero if none was given
+	InFlight      int  // the user's limit on attempts in flight; zero if none was given
+	OpenEnded     bool // the user gave the load no length
 	Cold          bool
 	Drain, Settle time.Duration
 
 	Policies          []retry.Policy
 	Timeout, Deadline time.Duration // zero if the user gave none
 	Clients           int
+	OwnClients        bool // the user said how many
 	Faults            []fault.Spec
 	Seed              uint64
 
@@ -77,6 +79,7 @@ type Mode string
 const (
 	Run     Mode = "run"
 	Compare Mode = "compare"
+	Tune    Mode = "tune" // which is simulated, and whose first policy is the user's current one
 )
 
 // Build checks in and fills in the defaults. An error names its place.
@@ -123,7 +126,7 @@ func (s *Scenario) build(r *reader, mode Mode) error {
 	}
 	if r.err == nil {
 		s.readShards(r)
-		s.readSimulation(r)
+		s.readSimulation(r, mode)
 	}
 	if r.err != nil {
 		return r.err

@@ -21,8 +21,8 @@ const maxSimulated = 1e10
 // Simulated reports whether the scenario runs in virtual time.
 func (s *Scenario) Simulated() bool { return s.RoundTrip > 0 }
 
-func (s *Scenario) readSimulation(r *reader) {
-	if !get(r, "simulate", false, spec.Bool) {
+func (s *Scenario) readSimulation(r *reader, mode Mode) {
+	if !get(r, "simulate", false, spec.Bool) && mode != Tune {
 		r.refuseIfGiven("rtt", "this is for --simulate; for a real run, add --fault delay:time=...")
 		r.refuseIfGiven("spread", "this is for --simulate")
 		return
@@ -41,7 +41,7 @@ func (s *Scenario) readSimulation(r *reader) {
 	switch calls, _ := load.Expected(); {
 	case s.Once:
 		r.refuse("once", "a simulation has no real answer to show; leave this or --simulate out")
-	case len(s.Faults) == 0:
+	case len(s.Faults) == 0 && mode != Tune:
 		r.refuse("simulate", "nothing is sent to the URL, so say how the server behaves, as with --fault capacity:workers=50,service=50ms")
 	case r.has("spread") && load.Herd == 0:
 		r.refuse("spread", "there is no herd to spread; add --herd 1000")
@@ -50,7 +50,7 @@ func (s *Scenario) readSimulation(r *reader) {
 	case calls > maxSimulated:
 		r.refuse("simulate", "that is more than the limit of %s calls", human.Count(int64(maxSimulated)))
 	}
-	if !s.Bundled {
+	if !s.Bundled && mode != Tune {
 		s.Notes = append(s.Notes, "nothing is sent; the faults stand for the whole server")
 	}
 	if n, _ := s.Requests.Count(func(q *request.Request) bool { return q.Checks.NeedsAnswer() }); n > 0 {

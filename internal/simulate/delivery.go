@@ -22,8 +22,8 @@ func (s *Simulation) deliver(f *flight) {
 		expiry, untilBody = s.Rules.StreamExpiry(&f.call.Call, f.began), answer.Stream.Gap
 		f.outcome, sending = s.stream(f, expiry-heard)
 	case answer.Delivery == fault.Dripped:
-		untilBody = answer.DripGap
-		sending = answer.DripGap * time.Duration((len(answer.Body())+answer.DripBytes-1)/answer.DripBytes)
+		untilBody = answer.Drip.Gap
+		sending = answer.Drip.Gap * time.Duration((len(answer.Body())+answer.Drip.Bytes-1)/answer.Drip.Bytes)
 	}
 	switch answer.Delivery {
 	case fault.Reset:

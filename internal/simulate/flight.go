@@ -15,11 +15,11 @@ type flight struct {
 	fault.Request
 	call          agenda.Call
 	began, expiry time.Duration
-	place         int    // in Simulation.flying
+	place         int32  // in Simulation.flying
 	turn          uint32 // changes once the flight no longer waits for the server to decide
 
-	outcome   outcome.Outcome
 	firstByte time.Duration
+	outcome   outcome.Outcome
 	finished  bool // the model knows how it ended
 }
 
@@ -66,7 +66,7 @@ func (s *Simulation) send(c *agenda.Call) {
 		s.first = s.now
 	}
 	f := s.newFlight()
-	f.call, f.began, f.expiry, f.place, f.firstByte, f.finished = *c, s.now, expiry, len(s.flying), 0, false
+	f.call, f.began, f.expiry, f.place, f.firstByte, f.finished = *c, s.now, expiry, int32(len(s.flying)), 0, false
 	s.flying = append(s.flying, f)
 
 	s.Source.Pick(c.Number, &s.draft)

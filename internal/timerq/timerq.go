@@ -2,21 +2,25 @@
 package timerq
 
 import (
-	"iter"
+	"math"
 	"time"
 )
 
 // Queue gives up its values by when they are due, and those due together in
-// the order that they came. Most come in order, after some constant delay, and
-// simply join a line; only the others pay for a heap. The zero value is empty.
+// the order that they came. The zero value is empty.
+//
+// A heap of a million entries misses the cache at every level, so few go into
+// one. Those that come in order, as after a constant delay, join a line. Those
+// that are not due soon lie unsorted in a calendar until they are.
 type Queue[T any] struct {
-	line   paged[entry[T]]
-	heap   paged[entry[T]]
-	pushes uint64
+	line     line[entry[T]]
+	heap     heap[T]
+	calendar calendar[T]
+	pushes   uint64
+	length   int
 	// The first value is due at next, and is in the heap or else in the line.
 	next   time.Duration
 	inHeap bool
-	length int
 }
 
 type entry[T any] struct {
@@ -38,34 +42,30 @@ func (q *Queue[T]) Next() (time.Duration, bool) { return q.next, q.length > 0 }
 // Peek returns the first value. The queue must not be empty.
 func (q *Queue[T]) Peek() *T {
 	if q.inHeap {
-		return &q.heap.at(0).value
+		return &q.heap[0].value
 	}
 	return &q.line.at(0).value
 }
 
-// arity makes the heap shallow, since with a million entries each level misses the cache.
-const arity = 4
+// smallHeap is a size at which a heap is as quick as the calendar.
+const smallHeap = 16
 
 // Push adds a value.
 func (q *Queue[T]) Push(due time.Duration, value T) {
+	q.pushes++
 	inOrder := q.line.length == 0 || due >= q.line.at(q.line.length-1).due
-	if q.length == 0 || due < q.next {
+	if q.length++; q.length == 1 || due < q.next {
 		q.next, q.inHeap = due, !inOrder
 	}
-	q.length++
-	q.pushes++
 	var place *entry[T]
-	if inOrder {
+	switch {
+	case inOrder:
 		place = q.line.grow()
-	} else {
-		place = q.heap.grow()
-		for hole := q.heap.length - 1; hole > 0; hole = (hole - 1) / arity {
-			parent := q.heap.at((hole - 1) / arity)
-			if parent.due <= due {
-				break
-			}
-			*place, place = *parent, parent
-		}
+	case len(q.heap) >= smallHeap && dayOf(due) > q.next:
+		place = q.calendar.add(due)
+	}
+	if place == nil {
+		place = q.heap.open(due, q.pushes)
 	}
 	place.due, place.order, place.value = due, q.pushes, value
 }
@@ -74,49 +74,24 @@ func (q *Queue[T]) Push(due time.Duration, value T) {
 func (q *Queue[T]) Pop() T {
 	first := *q.Peek()
 	if q.length--; q.inHeap {
-		q.sink()
+		q.heap.dropFirst()
 	} else {
 		q.line.dropFirst()
 	}
-	if q.inHeap = q.heap.length > 0 && (q.line.length == 0 || q.heap.at(0).before(q.line.at(0))); q.inHeap {
-		q.next = q.heap.at(0).due
-	} else if q.length > 0 {
-		q.next = q.line.at(0).due
+	for q.findFirst(); q.calendar.startsBy(q.next); q.findFirst() {
+		q.calendar.moveFirstDay(&q.heap)
 	}
 	return first
 }
 
-// sink fills the top of the heap from below.
-func (q *Queue[T]) sink() {
-	end := q.heap.length - 1
-	place, last := q.heap.at(0), q.heap.at(end)
-	for child := uint(1); child < end; {
-		least, hole := q.heap.at(child), child
-		for other := child + 1; other < min(child+arity, end); other++ {
-			if sibling := q.heap.at(other); sibling.before(least) {
-				least, hole = sibling, other
-			}
-		}
-		if !least.before(last) {
-			break
-		}
-		*place, place, child = *least, least, arity*hole+1
-	}
-	*place = *last
-	q.heap.dropLast()
-}
-
-// Drain empties the queue, and yields its values in no particular order.
-func (q *Queue[T]) Drain() iter.Seq[T] {
-	old := *q
-	*q = Queue[T]{}
-	return func(yield func(T) bool) {
-		for _, part := range []*paged[entry[T]]{&old.line, &old.heap} {
-			for i := range part.length {
-				if !yield(part.at(i).value) {
-					return
-				}
-			}
-		}
+func (q *Queue[T]) findFirst() {
+	q.inHeap = len(q.heap) > 0 && (q.line.length == 0 || q.heap[0].before(q.line.at(0)))
+	switch {
+	case q.inHeap:
+		q.next = q.heap[0].due
+	case q.line.length > 0:
+		q.next = q.line.at(0).due
+	default:
+		q.next = math.MaxInt64
 	}
 }

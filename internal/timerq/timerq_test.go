@@ -24,6 +24,7 @@ func TestValuesLeaveByTimeAndThenInOrderOfArrival(t *testing.T) {
 			if round%2 == 1 { // mostly in order
 				it.due = time.Duration(100*round + i/10 - i%7/6)
 			}
+			it.due <<= round % 3 * 16 // within a day, over days, and over years
 			q.Push(it.due, it)
 			want = append(want, it)
 		}
@@ -32,7 +33,11 @@ func TestValuesLeaveByTimeAndThenInOrderOfArrival(t *testing.T) {
 			testkit.Equal(t, "popped", q.Pop(), want[0])
 			want = want[1:]
 		}
-		testkit.Between(t, "pages", len(q.heap.pages)+len(q.line.pages), 0, q.Len()/pageSize+3)
+		testkit.Between(t, "pages", len(q.line.pages), 0, q.Len()/pageSize+3)
 	}
-	testkit.Equal(t, "drained", len(slices.Collect(q.Drain())), len(want))
+	for _, it := range want {
+		due, _ := q.Next()
+		testkit.Equal(t, "last to go", item{due, q.Pop().order}, it)
+	}
+	testkit.Equal(t, "days left", len(q.calendar.order), 0)
 }

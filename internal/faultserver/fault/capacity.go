@@ -1,11 +1,11 @@
 package fault
 
 import (
-	"container/list"
 	"net/http"
 	"time"
 
 	"stampede/internal/spec"
+	"stampede/internal/timerq"
 )
 
 // capacity is a pool of workers behind a first-in, first-out queue. By default
@@ -15,7 +15,10 @@ type capacity struct {
 	idle, maxQueue int
 	service        time.Duration
 	dropAbandoned  bool
-	queue          *list.List
+
+	queue   timerq.Queue[*Request] // may hold some that were dropped
+	waiting int
+	finish  func(*Model, *Request)
 }
 
 func readCapacity(s *spec.Spec) func() behavior {
@@ -27,7 +30,7 @@ func readCapacity(s *spec.Spec) func() behavior {
 	}
 	return func() behavior {
 		f := settings
-		f.queue = list.New()
+		f.finish = f.served
 		return &f
 	}
 }
@@ -38,32 +41,43 @@ func (f *capacity) meet(m *Model, r *Request) {
 		m.discard(r)
 	case f.idle > 0:
 		f.idle--
-		f.serve(m, r)
-	case f.queue.Len() >= f.maxQueue:
+		m.after(f.service, r, f.finish)
+	case f.waiting >= f.maxQueue:
 		m.answer(r, http.StatusServiceUnavailable)
 	default:
-		place := f.queue.PushBack(r)
-		m.books.queue(m.now, +1)
+		f.queue.Push(m.now, r)
+		f.count(m, +1)
 		if f.dropAbandoned {
-			r.onLeave = func() { m.discard(f.take(m, place)) }
+			r.onLeave = func() {
+				f.count(m, -1)
+				m.discard(r)
+				f.skipDropped()
+			}
 		}
 	}
 }
 
-func (f *capacity) take(m *Model, place *list.Element) *Request {
-	r := f.queue.Remove(place).(*Request)
-	r.onLeave = nil
-	m.books.queue(m.now, -1)
-	return r
+func (f *capacity) count(m *Model, change int) {
+	f.waiting += change
+	m.books.queue(m.now, int64(change))
 }
 
-func (f *capacity) serve(m *Model, r *Request) {
-	m.after(f.service, func() {
-		if next := f.queue.Front(); next != nil {
-			f.serve(m, f.take(m, next))
-		} else {
-			f.idle++
-		}
-		m.pass(r)
-	})
+func (f *capacity) skipDropped() {
+	for f.dropAbandoned && f.queue.Len() > 0 && (*f.queue.Peek()).left {
+		f.queue.Pop()
+	}
+}
+
+// served passes r on, and gives its worker the next request.
+func (f *capacity) served(m *Model, r *Request) {
+	if f.waiting == 0 {
+		f.idle++
+	} else {
+		next := f.queue.Pop()
+		next.onLeave = nil
+		f.skipDropped()
+		f.count(m, -1)
+		m.after(f.service, next, f.finish)
+	}
+	m.pass(r)
 }

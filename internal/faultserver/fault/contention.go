@@ -27,15 +27,15 @@ func (f *contention) meet(m *Model, r *Request) {
 	for i := range legs {
 		legs[i] = time.Duration(math.Abs(float64(f.leg) + float64(f.sd)*m.current.random.NormFloat64()))
 	}
-	m.after(legs[0], func() {
+	m.after(legs[0], r, func(m *Model, r *Request) {
 		read := f.version
-		m.after(legs[1]+legs[2], func() {
+		m.after(legs[1]+legs[2], r, func(m *Model, r *Request) {
 			if f.version != read {
-				m.after(legs[3], func() { m.answer(r, http.StatusConflict) })
+				m.after(legs[3], r, func(m *Model, r *Request) { m.answer(r, http.StatusConflict) })
 				return
 			}
 			f.version++
-			m.after(legs[3], func() { m.pass(r) })
+			m.after(legs[3], r, (*Model).pass)
 		})
 	})
 }

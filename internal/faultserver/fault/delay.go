@@ -35,5 +35,5 @@ func readDelay(s *spec.Spec) func() behavior {
 func (f delay) meet(m *Model, r *Request) {
 	z := m.current.random.NormFloat64()
 	wait := float64(f.time)*math.Exp(f.sigma*z) + float64(f.sd)*z
-	m.after(time.Duration(min(max(0, wait), float64(spec.MaxDuration))), func() { m.pass(r) })
+	m.after(time.Duration(min(max(0, wait), float64(spec.MaxDuration))), r, (*Model).pass)
 }

@@ -55,12 +55,12 @@ func (f rateLimit) meet(m *Model, r *Request) {
 type quota struct {
 	window          time.Duration
 	allowance, used int
-	ends            time.Time
+	ends            *time.Time
 }
 
 func (f *quota) meet(m *Model, r *Request) {
-	if now := m.Epoch.Add(m.now); !now.Before(f.ends) {
-		f.ends, f.used = now.Truncate(f.window).Add(f.window), 0
+	if now := m.Epoch.Add(m.now); f.ends == nil || !now.Before(*f.ends) {
+		f.ends, f.used = new(now.Truncate(f.window).Add(f.window)), 0
 	}
 	if f.used < f.allowance {
 		f.used++
@@ -80,7 +80,12 @@ func (f *concurrencyLimit) meet(m *Model, r *Request) {
 		return
 	}
 	f.free--
-	r.onFinish = append(r.onFinish, func() { f.free++ })
+	earlier := r.onFinish
+	r.onFinish = func() {
+		if f.free++; earlier != nil {
+			earlier()
+		}
+	}
 	m.pass(r)
 }
 

@@ -31,9 +31,11 @@ type Model struct {
 	books     books
 }
 
+// timer is work on a request, or on none. The two are apart so that a fault
+// need not allocate a closure for each request.
 type timer struct {
-	due  time.Duration
-	fire func()
+	work    func(*Model, *Request)
+	request *Request
 }
 
 // NewModel returns a model at time zero.
@@ -111,11 +113,11 @@ func (m *Model) Wrote(r *Request, what Forwarded) {
 func (m *Model) Advance(now time.Duration) {
 	for due, ok := m.timers.Next(); ok && due <= now; due, ok = m.timers.Next() {
 		t := m.timers.Pop()
-		m.now = max(m.now, t.due)
+		m.now = max(m.now, due)
 		if stalled := m.stalledBy(); stalled != nil {
-			stalled.hold(m, t.fire)
+			stalled.hold(m, t)
 		} else {
-			t.fire()
+			t.work(m, t.request)
 		}
 	}
 	m.now = max(m.now, now)
@@ -165,13 +167,13 @@ func (m *Model) discard(r *Request) {
 	r.release()
 }
 
-func (m *Model) after(d time.Duration, fire func()) {
-	m.timers.Push(m.now+d, timer{m.now + d, fire})
+func (m *Model) after(d time.Duration, r *Request, work func(*Model, *Request)) {
+	m.timers.Push(m.now+d, timer{work, r})
 }
 
 func (r *Request) release() {
-	for _, release := range r.onFinish {
-		release()
+	if r.onFinish != nil {
+		r.onFinish()
 	}
 	r.onFinish, r.onLeave = nil, nil
 }

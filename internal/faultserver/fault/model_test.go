@@ -104,7 +104,7 @@ func TestAQuotaEndsOnAWholeSecond(t *testing.T) {
 	b := newBench(t, "limit:rate=3,window=1s")
 	b.Epoch = time.Unix(100, 700e6)
 	requests := b.send(0, 5)
-	testkit.Equal(t, "served, and when to return", []any{served(requests), requests[4].Answer.RetryAt}, []any{3, time.Unix(101, 0)})
+	testkit.Equal(t, "served, and when to return", []any{served(requests), *requests[4].Answer.RetryAt}, []any{3, time.Unix(101, 0)})
 	testkit.Equal(t, "served around the edge", []int{served(b.send(299*ms, 5)), served(b.send(300*ms, 5))}, []int{0, 3})
 }
 

@@ -10,43 +10,39 @@ import (
 type Request struct {
 	// Call is the same on every attempt of one call; zero if it cannot be told.
 	Call uint64
+	// Recall, if set, is where the model keeps what it knows of the call, in place
+	// of a table of its own. It starts at zero, and must go with every attempt.
+	Recall *int64
 	// Write marks a request that does its work again each time, unless Keyed.
 	Write bool
 	Named bool // Call comes from a header, so no other call has it
 	Keyed bool // Call comes from an idempotency key
 
-	// Recall, if set, is where the model keeps what it knows of the call, in place
-	// of a table of its own. It starts at zero, and must go with every attempt.
-	Recall *int64
-
+	left bool
 	// Decided turns true when Answer is final. If that is later than Arrive,
 	// the model calls Notify.
 	Decided bool
 	Notify  func()
 	Answer  Answer
 
-	ahead     []*instance // the faults still to meet
-	decidedAt time.Duration
-	left      bool
-	onLeave   func()
-	onFinish  []func()
+	ahead             []*instance // the faults still to meet
+	decidedAt         time.Duration
+	onLeave, onFinish func()
 }
 
-// Answer is what the driver is to send.
+// Answer is what the driver is to send. It is small, since a million may be held.
 type Answer struct {
 	// Status is zero if the request is served, and the service's own answer applies.
 	Status   int
 	Replayed bool // served before under the same key, so the work was not done again
+	Delivery Delivery
 
-	RetryAfter    time.Duration // whole seconds
 	HasRetryAfter bool
-	RetryAt       time.Time // if set, sent in place of RetryAfter
+	RetryAfter    time.Duration
+	RetryAt       *time.Time // if set, sent in place of RetryAfter
 
 	Stream *Stream // if set, the answer to a request that is served
-
-	Delivery  Delivery
-	DripGap   time.Duration
-	DripBytes int
+	Drip   *Drip   // if Delivery is Dripped
 }
 
 // IsWrite reports whether a request with this method does its work again each time.
@@ -64,7 +60,7 @@ func (a *Answer) Body() []byte {
 
 // AppendRetryAfter adds the value of the Retry-After header. HasRetryAfter must be true.
 func (a *Answer) AppendRetryAfter(out []byte) []byte {
-	if !a.RetryAt.IsZero() {
+	if a.RetryAt != nil {
 		return a.RetryAt.UTC().AppendFormat(out, http.TimeFormat)
 	}
 	return strconv.AppendInt(out, int64(a.RetryAfter/time.Second), 10)

@@ -5,6 +5,7 @@ package fault
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"stampede/internal/spec"
 )
@@ -39,10 +40,13 @@ var Kinds = []Kind{
 	{"contention:leg=10ms,sd=2ms", "one row under optimistic locking: 409 on conflict", readContention},
 }
 
-// Name is the word that a fault of this kind starts with.
-func (k Kind) Name() string {
-	s, _ := spec.Parse(k.Example)
-	return s.Name
+// Names lists the words that faults start with, in the order of Kinds.
+func Names() []string {
+	names := make([]string, len(Kinds))
+	for i, kind := range Kinds {
+		names[i], _, _ = strings.Cut(kind.Example, ":")
+	}
+	return names
 }
 
 // Spec is a fault as the user described it. It has no state.
@@ -59,6 +63,9 @@ func (s Spec) Shared() bool {
 	return slices.Contains([]string{"limit", "capacity", "contention"}, s.Name)
 }
 
+// Hints reports whether the fault can send Retry-After.
+func (s Spec) Hints() bool { return s.Name == "limit" || strings.Contains(s.text, "retry-after=") }
+
 // String returns the fault in a form that Parse reads.
 func (s Spec) String() string { return s.text }
 
@@ -68,10 +75,7 @@ func Parse(text string) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	names := make([]string, len(Kinds))
-	for i, kind := range Kinds {
-		names[i] = kind.Name()
-	}
+	names := Names()
 	at := slices.Index(names, s.Name)
 	if at < 0 {
 		return Spec{}, spec.Unknown("fault", s.Name, names)

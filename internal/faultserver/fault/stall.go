@@ -9,7 +9,7 @@ import (
 // stall stops the server, as a long pause or a lost database does. Arrivals
 // wait at the door and work under way freezes; at the end, all of it proceeds.
 type stall struct {
-	held  []func()
+	held  []timer
 	armed time.Duration // the end of the last burst that a release was set for
 }
 
@@ -19,27 +19,27 @@ func readStall(*spec.Spec) func() behavior {
 
 func (f *stall) meet(m *Model, r *Request) {
 	m.books.queue(m.now, +1)
-	m.current.hold(m, func() {
+	m.current.hold(m, timer{func(m *Model, r *Request) {
 		m.books.queue(m.now, -1)
 		m.pass(r)
-	})
+	}, r})
 }
 
 // hold keeps work until this burst of the stall ends.
-func (f *instance) hold(m *Model, work func()) {
+func (f *instance) hold(m *Model, work timer) {
 	s := f.behavior.(*stall)
 	if end, _ := f.burstEnd(m.now); end != s.armed && end != Never {
 		s.armed = end
-		m.after(end-m.now, s.release)
+		m.after(end-m.now, nil, s.release)
 	}
 	s.held = append(s.held, work)
 }
 
-func (f *stall) release() {
+func (f *stall) release(m *Model, _ *Request) {
 	held := f.held
 	f.held = nil
-	for _, work := range held {
-		work()
+	for _, t := range held {
+		t.work(m, t.request)
 	}
 }
 

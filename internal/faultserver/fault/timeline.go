@@ -46,7 +46,7 @@ func (m *Model) Replace(now time.Duration, faults []Spec) {
 	m.Add(now, faults)
 	for _, fault := range old {
 		if s, ok := fault.behavior.(*stall); ok {
-			s.release()
+			s.release(m, nil)
 		}
 	}
 }
@@ -93,6 +93,7 @@ func (m *Model) Faults() []Status {
 func (m *Model) Flush(now time.Duration) {
 	m.Replace(now, nil)
 	for m.timers.Len() > 0 {
-		m.timers.Pop().fire()
+		t := m.timers.Pop()
+		t.work(m, t.request)
 	}
 }

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"stampede/internal/result"
+	"stampede/internal/testkit"
+)
+
+// runShards runs every shard at once, and returns their results and their logs.
+func runShards(t *testing.T, count int, args ...string) (results, logs []string) {
+	t.Helper()
+	dir := t.TempDir()
+	var running sync.WaitGroup
+	for i := range count {
+		results, logs = append(results, filepath.Join(dir, fmt.Sprint(i, ".json"))), append(logs, filepath.Join(dir, fmt.Sprint(i, ".log")))
+		own := append(slices.Clone(args), "--shard", fmt.Sprintf("%d/%d", i, count), "-o", results[i], "--log", logs[i])
+		running.Go(func() {
+			var out output
+			if code := execute(t.Context(), own, &out, &out); code != 0 {
+				t.Errorf("shard %d exited with %d\n%s", i, code, &out)
+			}
+		})
+	}
+	running.Wait()
+	return results, logs
+}
+
+type loggedAttempt struct {
+	Call, Attempt int
+	WaitMS        float64 `json:"wait_ms"`
+	LatencyMS     float64 `json:"latency_ms"`
+}
+
+func readLogs(t *testing.T, paths ...string) (lines []loggedAttempt) {
+	t.Helper()
+	for _, path := range paths {
+		for text := range strings.Lines(testkit.Read(t, path)) {
+			var line loggedAttempt
+			testkit.NoError(t, json.Unmarshal([]byte(text), &line))
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func TestFourShardsSendWhatOneProcessSends(t *testing.T) {
+	t.Parallel()
+	data := testkit.File(t, "users.csv", "user\nann\nbob\ncy\ndee\ned\n")
+	for _, load := range []string{"--rate 2000 --arrivals poisson --herd 21 -n 403", "-c 6 -n 403"} {
+		var sent, waits [2][]string
+		for i, count := range []int{1, 4} {
+			server := newTarget(t, func(w http.ResponseWriter, r *http.Request) {
+				if strings.HasSuffix(r.URL.Path, "7") {
+					w.WriteHeader(http.StatusServiceUnavailable)
+				}
+			})
+			results, logs := runShards(t, count, append(strings.Fields(load), "run", server.URL+"/{{data.user}}/{{random 1 1000}}/{{seq}}",
+				"--data", data, "--retry", "full:base=5ms,retries=2", "--seed", "9", "--threshold", "success>=100%")...)
+			requests, _ := server.seen()
+			for _, r := range requests {
+				sent[i] = append(sent[i], r.URL.Path)
+			}
+			var latencies []float64
+			for _, line := range readLogs(t, logs...) {
+				waits[i], latencies = append(waits[i], fmt.Sprint(line.Call, line.Attempt, line.WaitMS)), append(latencies, line.LatencyMS)
+			}
+			slices.Sort(sent[i])
+			slices.Sort(waits[i])
+			slices.Sort(latencies)
+			if count == 1 {
+				continue
+			}
+			// No shard failed the threshold by itself; the whole does.
+			file, _ := measured(t, 1, append([]string{"report"}, results...)...)
+			run := file.Runs[0]
+			testkit.Equal(t, "calls and attempts", []int64{run.Calls.Scheduled, run.Attempts.Total}, []int64{403, int64(len(requests))})
+			for p, got := range map[float64]*float64{0.5: run.LatencyMS[result.Attempt].P50, 0.99: run.LatencyMS[result.Attempt].P99} {
+				rank := int(math.Round(p * float64(len(latencies))))
+				testkit.Between(t, fmt.Sprint("quantile ", p), *got, latencies[rank-1]*0.999-0.002, latencies[rank]*1.001+0.002)
+			}
+		}
+		testkit.Equal(t, load+": requests", sent[1], sent[0])
+		testkit.Equal(t, load+": waits", waits[1], waits[0])
+	}
+}
+
+func TestReportRefusesShardsThatDoNotBelongTogether(t *testing.T) {
+	t.Parallel()
+	args := []string{"run", "--fault", "delay:time=1ms", "--herd", "8"}
+	own, _ := runShards(t, 2, args...)
+	other := func(more ...string) string {
+		results, _ := runShards(t, 2, append(slices.Clone(args), more...)...)
+		return results[1]
+	}
+	for cause, path := range map[string]string{
+		"given twice": own[0], "its seed is 5": other("--seed", "5"), "its load is": other("--herd", "9"), "its policy is full": other("--retry", "full"),
+		"in its time limits": other("--timeout", "9s"), "without --shard": "testdata/format1.json",
+	} {
+		_, stderr := stampede(t, 2, "report", own[0], path)
+		testkit.Contains(t, stderr, cause)
+	}
+	file, summary := measured(t, 3, "report", own[1], "--threshold", "success>50%")
+	testkit.Equal(t, "partial", file.Runs[0].Partial, true)
+	testkit.Contains(t, summary, "shard 0 of 2 is missing")
+	_, stderr := stampede(t, 2, "diff", own[0], own[1])
+	testkit.Contains(t, stderr, "merge them first")
+}
+
+func TestWhatCannotBeSplitIsRefused(t *testing.T) {
+	for flags, advice := range map[string]string{
+		"--shard 0/4 --fault capacity":                 "run one stampede serve --fault capacity",
+		"--shard 0/4 --retry full:budget=10%":          "use --clients 4 or more",
+		"--shard 0/4 -c 3":                             "-c is shared out",
+		"--shard 4/4":                                  "0/4 to 3/4",
+		"--start-at 2001-01-01T00:00:00Z":              "that time passed",
+		"--start-at 12:00":                             "RFC 3339",
+		"--kubernetes 2":                               "add --image",
+		"--image x":                                    "this is for --kubernetes",
+		"--kubernetes 2 --image x --fault limit":       "cannot be split",
+		"--kubernetes 2 --image x --log attempts.json": "run with --shard",
+	} {
+		_, stderr := stampede(t, 2, append([]string{"run", testkit.ClosedAddress()}, strings.Fields(flags)...)...)
+		testkit.Contains(t, stderr, advice)
+	}
+}
+
+func TestNothingIsSentBeforeTheStart(t *testing.T) {
+	t.Parallel()
+	start := time.Now().Add(3 * time.Second)
+	server := newTarget(t, func(http.ResponseWriter, *http.Request) {
+		if early := time.Until(start); early > time.Millisecond {
+			t.Errorf("a call came %s early", early)
+		}
+	})
+	runShards(t, 2, "run", server.URL, "--herd", "10", "--start-at", start.Format(time.RFC3339Nano))
+	testkit.Equal(t, "calls", server.count(), 10)
+}
+
+func TestADryRunPrintsManifestsWithNoSecret(t *testing.T) {
+	t.Setenv("TOKEN", "hunter2")
+	stdout, stderr := stampede(t, 0, "run", "api.test/?k=hunter2", "-H", "A: {{env.TOKEN}}", "--kubernetes", "3", "--image", "stampede:1", "--dry-run")
+	testkit.Contains(t, stdout, "kind: Job", "completionMode: Indexed", "completions: 3", "restartPolicy: Never", "runAsNonRoot: true", "kind: Secret", "***")
+	if strings.Contains(stdout+stderr, "hunter2") || strings.Contains(stdout, "H4sI") { // how gzip starts, in base64
+		t.Errorf("a secret shows:\n%s%s", stdout, stderr)
+	}
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"stampede/internal/result"
+	"stampede/internal/scenario"
+	"stampede/internal/testkit"
+)
+
+func simulated(t *testing.T, wantCode int, flags string) *result.Run {
+	t.Helper()
+	file, _ := measured(t, wantCode, strings.Fields("run --simulate --seed 1 "+flags)...)
+	return file.Runs[0]
+}
+
+func TestEachFaultEndsAttemptsInSimulationAsOverRealHTTP(t *testing.T) {
+	t.Parallel()
+	for _, flags := range []string{
+		"--fault status:code=404", "--fault reset", "--fault truncate", "--fault lose-reply --body x --idempotency-key", "--fault drip:gap=5ms,bytes=4",
+		"--fault hang --timeout 50ms", "--fault drip:gap=1s --timeout 300ms", "--fault status:code=429,retry-after=1h",
+		"--fault stream:events=3,gap=1ms", "--fault stream:events=3,gap=1ms,end=error", "--fault stream:events=3,gap=1ms,end=break",
+		"--fault status:code=404 --check status=404", "--fault status:code=503 --max-attempts 3 -c 1", "--fault stall --drain 100ms",
+	} {
+		flags += " --herd 4 --retry fixed:delay=1ms,retries=1"
+		file, _ := measured(t, 0, strings.Fields("run "+flags)...)
+		real, virtual := file.Runs[0], simulated(t, 0, flags)
+		testkit.Equal(t, flags+": outcomes", virtual.Attempts.Outcomes, real.Attempts.Outcomes)
+		testkit.Equal(t, flags+": calls", virtual.Calls, real.Calls)
+		testkit.Equal(t, flags+": ending", virtual.Stopped, real.Stopped)
+	}
+}
+
+func TestSimulationMatchesTheClosedForms(t *testing.T) {
+	for policy, want := range map[string][2]float64{"": {1.875, 0.938}, ",budget=10%": {1.053, 0.526}} {
+		a := simulated(t, 0, "--rate 1000 -n 100000 --fault status:share=50% --retry full:base=1ms,retries=3"+policy).Analysis
+		testkit.Between(t, "amplification", *a.Amplification, want[0]-0.01, want[0]+0.01)
+		testkit.Between(t, "success", *a.Success, want[1]-0.01, want[1]+0.01)
+	}
+}
+
+func TestRoundTripAndSpreadAreModelled(t *testing.T) {
+	run := simulated(t, 0, "--herd 1000 --spread 2s --rtt 40ms --fault delay:time=10ms")
+	testkit.Equal(t, "latency", []float64{*run.LatencyMS[result.Call].Min, *run.LatencyMS[result.Call].Max}, []float64{50, 50})
+	testkit.Equal(t, "first tries in each second", []int64{run.Seconds[0].FirstTries, run.Seconds[1].FirstTries}, []int64{500, 500})
+	testkit.Equal(t, "a closed loop's calls", simulated(t, 0, "-c 3 -d 1s --rtt 40ms --think 50ms --fault delay:time=10ms").Calls.Succeeded, 30)
+}
+
+func TestASimulationCanBeAborted(t *testing.T) {
+	run := simulated(t, 1, "-d 1h --fault status:at=1m --abort-if success<90%")
+	testkit.Between(t, "when it stopped", run.LoadMS, 60_000, 62_000)
+}
+
+func TestASeedGivesTheSameFilesAndEachSaysThatItIsSimulated(t *testing.T) {
+	for _, demo := range scenario.DemoNames() {
+		var files [2]map[string]string
+		for i := range files {
+			dir := t.TempDir()
+			args := []string{"demo", demo, "--simulate", "--seed", "3", "--log", filepath.Join(dir, "a.log")}
+			for _, extension := range strings.Fields("json html svg md csv xml hlog") {
+				args = append(args, "-o", filepath.Join(dir, "a."+extension))
+			}
+			stdout, _ := stampede(t, 0, args...)
+			files[i] = map[string]string{"terminal": stdout}
+			paths, _ := filepath.Glob(filepath.Join(dir, "*"))
+			for _, path := range paths {
+				files[i][filepath.Base(path)] = testkit.Read(t, path)
+			}
+		}
+		for name, text := range files[0] {
+			if text != files[1][name] || !strings.Contains(strings.ToLower(text), "simulated") {
+				t.Errorf("%s of %s differs between runs, or is not marked", name, demo)
+			}
+		}
+	}
+}
+
+func TestDiffNeverMixesSimulatedAndRealResults(t *testing.T) {
+	real, virtual := filepath.Join(t.TempDir(), "a.json"), filepath.Join(t.TempDir(), "b.json")
+	stampede(t, 0, "run", "--fault", "delay:time=1ms", "-n", "2", "-o", real)
+	stampede(t, 0, "run", "--fault", "delay:time=1ms", "-n", "2", "-o", virtual, "--simulate")
+	for _, other := range []string{real, testkit.ClosedAddress()} {
+		_, stderr := stampede(t, 2, "diff", virtual, other)
+		testkit.Contains(t, stderr, "one result is simulated and the other is real")
+	}
+}
+
+// Reading a result back checks that every call has a fate, and that the histograms add up.
+func TestRandomSimulationsKeepTheirBooks(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	choices := map[string][]string{
+		"load":   {"--rate 300 -d 3s --warmup 1s", "--herd 200 --herd-every 1s -d 2s -c 20", "-c 9 -d 3s --think 20ms", "--ramp 0:500:2s --arrivals poisson", "-c 4 -n 50"},
+		"policy": {"--retry envoy", "--retry full:budget=10%", "--retry openai", "--retry fixed:delay=0s,breaker=30%", "--retry grpc --deadline 300ms"},
+		"limit":  {"--timeout 100ms", "--drain 50ms", "--max-attempts 100", "--rtt 2s --timeout 1s", ""},
+		"outage": {"--fault stall:at=500ms,for=1s", "--fault hang:share=5%", "--fault limit:concurrent=3", "--fault limit:rate=50,window=1s", "--fault contention"},
+		"server": {"--fault capacity:workers=5,abandoned=drop", "--fault capacity:workers=5,queue=unlimited", "--fault stream:end=silence,events=2", "--fault drip"},
+	}
+	for seed := range 150 {
+		flags := fmt.Sprint("--seed ", seed)
+		for _, kind := range slices.Sorted(maps.Keys(choices)) {
+			flags += " " + choices[kind][random.IntN(len(choices[kind]))]
+		}
+		run := simulated(t, 0, flags)
+		var ended int64
+		for _, count := range run.Server.Outcomes {
+			ended += count
+		}
+		testkit.Equal(t, flags+": arrivals that ended", ended, run.Server.Arrivals)
+		if !strings.Contains(flags, "warmup") {
+			testkit.Equal(t, flags+": arrivals", run.Server.Arrivals, run.Attempts.Total)
+		}
+	}
+}

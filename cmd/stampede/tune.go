@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"stampede/internal/report"
+	"stampede/internal/scenario"
+	"stampede/internal/spec"
+	"stampede/internal/tune"
+)
+
+type tuneFlags struct {
+	*loadFlags
+	ceiling, seeds string
+	noConfirm      bool
+}
+
+// notForTune are the options that belong to a single run.
+var notForTune = append(scenario.OptionsIn(scenario.GroupMachines), "simulate", "log", "metrics", "once", "dry-run", "price", "settle", "abort-if")
+
+func newTune() *cobra.Command {
+	var f tuneFlags
+	cmd := &cobra.Command{
+		Use:   "tune [URL]",
+		Short: "Find the retry policy to ship, and the load that is safe with it",
+		Long: `Search retry policies in virtual time, with thresholds as the constraints and
+--retry as the current policy. Then find the highest load from which the service
+recovers, and confirm the choice with real HTTP against the bundled server.
+
+The faults describe the server and the outage. Given a URL, tune measures the
+server itself, with a short ramp up to --ceiling.`,
+		Example: `  stampede tune --rate 280 --timeout 1s --retry fixed:delay=0s,retries=1 \
+      --fault stall:at=5s,for=10s \
+      --fault capacity:workers=30,service=100ms,queue=unlimited
+  stampede tune localhost:8080/items --ceiling 500 --rate 200 --retry got \
+      --fault status:code=503,at=5s,for=3s --threshold 'success>=99%'`,
+		Args: oneURL,
+		RunE: func(cmd *cobra.Command, args []string) error { return tuneCommand(cmd, f, args) },
+	}
+	cmd.Flags().StringVar(&f.ceiling, "ceiling", "", "the most calls a second, `N`, to send to a URL while measuring it")
+	cmd.Flags().StringVar(&f.seeds, "seeds", "5", "a policy must meet the constraints on `N` seeds")
+	cmd.Flags().BoolVar(&f.noConfirm, "no-confirm", false, "skip the real runs against the bundled server")
+	f.loadFlags = addLoadFlags(cmd, true, notForTune...)
+	cmd.Flags().Lookup("out").Usage = "save the advice as .json or .html"
+	return cmd
+}
+
+func (f tuneFlags) options(cmd *cobra.Command, s *scenario.Scenario) (o tune.Options, err error) {
+	o.Confirm, o.Step = !f.noConfirm, func(step string) { _, _ = fmt.Fprintln(chatter(cmd, s), step) }
+	if o.Seeds, err = spec.Int(1, 50)(f.seeds); err != nil {
+		return o, fmt.Errorf("--seeds: %w", err)
+	}
+	switch given := cmd.Flags().Changed("ceiling"); {
+	case s.Bundled && given:
+		return o, errors.New("--ceiling: this is for measuring a URL, and there is none")
+	case s.Bundled:
+		return o, nil
+	case !given:
+		return o, errors.New("tune measures a URL with a ramp; say how high it may go, as in --ceiling 200")
+	}
+	if o.Ceiling, err = spec.Rate(f.ceiling); err != nil {
+		return o, fmt.Errorf("--ceiling: %w", err)
+	}
+	return o, nil
+}
+
+func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
+	in, err := f.input(cmd, args)
+	if err != nil {
+		return err
+	}
+	s, err := scenario.Build(in.Without(notForTune...), scenario.Tune)
+	if err != nil {
+		return err
+	}
+	options, err := f.options(cmd, s)
+	if err != nil {
+		return err
+	}
+	if !s.Bundled {
+		s.Command = append(s.Command, "--ceiling", f.ceiling)
+	}
+	outputs, err := checkOutputs(report.AdviceFormats, s.Out, s.Files)
+	if err != nil {
+		return err
+	}
+	advice, err := tune.Run(cmd.Context(), s, options)
+	if _, unanswered := errors.AsType[tune.NoAnswerError](err); cmd.Context().Err() != nil {
+		return exitWith(cmd, nil, nil)
+	} else if unanswered {
+		return exitWith(cmd, nil, err)
+	} else if err != nil {
+		return err
+	}
+	var unmet error
+	if advice.Policy == nil {
+		unmet = errors.New("no policy meets the constraints: " + advice.Binding[0].Text)
+	}
+	return exitWith(cmd, unmet, errors.Join(outputs.save(advice), report.Advice(cmd.OutOrStdout(), advice)))
+}

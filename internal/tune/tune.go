@@ -1,0 +1,137 @@
+// Package tune searches, in virtual time, for the retry policy to ship and for
+// the load above which a storm outlives its cause.
+package tune
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"stampede/internal/human"
+	"stampede/internal/result"
+	"stampede/internal/scenario"
+)
+
+// Options is how to go about it.
+type Options struct {
+	Seeds   int
+	Confirm bool    // with real HTTP
+	Ceiling float64 // the most calls a second that a real target may get
+	Step    func(string)
+}
+
+// Advice is what tune found. Its figures are simulated, but for Confirmation.
+type Advice struct {
+	// Policy is the one to ship, or nil if none meets the constraints.
+	Policy  *string `json:"policy"`
+	Keep    bool    `json:"keep"` // it is the current one
+	Finding string  `json:"finding"`
+	// SafeRate is the current policy's.
+	SafeRate *float64 `json:"safe_rate"`
+
+	Current *Trial `json:"current"`
+	// Chosen is Policy's trial, or that of the policy that came closest.
+	Chosen  *Trial    `json:"chosen"`
+	Binding []Binding `json:"binding"`
+
+	Simulated   bool            `json:"simulated"`
+	Seed        uint64          `json:"seed"`
+	Seeds       int             `json:"seeds"`
+	Scenario    result.Scenario `json:"scenario"`
+	Assumptions []string        `json:"assumptions"`
+
+	Confirmation *Confirmation `json:"confirmation"`
+	Libraries    []Library     `json:"libraries"`
+	Tried        []*Trial      `json:"tried"`
+}
+
+// NoAnswerError says that a real target gave nothing to build a model on.
+type NoAnswerError struct{ error }
+
+// afterFault is how long a load of no set length goes on once the faults are over.
+const afterFault = 20 * time.Second
+
+// Run tunes a scenario that was built for scenario.Tune.
+func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) {
+	advice := &Advice{Simulated: true, Seed: s.Seed, Seeds: o.Seeds, Assumptions: []string{}, Binding: []Binding{}, Libraries: []Library{}}
+	search, err := newSearch(s, o.Seeds)
+	if err != nil {
+		return nil, err
+	}
+	if !s.Bundled {
+		if s, advice.Assumptions, err = model(ctx, s, o); err != nil {
+			return nil, err
+		}
+	}
+	if end, ends := outageEnd(s); ends && s.OpenEnded {
+		s = s.Lasting(max(s.Load.Duration, end+afterFault))
+	}
+	advice.Scenario = s.Describe()
+
+	o.Step("searching policies in virtual time")
+	if err := search.run(ctx, s); err != nil {
+		return nil, err
+	}
+	advice.Current, advice.Chosen, advice.Tried = search.current, search.choice(), search.tried
+	if advice.Chosen.Meets {
+		advice.Policy, advice.Keep = &advice.Chosen.Policy, advice.Chosen == advice.Current
+		advice.Libraries = libraries(advice.Chosen, search.hinted)
+	} else {
+		advice.Binding = search.binding(advice.Chosen)
+	}
+
+	o.Step("looking for the safe rate")
+	findSafeRates(ctx, s, advice.Rivals(), o.Seeds)
+	advice.SafeRate = advice.Current.Safe.Level
+	if o.Confirm && ctx.Err() == nil {
+		advice.Confirmation = confirm(ctx, s, advice.Rivals(), o)
+	}
+	advice.Finding = advice.finding()
+	return advice, context.Cause(ctx)
+}
+
+// Rivals is the current policy, and the chosen one if that is another.
+func (a *Advice) Rivals() []*Trial {
+	if a.Chosen == a.Current {
+		return []*Trial{a.Current}
+	}
+	return []*Trial{a.Current, a.Chosen}
+}
+
+// outageEnd is when every fault that ends has ended once, by the run's clock.
+func outageEnd(s *scenario.Scenario) (end time.Duration, ends bool) {
+	for _, f := range s.Faults {
+		if f.For > 0 {
+			end, ends = max(end, f.At+f.For-s.Load.Warmup), true
+		}
+	}
+	return end, ends
+}
+
+var errTooLarge = errors.New("one simulated run of this load takes more than " + human.Count(maxAttempts) +
+	" attempts, which is too many to search; shorten it, or scale the load and the capacity down together")
+
+func (a *Advice) finding() string {
+	current, chosen := a.Current, a.Chosen
+	var text string
+	switch {
+	case a.Policy == nil:
+		text = "No policy meets the constraints: " + a.Binding[0].Text + "."
+	case a.Keep:
+		text = fmt.Sprintf("Keep %s: none of the %s tried does clearly better.", current.Policy, human.Plural(len(a.Tried)-1, "other"))
+	default:
+		text = fmt.Sprintf("Ship %s: %s, against %s now.", chosen.Policy, chosen.summary(), current.summary())
+		if before, after := current.Safe, chosen.Safe; before.Level != nil && after.Level != nil && *before.Level != *after.Level {
+			text += fmt.Sprintf(" The safe load goes from %s to %s.", human.Short(*before.Level), after)
+		}
+	}
+	if c := a.Confirmation; c != nil && !c.Agrees {
+		text += " Real HTTP did not confirm the simulation."
+	}
+	return text
+}
+
+func (t *Trial) summary() string {
+	return fmt.Sprintf("%s success at %s attempts a call and a p99 of %s", human.Percent(t.Success), human.Number(t.Amplification), human.Or(t.P99MS, human.MS))
+}
