@@ -1,7 +1,8 @@
 GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 20s
 
-.PHONY: build test race lint fuzz bench science gate-accuracy test-conformance test-action test-browser test-nginx test-compose
+.PHONY: build test race lint fuzz dist bench science agreement gate-accuracy soak
+.PHONY: test-action test-browser test-compose test-conformance test-docs test-install test-kubernetes test-limits test-nginx
 
 build:
 	CGO_ENABLED=0 go build -o bin/stampede ./cmd/stampede
@@ -40,6 +41,22 @@ test-compose:
 test-kubernetes:
 	cd test && go test -count=1 -v ./kubernetes
 
+# Needs bash and curl.
+test-docs: build
+	cd test && go test -count=1 -parallel 4 ./docs
+
+# Needs Linux, util-linux, iproute2, and leave to make namespaces.
+test-limits: build
+	cd test && go test -count=1 -parallel 4 ./limits
+
+# Tests what is committed. Needs git.
+test-install:
+	cd test && go test -count=1 ./install
+
+# Needs zip. VERSION and PLATFORMS override: make dist VERSION=1.0.0 PLATFORMS=linux/amd64
+dist:
+	bash scripts/dist.sh
+
 lint:
 	go vet ./...
 	GOOS=windows go vet ./...
@@ -61,6 +78,14 @@ bench: build
 science: build
 	go run ./bench closed-forms contention metastable
 
-# Counts how often stampede diff is right, in about nine minutes.
+# Sets every demo beside its simulation, in about twelve minutes.
+agreement: build
+	go run ./bench agreement
+
+# Counts how often stampede diff is right, in about eighteen minutes.
 gate-accuracy: build
 	go run ./bench diff reports
+
+# Watches memory, goroutines and descriptors through ten minutes of faults and retries.
+soak: build
+	go run ./bench soak

@@ -38,12 +38,18 @@ var (
 		{"targets", targetFiles},
 		{"reports", reports},
 		{"presets", presets},
+		{"features", features},
+		{"merge", merge},
+		{"simulation", simulation},
+		{"tune", tuning},
 	}
 	otherSuites = []suite{
 		{"closed-forms", closedForms},
 		{"contention", contention},
 		{"metastable", metastable},
 		{"diff", diffAccuracy},
+		{"agreement", agreement},
+		{"soak", soak},
 	}
 )
 

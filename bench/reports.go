@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -35,6 +36,21 @@ func reports(r *rig) {
 	r.atMost("its size", float64(must(os.Stat(page)).Size())/1e6, 3, " MB")
 }
 
+func merge(r *rig) {
+	const shards, rate = 100, 50_000
+	args := []string{"report"}
+	for shard := range int64(shards) {
+		args = append(args, r.save(fmt.Sprint(shard, ".json"), madeUpResult(10*time.Minute, rate, shard, shards)))
+	}
+	file, used := r.stampede(bothCores, args...)
+	if calls := file.Runs[0].Calls.Succeeded; calls != 600*rate {
+		panic(fmt.Sprintf("the merged result has %d calls", calls))
+	}
+	r.atMost("merging 100 shards of ten minutes at 50,000 a second", used.wall, 5, " s")
+	r.atMost("its memory", used.peakMB, 500, " MB")
+	r.show("against ten of them", "%.1f× as long", used.wall/measureExit(pinned(bothCores, append([]string{*stampede}, args[:11]...)...), 3).wall)
+}
+
 func (r *rig) save(name string, file *result.File) string {
 	path := filepath.Join(r.dir, name)
 	out := must(os.Create(path))
@@ -65,5 +81,9 @@ func madeUpResult(length time.Duration, rate, shard, shards int64) *result.File 
 	run := recorder.Run(calls)
 	run.Policy, run.Label, run.LoadMS = "full", "full", result.MS(length)
 	analysis.Analyze(run, nil)
-	return &result.File{Format: result.Format, Runs: []*result.Run{run}}
+	file := &result.File{Format: result.Format, Runs: []*result.Run{run}}
+	if shards > 1 {
+		file.Shards = &result.Shards{Count: int(shards), Parts: []result.Part{{Index: int(shard)}}}
+	}
+	return file
 }

@@ -11,6 +11,7 @@ import (
 type Ending struct {
 	Scheduled int64
 	LoadTime  time.Duration // from time zero until new calls stopped
+	Paused    time.Duration // how long the process stood still
 	Cause     error         // why it stopped early, if it did
 	NoAnswer  error         // why it learned nothing about the target, if so
 }

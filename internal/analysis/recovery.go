@@ -62,7 +62,7 @@ func judgeRecovery(run *result.Run, a *result.Analysis) {
 	if worst.verdict == "" {
 		return
 	}
-	if run.Calls.Dropped > 0 || value(run.LatencyMS[result.Lag].P99) > mostLagMS {
+	if run.Calls.Dropped > 0 || run.PausedMS > 0 || value(run.LatencyMS[result.Lag].P99) > mostLagMS {
 		worst.verdict = result.Inconclusive
 	}
 	a.Verdict, a.WatchedMS = &worst.verdict, new(result.MS(worst.to-worst.from))

@@ -44,6 +44,7 @@ func warnings(run *result.Run) []string {
 	held, parked := gaveUp(run, retry.UnsafeWrite), gaveUp(run, retry.HintTooLong)
 	warn(held, "Retries were held back for %s, because the request is a write with no idempotency key. Add --idempotency-key, or unsafe=true to the policy.", human.Plural(held, "call"))
 	warn(parked, "Retry-After was longer than the policy's max-retry-after, which ended %s.", human.Plural(parked, "call"))
+	warn(int64(run.PausedMS), "stampede itself was paused for %s. Latency includes that, and attempts whose time ran out meanwhile are cancelled.", human.MS(run.PausedMS))
 	if apart := run.StartSpread(); apart > notableSpread {
 		warn(1, "The shards started up to %s apart. The figures line them up, so the target met less at once than they show. Give each the same --start-at, on clocks that agree.", human.Duration(apart))
 	}
@@ -66,6 +67,8 @@ func shortfall(run *result.Run) string {
 	allowedMS := 100 + 0.05*float64(run.Basis.Herd)
 	lag := run.LatencyMS[result.Lag]
 	switch outcomes := run.Attempts.Outcomes; {
+	case run.PausedMS > 0:
+		return "stampede itself was paused for " + human.MS(run.PausedMS)
 	case outcomes[outcome.OutOfPorts.String()] > 0:
 		return "this machine ran out of local ports"
 	case outcomes[outcome.OutOfDescriptors.String()] > 0:

@@ -104,6 +104,7 @@ func (r *Run) merge(other *Run) error {
 	r.NoAnswer, r.Shortfall = cmp.Or(r.NoAnswer, other.NoAnswer), cmp.Or(r.Shortfall, other.Shortfall)
 	r.Remarks = append(r.Remarks, other.Remarks...)
 	r.DurationMS, r.LoadMS, r.SleptMS = max(r.DurationMS, other.DurationMS), max(r.LoadMS, other.LoadMS), r.SleptMS+other.SleptMS
+	r.PausedMS = max(r.PausedMS, other.PausedMS)
 	r.Connections.Opened += other.Connections.Opened
 	r.Connections.Peak += other.Connections.Peak
 	r.Basis.OwnLimit += other.Basis.OwnLimit

@@ -66,6 +66,7 @@ type Run struct {
 	DurationMS float64 `json:"duration_ms"`
 	LoadMS     float64 `json:"load_ms"` // until new calls stopped
 	WarmupMS   float64 `json:"warmup_ms"`
+	PausedMS   float64 `json:"paused_ms,omitempty"` // how long stampede itself stood still
 
 	Calls       Calls                   `json:"calls"`
 	Attempts    Attempts                `json:"attempts"`

@@ -40,6 +40,7 @@ func figures(s *scenario.Scenario, plan *agenda.Plan, recorder *result.Recorder,
 	run := recorder.Run(ending.Scheduled)
 	run.Policy, run.Label = plan.Rules.String(), plan.Rules.Label
 	run.LoadMS, run.WarmupMS = result.MS(ending.LoadTime), result.MS(s.Load.Warmup)
+	run.PausedMS = result.MS(ending.Paused)
 	run.FaultWindows = faultWindows(s, result.FromMS(max(run.DurationMS, run.LoadMS)))
 	if ending.Cause != nil {
 		run.Partial, run.Stopped = true, ending.Cause.Error()

@@ -7,6 +7,7 @@ import (
 	"stampede/internal/agenda"
 	"stampede/internal/clock"
 	"stampede/internal/futility"
+	"stampede/internal/outcome"
 	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
@@ -20,6 +21,8 @@ type Trace struct {
 	Body   []byte // decompressed
 	Redact func(string) string
 }
+
+var errPaused = errors.New("its time ran out while stampede was paused")
 
 // attempt makes and records c's next attempt, and returns c's fate and the time.
 func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
@@ -48,6 +51,9 @@ func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
 		event.Redirects = w.followRedirects(limits)
 	}
 
+	if reply.Outcome == outcome.Timeout && p.pauses.beat() > now { // the answer may well have come in time
+		reply.Outcome, reply.Err = outcome.Cancelled, errPaused
+	}
 	attempt := retry.Attempt{Outcome: reply.Outcome, Idempotent: draft.Idempotent, Keyed: draft.Keyed, Unsent: !reply.Written}
 	w.answer.Set(reply)
 	attempt.Succeeded, event.FailedCheck = draft.Checks.Judge(&w.answer)

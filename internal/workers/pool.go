@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,6 +44,7 @@ type Pool struct {
 	alarm   *clock.Alarm
 	batches []batch
 	watch   futility.Watch
+	pauses  pauses
 	futile  atomic.Pointer[error] // why the watch stopped the run
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
@@ -88,6 +90,9 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) agenda.Ending {
 	ctx, p.stop = context.WithCancelCause(ctx)
 	defer p.stop(nil)
 	p.zero = zero
+	watching, stopWatching := context.WithCancel(context.Background()) // ctx may end well before the run does
+	defer stopWatching()
+	p.pauses.watch(watching)
 	p.agenda.Start(&p.Plan, zero, func(e *result.Event) { p.recordEnd(&p.batches[0], e) })
 	finished := make(chan struct{})
 	go func() {
@@ -97,6 +102,7 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) agenda.Ending {
 	cause := p.supervise(ctx, finished)
 	p.flush()
 	ending := p.agenda.Ending(p.loadEnd, cause)
+	ending.Paused = p.pauses.length()
 	if futile := p.futile.Load(); futile != nil {
 		ending.NoAnswer = *futile
 	} else if !p.ExpectSilence && ending.Whole() {
@@ -168,6 +174,7 @@ func (p *Pool) connect(ctx context.Context, n int) {
 	for range n {
 		p.idle = append(p.idle, p.hire())
 	}
+	slices.Reverse(p.idle) // so that if only some connect, those are called on first
 	var next atomic.Int64
 	var dialing sync.WaitGroup
 	for range min(n, atOnce) {

@@ -165,13 +165,13 @@ func TestAHerdsPodsStartTogether(t *testing.T) {
 
 func TestAKilledPodIsReportedAndNotReplaced(t *testing.T) {
 	server := newTarget(t)
-	r := start(t, server.url+"/{{seq}} --kubernetes 3 --rate 30 -d 8s --threshold success>50%")
+	r := start(t, server.url+"/{{seq}} --kubernetes 3 --rate 30 -d 8s --timeout 1s --threshold success>50%")
 	server.awaitLoad(t)
 	kubectl(t, "delete", "pods", "--selector=batch.kubernetes.io/job-completion-index=1", "--force", "--grace-period=0")
 	r.finish(3, "partial", "shard 1 was lost", "it was deleted")
 	requests := server.requests()
 	testkit.Equal(t, "different calls", len(slices.Compact(slices.Clone(requests))), len(requests))
-	testkit.Between(t, "calls counted", r.result().Runs[0].Calls.Succeeded, 160, 239)
+	testkit.Between(t, "calls counted", r.result().Runs[0].Calls.Scheduled, 160, 239)
 }
 
 func TestCtrlCStopsTheLoadAndReports(t *testing.T) {
