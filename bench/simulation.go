@@ -94,9 +94,9 @@ func agreement(r *rig) {
 			}
 		}
 		for _, run := range runs {
-			real, simulated := tallies[0][run.Label], tallies[1][run.Label]
-			r.judge(demo+", "+run.Label, simulated.String(), real.String(), math.Abs(real.success-simulated.success) <= 0.05 &&
-				math.Abs(simulated.amplification/real.amplification-1) <= 0.05 && real.verdict() == simulated.verdict())
+			actual, simulated := tallies[0][run.Label], tallies[1][run.Label]
+			r.judge(demo+", "+run.Label, simulated.String(), actual.String(), math.Abs(actual.success-simulated.success) <= 0.05 &&
+				math.Abs(simulated.amplification/actual.amplification-1) <= 0.05 && actual.verdict() == simulated.verdict())
 		}
 	}
 }

@@ -67,3 +67,20 @@ func TestAPresetThatRetriesBareWritesSaysSoFirst(t *testing.T) {
 		testkit.Equal(t, policy, strings.Contains(stderr, "no idempotency key"), cautions)
 	}
 }
+
+func TestAuditPassesNothingThatItDidNotSee(t *testing.T) {
+	t.Setenv(asProgram, "1")
+	t.Setenv("GORACE", "atexit_sleep_ms=0")
+	self, _ := os.Executable()
+	call := `"$0" run --once --timeout 500ms `
+	for _, c := range []struct {
+		script, threshold, says string
+		code                    int
+	}{
+		{call + "{url}; sleep 600", "attempts<=3", "neither retried nor exited", exitNoAnswer},
+		{call + "{url}/token; " + call + "{url}/api -X POST --retry fixed:delay=1ms,retries=1,on=500,unsafe=true", "unsafe=false", "2 different calls", exitGateFailed},
+	} {
+		stdout, _ := stampede(t, c.code, "audit", "--limit", "3s", "--threshold", c.threshold, "--", "sh", "-c", c.script, self)
+		testkit.Contains(t, stdout, c.says)
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -80,6 +82,9 @@ func (f *loadFlags) input(cmd *cobra.Command, args []string) (scenario.Input, er
 	}
 	in := base.Override(f.given)
 	if len(args) > 0 {
+		if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() && filepath.Ext(args[0]) != "" {
+			return nil, fmt.Errorf("%s is a file; give a scenario with -f, requests with --targets, or a URL with http://", args[0])
+		}
 		in[scenario.Target] = []scenario.Value{{Text: args[0], Place: "the target"}}
 	}
 	return in, nil
@@ -144,6 +149,5 @@ func flagUsage(flags *pflag.FlagSet) string {
 
 // groupFlagsInHelp swaps cobra's flat list of flags for flagUsage.
 func groupFlagsInHelp(root *cobra.Command) {
-	cobra.AddTemplateFunc("flagUsage", flagUsage)
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "Flags:\n{{.LocalFlags.FlagUsages", "{{flagUsage .Flags", 1))
 }

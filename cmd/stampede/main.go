@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -28,10 +29,14 @@ func interruptible() context.Context {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
-		<-signals
+		first, at := <-signals, time.Now()
 		cancel(errInterrupted)
-		<-signals
-		os.Exit(exitInterrupted)
+		for next := range signals {
+			// A wrapper such as timeout signals both the process and its group.
+			if next != first || time.Since(at) > 150*time.Millisecond {
+				os.Exit(exitInterrupted)
+			}
+		}
 	}()
 	return ctx
 }
@@ -52,8 +57,13 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitUsage
 }
 
-func newRoot(stdout, stderr io.Writer) *cobra.Command {
+// These settings of cobra's are global.
+func init() {
 	cobra.EnableCommandSorting = false
+	cobra.AddTemplateFunc("flagUsage", flagUsage)
+}
+
+func newRoot(stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "stampede",
 		Short: "A load tester whose clients retry, as real ones do",

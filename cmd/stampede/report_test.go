@@ -198,3 +198,18 @@ func TestTheSchemaIsCurrentAndFitsEveryDemo(t *testing.T) {
 	}
 	testkit.ErrorContains(t, validate("requests: [{wieght: 1}]"), "wieght")
 }
+
+func TestAnInconclusivePassStillNeedsData(t *testing.T) {
+	broken := newTarget(t, answering(500))
+	_, stderr := stampede(t, exitNoAnswer, "diff", broken.URL, broken.URL, "--herd", "30", "--pairs", "2", "--inconclusive", "pass")
+	testkit.Contains(t, stderr, "inconclusive")
+	_, stderr = stampede(t, exitUsage, "diff", saveRun(t, broken.URL+"?keyword=a"), saveRun(t, broken.URL+"?author=a"))
+	testkit.Contains(t, stderr, "the requests differ")
+}
+
+func saveRun(t *testing.T, url string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "r.json")
+	stampede(t, 0, "run", url, "-n", "1", "-o", path)
+	return path
+}

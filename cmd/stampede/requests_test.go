@@ -1,6 +1,7 @@
 package main
 
 import (
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -174,5 +175,54 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestEveryRequestMeetsEveryRow(t *testing.T) {
+	server := newTarget(t, answering(200))
+	stampede(t, 0, "run", server.URL, "-c", "1", "-n", "8", "--data", testkit.File(t, "d.csv", "n\n1\n2\n3\n4\n"),
+		"--targets", testkit.File(t, "t.txt", "/a{{data.n}}\n/b{{data.n}}\n"))
+	var paths string
+	requests, _ := server.seen()
+	for _, r := range requests {
+		paths += r.URL.Path
+	}
+	testkit.Equal(t, "paths", paths, "/a1/b2/a3/b4/a2/b3/a4/b1")
+}
+
+func TestAnErrorEventFailsAStreamHoweverItIsEncoded(t *testing.T) {
+	for _, encoding := range []string{"gzip", "identity"} {
+		server := newTarget(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			w.Header().Set("Content-Encoding", encoding)
+			out := io.Writer(w)
+			if encoding == "gzip" {
+				zipper := gzip.NewWriter(w)
+				defer zipper.Close()
+				out = zipper
+			}
+			_, _ = io.WriteString(out, "data: 1\n\ndata: 2\n\nevent: error\ndata: {}\n\n")
+		})
+		file, _ := measured(t, 0, "run", server.URL, "-n", "1")
+		testkit.Equal(t, encoding, file.Runs[0].Attempts.Outcomes, map[string]int64{"stream-error": 1})
+	}
+}
+
+func TestLikelySlipsAreNamed(t *testing.T) {
+	url, scenario := testkit.ClosedAddress(), testkit.File(t, "s.yaml", "threshold: success>99%")
+	har := `{"log":{"pages":[{"title":"https://own.test/"}],"entries":[{"request":{"method":"GET","url":"https://ads.test/"}},{"request":{"method":"GET","url":"https://own.test/a"}}]}}`
+	for says, c := range map[string]struct {
+		code int
+		args []string
+	}{
+		"cannot compare with < or >":       {exitUsage, []string{url, "--check", "json:count>=3"}},
+		"t.txt:2: this could be a header":  {exitUsage, []string{"--targets", testkit.File(t, "t.txt", "GET localhost:1/a\nlocalhost:1/b")}},
+		"is a file; give a scenario with":  {exitUsage, []string{scenario}},
+		"success>99% is not checked":       {0, []string{url, "-f", scenario, "--threshold", "p99<1s"}},
+		"write {{env.NAME}}":               {0, []string{url, "-H", "Authorization: Bearer $TOKEN"}},
+		"recording's requests to own.test": {0, []string{"--targets", testkit.File(t, "r.har", har)}},
+	} {
+		stdout, stderr := stampede(t, c.code, append([]string{"run", "--dry-run"}, c.args...)...)
+		testkit.Contains(t, stdout+stderr, says)
 	}
 }

@@ -59,10 +59,6 @@ func faultHelp() string {
 	var p term.Page
 	p.Line("Faults:")
 	for _, kind := range fault.Kinds {
-		if len(kind.Example) > 26 {
-			p.Line("  " + kind.Example)
-			kind.Example = ""
-		}
 		p.Field("  "+kind.Example, 30, kind.Summary)
 	}
 	p.Line("")

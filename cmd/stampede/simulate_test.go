@@ -30,10 +30,10 @@ func TestEachFaultEndsAttemptsInSimulationAsOverRealHTTP(t *testing.T) {
 	} {
 		flags += " --herd 4 --retry fixed:delay=1ms,retries=1"
 		file, _ := measured(t, 0, strings.Fields("run "+flags)...)
-		real, virtual := file.Runs[0], simulated(t, 0, flags)
-		testkit.Equal(t, flags+": outcomes", virtual.Attempts.Outcomes, real.Attempts.Outcomes)
-		testkit.Equal(t, flags+": calls", virtual.Calls, real.Calls)
-		testkit.Equal(t, flags+": ending", virtual.Stopped, real.Stopped)
+		actual, virtual := file.Runs[0], simulated(t, 0, flags)
+		testkit.Equal(t, flags+": outcomes", virtual.Attempts.Outcomes, actual.Attempts.Outcomes)
+		testkit.Equal(t, flags+": calls", virtual.Calls, actual.Calls)
+		testkit.Equal(t, flags+": ending", virtual.Stopped, actual.Stopped)
 	}
 }
 
@@ -63,7 +63,7 @@ func TestASeedGivesTheSameFilesAndEachSaysThatItIsSimulated(t *testing.T) {
 		for i := range files {
 			dir := t.TempDir()
 			args := []string{"demo", demo, "--simulate", "--seed", "3", "--log", filepath.Join(dir, "a.log")}
-			for _, extension := range strings.Fields("json html svg md csv xml hlog") {
+			for extension := range strings.FieldsSeq("json html svg md csv xml hlog") {
 				args = append(args, "-o", filepath.Join(dir, "a."+extension))
 			}
 			stdout, _ := stampede(t, 0, args...)
@@ -82,10 +82,10 @@ func TestASeedGivesTheSameFilesAndEachSaysThatItIsSimulated(t *testing.T) {
 }
 
 func TestDiffNeverMixesSimulatedAndRealResults(t *testing.T) {
-	real, virtual := filepath.Join(t.TempDir(), "a.json"), filepath.Join(t.TempDir(), "b.json")
-	stampede(t, 0, "run", "--fault", "delay:time=1ms", "-n", "2", "-o", real)
+	actual, virtual := filepath.Join(t.TempDir(), "a.json"), filepath.Join(t.TempDir(), "b.json")
+	stampede(t, 0, "run", "--fault", "delay:time=1ms", "-n", "2", "-o", actual)
 	stampede(t, 0, "run", "--fault", "delay:time=1ms", "-n", "2", "-o", virtual, "--simulate")
-	for _, other := range []string{real, testkit.ClosedAddress()} {
+	for _, other := range []string{actual, testkit.ClosedAddress()} {
 		_, stderr := stampede(t, 2, "diff", virtual, other)
 		testkit.Contains(t, stderr, "one result is simulated and the other is real")
 	}

@@ -19,7 +19,7 @@ type tuneFlags struct {
 }
 
 // notForTune are the options that belong to a single run.
-var notForTune = append(scenario.OptionsIn(scenario.GroupMachines), "simulate", "log", "metrics", "once", "dry-run", "price", "settle", "abort-if")
+var notForTune = append(scenario.OptionsIn(scenario.GroupMachines), "simulate", "log", "metrics", "once", "dry-run", "price", "settle")
 
 func newTune() *cobra.Command {
 	var f tuneFlags

@@ -76,3 +76,20 @@ func TestARampFindsAQuotaAndGoesNoHigher(t *testing.T) {
 	testkit.Equal(t, "calls at 10 and 20 a second", server.count(), 60)
 	testkit.Contains(t, stdout, "limit:rate=", "A quota of", "The outage is stall")
 }
+
+func TestASafeRateIsBelowCapacityEvenWhereTimeoutsHideABacklog(t *testing.T) {
+	advice, _ := tuned(t, 0, "--no-confirm --seeds 1 --rate 10 --fault stall:at=5s,for=5s --fault capacity:workers=2,service=100ms,queue=unlimited")
+	testkit.Between(t, "the safe rate", *advice.SafeRate, 19, 19.99)
+}
+
+func TestTuneSaysWhatAdviceAloneWouldHide(t *testing.T) {
+	_, stderr := stampede(t, exitUsage, "tune", "-d", "2s", "--fault", "status:at=3s,for=1s")
+	testkit.Contains(t, stderr, "starts after the load has ended")
+	for flags, says := range map[string]string{
+		"--retry full:on=500" + smallHerd:                     "fail in a way that is never retried",
+		"--retry aws-classic --herd 30 --fault limit:rate=10": "while aws-classic retries 500",
+	} {
+		_, stdout := tuned(t, 0, "--no-confirm "+flags)
+		testkit.Contains(t, stdout, says)
+	}
+}

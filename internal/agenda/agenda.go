@@ -79,10 +79,7 @@ func (a *Agenda) Start(plan *Plan, zero time.Duration, ended func(*result.Event)
 		return
 	}
 	a.closed = schedule.NewClosed(load)
-	for loop := range int32(load.Loops) {
-		if !load.Shard.Owns(int64(loop)) {
-			continue
-		}
+	for _, loop := range a.closed.Loops() {
 		if slot, ok := a.closed.First(); ok {
 			a.Sleep(new(a.begin(slot, loop)))
 		}

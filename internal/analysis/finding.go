@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -157,7 +158,7 @@ func failedDuringFaults(run *result.Run) bool {
 	return float64(during) >= 0.9*float64(run.Calls.Failed)
 }
 
-func successText(cost float64) string { return human.Percent(1 - cost) }
+func successText(cost float64) string { return human.Percent(math.Round((1-cost)*1e12) / 1e12) }
 
 // span writes one figure of several runs: "5", or "4 to 6".
 func span(runs []*result.Run, c criterion, format func(float64) string) string {

@@ -51,8 +51,9 @@ type Report struct {
 	Findings   []string           `json:"findings"`
 	Thresholds []result.Judgement `json:"thresholds,omitempty"`
 
-	samples   [][]time.Duration // of each wait, in order
-	needsHint bool              // it retries a 503 only if that has Retry-After
+	samples      [][]time.Duration // of each wait, in order
+	earlierCalls int
+	needsHint    bool // it retries a 503 only if that has Retry-After
 }
 
 // Wait is the spread of the wait before one retry.
@@ -71,11 +72,13 @@ func (e NoCallError) Error() string { return string(e) }
 // call, and none outlives Run. step is told what is being done.
 func Run(ctx context.Context, command []string, limit time.Duration, step func(string)) (*Report, error) {
 	defer adoptStrays()()
-	p := &program{command, limit, make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1))}
+	p := &program{command: command, limit: limit, starting: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1))}
 	step("checking that it calls")
-	if err := checkHealthy(p.watchAll(ctx, probe{status: http.StatusOK, enough: 2, patience: time.Second})[0], limit); err != nil {
+	healthy := p.watchAll(ctx, probe{status: http.StatusOK, enough: 2, patience: 2 * time.Second})[0]
+	if err := checkHealthy(healthy, limit); err != nil {
 		return nil, err
 	}
+	p.after = healthy.calls - 1 // earlier calls tend to fetch a token for the last
 
 	// Most clients retry a 503, so the copies that time it start with the rest.
 	step("failing it in each way")
@@ -91,7 +94,7 @@ func Run(ctx context.Context, command []string, limit time.Duration, step func(s
 	all := p.watchAll(ctx, probes...)
 	timed, hung, reset, hinted, dated, posts := all[:copies], all[copies], all[copies+1], all[copies+2:copies+4], all[copies+4], all[copies+5:copies+7]
 
-	r := &Report{Waits: []Wait{}, Retried: []string{}, NotRetried: []string{}}
+	r := &Report{earlierCalls: p.after, Waits: []Wait{}, Retried: []string{}, NotRetried: []string{}}
 	var fallback *probe
 	for i, s := range slices.Concat(timed[:1], all[copies+7:], []sighting{reset}) {
 		name, probe := "reset", probe{enough: endless}
@@ -104,7 +107,8 @@ func Run(ctx context.Context, command []string, limit time.Duration, step func(s
 	}
 	if fallback != nil && *fallback != timing {
 		step("timing its retries")
-		timed = p.watchAll(ctx, slices.Repeat([]probe{*fallback}, copies)...)
+		again := p.watchAll(ctx, append(slices.Repeat([]probe{*fallback}, copies), probe{status: fallback.status, method: http.MethodPost, enough: 2})...)
+		timed, posts = again[:copies], slices.Concat(again[copies:], posts)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -124,7 +128,7 @@ func checkHealthy(s sighting, limit time.Duration) error {
 	const advice = "It must call $STAMPEDE_URL, or have {url} among its arguments."
 	switch {
 	case s.err != nil:
-		return fmt.Errorf("cannot run the command: %w", s.err)
+		return fmt.Errorf("cannot run the command: %w; give it as separate words, or with sh -c", s.err)
 	case s.retried():
 		return NoCallError("the program repeats its request even when that succeeds, so its retries cannot be told apart; have it make one call")
 	case len(s.arrivals) > 0:

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"io"
 	"log"
 	"net"
@@ -21,6 +20,7 @@ type probe struct {
 	hinted     bool // with Retry-After
 	hintAsDate bool
 	method     string // that the program is asked to use
+	after      int    // how many other calls come first, and succeed
 	enough     int    // arrivals after which there is nothing more to learn
 	patience   time.Duration
 }
@@ -40,7 +40,7 @@ type endpoint struct {
 	changed chan struct{}
 
 	mu       sync.Mutex
-	call     string // the first request's method and path; others are not its retries
+	calls    []string // each method and path seen, in order
 	arrivals []arrival
 }
 
@@ -55,10 +55,10 @@ func newEndpoint(p probe) (*endpoint, error) {
 	return e, nil
 }
 
-func (e *endpoint) seen() []arrival {
+func (e *endpoint) seen() (arrivals []arrival, calls int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return slices.Clone(e.arrivals)
+	return slices.Clone(e.arrivals), len(e.calls)
 }
 
 // hintSeconds is unlike the waits that clients choose for themselves.
@@ -100,7 +100,10 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (e *endpoint) note(call string, a arrival) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.call = cmp.Or(e.call, call); call != e.call {
+	if !slices.Contains(e.calls, call) && len(e.calls) < endless {
+		e.calls = append(e.calls, call)
+	}
+	if slices.Index(e.calls, call) != e.after {
 		return false
 	}
 	if len(e.arrivals) < e.enough {

@@ -33,7 +33,9 @@ func (r *Report) conclude() {
 		}
 	}
 	retries := r.Attempts > 1
-	find(!retries && !r.needsHint, "it does not retry: one blip fails the call")
+	find(r.earlierCalls > 0, "it makes %s; this is about the last, with the others answered 200", human.Plural(r.earlierCalls+1, "different call"))
+	find(!retries && !r.GaveUp, "it had neither retried nor exited when the watch ended: raise --limit if its first wait is longer")
+	find(!retries && r.GaveUp && !r.needsHint, "it does not retry: one blip fails the call")
 	find(retries && !r.GaveUp, "it did not give up while it was watched: in an outage, it may retry for ever")
 	find(is(r.IdempotencyKey, "none"), "it retries a POST with no idempotency key: a lost reply will do the work twice")
 	find(is(r.IdempotencyKey, "changed"), "it changes its idempotency key on each attempt, so the key protects nothing")
@@ -84,6 +86,9 @@ func (r *Report) Judge(thresholds []gate.Limit) {
 }
 
 func (r *Report) figure(name string) (*float64, string) {
+	if r.Attempts < 2 && !r.GaveUp {
+		return nil, ""
+	}
 	var seen *bool
 	switch name {
 	case "attempts", "amplification", "wait":

@@ -15,8 +15,7 @@ const slop = 60 * time.Millisecond
 func (r *Report) time(runs []sighting) error {
 	r.GaveUp = true
 	for _, s := range runs {
-		// One that lingers after a single attempt is not retrying.
-		r.Attempts, r.GaveUp = max(r.Attempts, len(s.arrivals)), r.GaveUp && (s.exited || !s.retried())
+		r.Attempts, r.GaveUp = max(r.Attempts, len(s.arrivals)), r.GaveUp && s.exited
 		for i, wait := range s.waits() {
 			if i == len(r.samples) {
 				r.samples = append(r.samples, nil)

@@ -16,6 +16,7 @@ import (
 // sighting is one run of the program against one probe.
 type sighting struct {
 	arrivals []arrival
+	calls    int  // different ones, of which the arrivals are one
 	exited   bool // by itself
 	exitCode int
 	output   string // the end of it
@@ -37,6 +38,7 @@ func (s sighting) waits() []time.Duration {
 type program struct {
 	command []string
 	limit   time.Duration
+	after   int // as in probe
 	// starting lets only a few copies start up at once, since a busy machine
 	// makes the others' timers late, and that would look like jitter.
 	starting chan struct{}
@@ -61,6 +63,7 @@ func (p *program) watch(ctx context.Context, probe probe) (s sighting) {
 	started := sync.OnceFunc(func() { <-p.starting })
 	defer started()
 	defer time.AfterFunc(slowStart, started).Stop()
+	probe.after = p.after
 	e, err := newEndpoint(probe)
 	if err != nil || ctx.Err() != nil {
 		return sighting{err: cmp.Or(err, ctx.Err())}
@@ -85,7 +88,8 @@ func (p *program) watch(ctx context.Context, probe probe) (s sighting) {
 				called = true
 				limit.Reset(min(p.limit, cmp.Or(probe.patience, p.limit)))
 			}
-			watching = len(e.seen()) < probe.enough
+			arrivals, _ := e.seen()
+			watching = len(arrivals) < probe.enough
 		case <-exited:
 			s.exited, watching = true, false
 		case <-limit.C:
@@ -96,7 +100,8 @@ func (p *program) watch(ctx context.Context, probe probe) (s sighting) {
 	}
 	process.KillTree(cmd.Process) // even after it has exited, for what it left running
 	<-exited
-	s.arrivals, s.exitCode, s.output = e.seen(), cmd.ProcessState.ExitCode(), output.String()
+	s.arrivals, s.calls = e.seen()
+	s.exitCode, s.output = cmd.ProcessState.ExitCode(), output.String()
 	return s
 }
 

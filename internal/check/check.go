@@ -36,6 +36,7 @@ type Check struct {
 
 var (
 	syntax      = regexp.MustCompile(`(?is)^(status|body|header\s*[:.]\s*[\w-]+|json\s*[:.]\s*[^\s=~!]+)\s*(?:(!?)(==?|~)\s*(.*))?$`)
+	ordering    = regexp.MustCompile(`[<>][^)]*$`)
 	statusShape = regexp.MustCompile(`^[1-9][\dx]{2}$`)
 	errSyntax   = errors.New("write a check as status=200,201 or header:Content-Type~json or body~TEXT or json:items.0.id=7; != and !~ negate")
 )
@@ -65,6 +66,8 @@ func Parse(text string, expand func(string) (string, error)) (Check, error) {
 		}
 	case c.subject == status, c.subject == body && c.operator == "", c.operator == "~" && value == "":
 		return c, errSyntax
+	case c.subject == jsonField && ordering.MatchString(name):
+		return c, errors.New("a check cannot compare with < or >; it has =, !=, ~ and !~")
 	case c.subject == jsonField: // $.items[0].id is the same as items.0.id
 		c.name = strings.TrimLeft(strings.NewReplacer("[", ".", "]", "").Replace(name), "$.")
 	}

@@ -22,7 +22,7 @@ type pipe struct{ net.Conn }
 func (pipe) Why() string { return "its pipe broke" }
 
 // members serves a shard at the end of each link, and returns those ends too.
-func members(t *testing.T, mode scenario.Mode, count int, settings ...string) (links []Link, ends []io.Closer) {
+func members(t *testing.T, mode scenario.Mode, settings ...string) (links []Link, ends []io.Closer) {
 	t.Helper()
 	in := scenario.Input{"kubernetes": {{Text: "3"}}, "image": {{Text: "x"}}}
 	for i := 0; i < len(settings); i += 2 {
@@ -37,7 +37,7 @@ func members(t *testing.T, mode scenario.Mode, count int, settings ...string) (l
 	}
 	var serving sync.WaitGroup
 	t.Cleanup(serving.Wait)
-	for range count {
+	for range 3 {
 		near, far := net.Pipe()
 		links, ends = append(links, pipe{near}), append(ends, far)
 		serving.Go(func() {
@@ -66,7 +66,7 @@ func counting(t *testing.T, status int) (url string, calls *atomic.Int64) {
 func TestMembersRunEachPolicyAndTheLeaderGatesOnce(t *testing.T) {
 	t.Parallel()
 	url, calls := counting(t, http.StatusOK)
-	links, _ := members(t, scenario.Compare, 3, "url", url+"/{{data.user}}", "data", testkit.File(t, "users.csv", "user\nann\n"),
+	links, _ := members(t, scenario.Compare, "url", url+"/{{data.user}}", "data", testkit.File(t, "users.csv", "user\nann\n"),
 		"herd", "50", "retry", "none", "retry", "full", "settle", "0s", "threshold", "success>=100%")
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.NoError(t, err)
@@ -79,7 +79,7 @@ func TestMembersRunEachPolicyAndTheLeaderGatesOnce(t *testing.T) {
 func TestALostMemberLeavesAPartialResult(t *testing.T) {
 	t.Parallel()
 	url, calls := counting(t, http.StatusOK)
-	links, ends := members(t, scenario.Run, 3, "url", url, "rate", "30", "calls", "90")
+	links, ends := members(t, scenario.Run, "url", url, "rate", "30", "calls", "90")
 	go func() {
 		for calls.Load() == 0 {
 			time.Sleep(time.Millisecond)
@@ -95,7 +95,7 @@ func TestALostMemberLeavesAPartialResult(t *testing.T) {
 func TestNoLoadIsSentUnlessAllAreThere(t *testing.T) {
 	t.Parallel()
 	url, calls := counting(t, http.StatusOK)
-	links, ends := members(t, scenario.Run, 3, "url", url)
+	links, ends := members(t, scenario.Run, "url", url)
 	_ = ends[2].Close()
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.ErrorContains(t, err, "shard 2 was lost")
@@ -105,7 +105,7 @@ func TestNoLoadIsSentUnlessAllAreThere(t *testing.T) {
 func TestAnAbortStopsTheWholeFleet(t *testing.T) {
 	t.Parallel()
 	url, _ := counting(t, http.StatusInternalServerError)
-	links, _ := members(t, scenario.Run, 3, "url", url, "duration", "5m", "abort-if", "success<90%")
+	links, _ := members(t, scenario.Run, "url", url, "duration", "5m", "abort-if", "success<90%")
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.NoError(t, err)
 	testkit.Equal(t, "aborted", file.Runs[0].Aborted, true)

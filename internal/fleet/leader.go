@@ -17,12 +17,13 @@ type Leader struct {
 	mu    sync.Mutex // guards peers and their progress
 	peers []*peer
 
-	merger   shard.Merger
-	trouble  []error
-	lost     []*peer
-	probing  bool // every member waits, and their clocks are being read
-	barriers int  // passed so far: two for each turn
-	stopping bool
+	merger    shard.Merger
+	trouble   []error
+	lost      []*peer
+	probing   bool // every member waits, and their clocks are being read
+	barriers  int  // passed so far: two for each turn
+	stopping  bool
+	dismissed bool // the members that are left were stopped between turns, through no fault of theirs
 }
 
 // news is a message, or with no kind, the end of a link.
@@ -60,12 +61,15 @@ func (l *Leader) Run(ctx context.Context, links []Link) (*result.File, error) {
 		}
 		l.openBarrier()
 	}
-	for _, p := range l.lost {
-		l.trouble = append(l.trouble, fmt.Errorf("shard %d was lost: %s", p.index, p.link.Why()))
+	const most = 5 // a hundred members tend to fail in one way
+	losses := make([]error, min(most, len(l.lost)))
+	var asking sync.WaitGroup
+	for i, p := range l.lost[:len(losses)] {
+		asking.Go(func() { losses[i] = fmt.Errorf("shard %d was lost: %s", p.index, p.link.Why()) })
 	}
 	file, err := l.merger.Result()
-	const most = 5 // a hundred members tend to fail in one way
-	return file, errors.Join(append(l.trouble[:min(most, len(l.trouble))], err)...)
+	asking.Wait()
+	return file, errors.Join(slices.Concat(losses, l.trouble[:min(most, len(l.trouble))], []error{err})...)
 }
 
 func (p *peer) talk(inbox chan<- news) {
@@ -143,12 +147,13 @@ func (l *Leader) merge(p *peer, data []byte) error {
 	if err != nil || file.Shards == nil {
 		return errors.Join(errors.New("its result cannot be read"), err)
 	}
-	// Going on would harm the target, or learn nothing.
-	if slices.ContainsFunc(file.Runs, func(run *result.Run) bool { return run.Aborted || run.NoAnswer != "" }) {
+	if slices.ContainsFunc(file.Runs, (*result.Run).EndsTheTest) {
 		defer l.stop()
 	}
 	if part := &file.Shards.Parts[0]; part.Interrupted && !l.stopping {
 		l.lost = append(l.lost, p)
+	} else if l.dismissed {
+		part.Interrupted = false
 	}
 	p.clock.stamp(file)
 	return l.merger.Add(file)
@@ -182,6 +187,7 @@ func (l *Leader) openBarrier() {
 	case l.stopping || slices.ContainsFunc(l.peers, func(p *peer) bool { return !p.waiting && !p.over }):
 		return
 	case slices.ContainsFunc(l.peers, func(p *peer) bool { return p.over }): // the next turn would have less than its load
+		l.dismissed = true
 		l.stop()
 		return
 	case l.barriers%2 == 1 && !l.probing:

@@ -53,7 +53,8 @@ type Comparison struct {
 	Changes  []Change        `json:"changes"`
 	Notes    []string        `json:"notes"`
 	// MoreRuns on each side would probably settle an inconclusive comparison.
-	MoreRuns int `json:"more_runs,omitempty"`
+	MoreRuns int  `json:"more_runs,omitempty"`
+	judged   bool // it had the data to go by
 }
 
 // Change is how one figure moved. Its numbers are fractions: of the baseline,
@@ -75,8 +76,10 @@ type Change struct {
 // paired, the runs at each index were made one right after the other.
 func Compare(baseline, candidate []*result.Run, paired bool, margins Margins) Comparison {
 	c := Comparison{Label: candidate[0].Label, Changes: []Change{}, Notes: []string{}}
-	if baseline, candidate = c.keepValid(baseline, candidate, paired); len(baseline) == 0 || len(candidate) == 0 {
-		c.Standing, c.Method = result.Unknown, "no valid runs"
+	baselines, candidates := len(baseline), len(candidate)
+	// What spoiled the rest may be the very regression.
+	if baseline, candidate = c.keepValid(baseline, candidate, paired); 2*len(baseline) <= baselines || 2*len(candidate) <= candidates {
+		c.Standing, c.Method = result.Unknown, "too few valid runs"
 		return c
 	}
 	var sides [2][]sample
@@ -93,12 +96,12 @@ func Compare(baseline, candidate []*result.Run, paired bool, margins Margins) Co
 	}
 	c.compareVerdicts(baseline, candidate)
 
-	c.Standing = result.Passed
-	if success := successFigure.typical(sides[0]); success < 0.5 || gated[0].percentile == 0 {
+	healthy := successFigure.typical(sides[0]) >= 0.5
+	if !healthy {
+		c.Notes = append(c.Notes, "Most of the baseline's calls failed, so its latency is that of errors.")
+	}
+	if c.Standing, c.judged = result.Passed, healthy; !healthy || gated[0].percentile == 0 {
 		c.Standing = result.Unknown
-		if success < 0.5 {
-			c.Notes = append(c.Notes, "Most of the baseline's calls failed, so its latency is that of errors.")
-		}
 	}
 	for _, change := range c.Changes {
 		c.Standing = Worse(c.Standing, change.Standing)
@@ -118,7 +121,7 @@ func (c *Comparison) keepValid(baseline, candidate []*result.Run, paired bool) (
 		if run.CutShort() {
 			return cmp.Or(run.NoAnswer, run.Stopped)
 		}
-		return cmp.Or(run.NoAnswer, run.Shortfall)
+		return run.Flaw()
 	}
 	keep := func(runs, partners []*result.Run, side string) (valid []*result.Run) {
 		for i, run := range runs {

@@ -69,7 +69,7 @@ func TestThresholds(t *testing.T) {
 
 func TestBadConditionsNameTheFix(t *testing.T) {
 	for text, want := range map[string]string{
-		"p99": "in quotes", "p99<250": "no unit", "successs>99%": "did you mean success?", "success>99": "write 99%",
+		"p99": "in quotes", "p99<250": "no unit", "succezz>99%": "did you mean success?", "success>99": "write 99%",
 		"verdict<recovered": "verdict=recovered", "a:sync<1": "one request has only", "lag.success>1%": "only percentiles",
 	} {
 		_, err := Parse(text)

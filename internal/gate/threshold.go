@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -49,7 +48,7 @@ func Judge(run *result.Run, thresholds []Condition) []result.Judgement {
 		judgements[i] = c.judge(run)
 		j := &judgements[i]
 		// Figures from a load other than the one asked for prove nothing either way.
-		if cause := cmp.Or(run.NoAnswer, run.Shortfall); cause != "" {
+		if cause := run.Flaw(); cause != "" {
 			j.Standing, j.Reason = result.Unknown, cause
 		} else if j.Standing == result.Passed && run.CutShort() {
 			j.Standing, j.Reason = result.Unknown, "the run was cut short"
@@ -145,6 +144,8 @@ func (c *Condition) judgeLatency(latency distribution, calls result.Calls, lag d
 		value, ours = result.MS(latency.Mean()), result.MS(lag.Mean())
 	}
 	switch figure := c.format(value); {
+	case p > 100 && c.Metric == Mean && c.holds(value):
+		return c.unmeasured(figure, result.Unknown, human.Plural(calls.Dropped+calls.Cancelled, "call")+" never finished, so the true mean is not known")
 	case p > 100:
 		return c.unmeasured(">"+figure, result.Failed, human.Plural(calls.Dropped+calls.Cancelled, "call")+" never finished")
 	case 2*calls.Succeeded < calls.Scheduled && c.Measure != result.Lag:

@@ -53,7 +53,7 @@ func NewDiff(baseline, candidate []*result.File, paired bool, margins Margins) (
 	}
 	d := &Diff{Standing: result.Passed, Workload: first.Scenario.Load, Notes: []string{}}
 	// These may be the very change under test, so they are said and not refused.
-	for _, part := range []string{"faults", "time limits", "protocol"} {
+	for _, part := range []string{"faults", "time limits", "protocol", "data"} {
 		if first.Scenario.Fingerprints.Parts[part] != other.Scenario.Fingerprints.Parts[part] {
 			d.Notes = append(d.Notes, "The two sides differ in their "+part+".")
 		}
@@ -71,7 +71,7 @@ func NewDiff(baseline, candidate []*result.File, paired bool, margins Margins) (
 
 // Measured reports whether every comparison had valid runs to go by.
 func (d *Diff) Measured() bool {
-	return !slices.ContainsFunc(d.Comparisons, func(c Comparison) bool { return len(c.Changes) == 0 })
+	return !slices.ContainsFunc(d.Comparisons, func(c Comparison) bool { return !c.judged })
 }
 
 func policies(file *result.File) string {

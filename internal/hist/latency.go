@@ -26,17 +26,20 @@ type Latency struct {
 }
 
 // Record adds one time. One beyond a day is counted as a day in percentiles.
-func (l *Latency) Record(d time.Duration) {
+func (l *Latency) Record(d time.Duration) { l.RecordMany(d, 1) }
+
+// RecordMany adds one time so many times.
+func (l *Latency) RecordMany(d time.Duration, n int64) {
 	d = max(0, d)
 	if l.counts == nil {
 		l.counts, l.min = hdr.New(lowest, highest, digits), d
 	}
 	l.min, l.max = min(l.min, d), max(l.max, d)
-	l.sum += float64(d)
+	l.sum += float64(d) * float64(n)
 	if int64(d) > highest {
-		l.clamped++
+		l.clamped += n
 	}
-	_ = l.counts.RecordValue(clamp(d)) // fails only out of range
+	_ = l.counts.RecordValues(clamp(d), n) // fails only out of range
 }
 
 func clamp(d time.Duration) int64 { return min(max(0, int64(d)), highest) }

@@ -94,7 +94,7 @@ func (j *Job) Remove() error {
 		return fmt.Errorf("the Job %s could not be removed, and will expire by itself: %w", j.Name, err)
 	}
 	for began := time.Now(); time.Since(began) < removalWait; time.Sleep(pollEvery) {
-		if pods, err := j.pods(ctx); err != nil || len(pods) == 0 {
+		if pods, _ := j.pods(ctx); len(pods) == 0 { // or there is no telling
 			break
 		}
 	}

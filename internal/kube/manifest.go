@@ -13,7 +13,6 @@ import (
 	"stampede/internal/fleet"
 	"stampede/internal/request"
 	"stampede/internal/scenario"
-	"stampede/internal/spec"
 )
 
 type object = map[string]any
@@ -47,15 +46,11 @@ func NewJob(s *scenario.Scenario) (*Job, error) {
 	if len(parcel) > maxPieces*pieceSize {
 		return nil, fmt.Errorf("--kubernetes: the scenario and its files are %d MB compressed, and the limit is %d; use smaller files, or --shard", len(parcel)/1e6, maxPieces*pieceSize/int(1e6))
 	}
-	length, known := s.Load.Length()
-	if !known {
-		length = spec.MaxDuration
-	}
-	turn := s.Load.Warmup + length + s.Load.Think + s.Drain + s.Settle + time.Minute
+	turn := s.LongestTurn() + time.Minute // to connect, and to line the pods up
 	return &Job{
 		kubectl: kubectl{s.Cluster}, Name: "stampede-" + strings.ToLower(rand.Text()[:8]),
 		pieces:  slices.Collect(slices.Chunk(parcel, pieceSize)),
-		longest: s.Cluster.NodeWait + fleet.Patience + time.Duration(len(s.Policies))*turn,
+		longest: fleet.Patience + time.Duration(len(s.Policies))*turn,
 	}, err
 }
 

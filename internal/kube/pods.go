@@ -62,7 +62,11 @@ func (p *pod) ending() string {
 	case p.Metadata.DeletionTimestamp != "":
 		return "it was deleted"
 	case ended != nil:
-		return strings.TrimSuffix(fmt.Sprintf("it exited with code %d (%s): %s", ended.ExitCode, ended.Reason, lastLine(ended.Message)), ": ")
+		text := fmt.Sprintf("it exited with code %d (%s)", ended.ExitCode, ended.Reason)
+		if said := lastLine(ended.Message); said != "" && !strings.HasSuffix(said, "}") { // which was meant for the leader
+			text += ": " + said
+		}
+		return text
 	}
 	return ""
 }
@@ -101,9 +105,11 @@ func (j *Job) refusal(ctx context.Context) error {
 
 // whyLost says what became of a pod that stopped answering, if the cluster knows.
 func (j *Job) whyLost(name, heard string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second) // the result is not saved yet
+	defer cancel()
 	var ending string
 	for range 4 { // the cluster hears a moment after the link breaks
-		pods, err := j.pods(context.Background())
+		pods, err := j.pods(ctx)
 		if err != nil {
 			break
 		}

@@ -27,6 +27,7 @@ func Advice(out io.Writer, a *tune.Advice) error {
 	fields(&p, adviceFacts(a))
 	p.Line("")
 	p.Table(1, rivalsTable(a))
+	p.Text(rivalsKey, term.Faint)
 	p.Line("")
 	for i, t := range a.Rivals() {
 		thresholdLines(&p, t.Thresholds, role(a, i))
@@ -43,7 +44,7 @@ func Advice(out io.Writer, a *tune.Advice) error {
 		}
 		p.Line("")
 	}
-	for _, warning := range adviceWarnings(a) {
+	for _, warning := range a.Warnings {
 		p.Field(term.Warm("warning"), len("warning  "), warning)
 		p.Line("")
 	}
@@ -81,6 +82,8 @@ func trialCells(t *tune.Trial) []string {
 }
 
 var trialHeadings = []string{"success", "amplif.", "p99", "verdict"}
+
+const rivalsKey = "verdict: by the end of this load. safe load: the most from which the service recovers within ten minutes."
 
 func rivalsTable(a *tune.Advice) table {
 	t := table{slices.Concat([]string{"policy"}, trialHeadings, []string{"safe load"})}
@@ -124,19 +127,4 @@ func libraryFacts(a *tune.Advice) (f facts) {
 	}
 	f.add(cannot != nil, "cannot", "%s have no settings that give these waits", human.List(cannot))
 	return f
-}
-
-func adviceWarnings(a *tune.Advice) (all []string) {
-	for i, t := range a.Rivals() {
-		if t.Safe.Why != "" && (i == 0 || t.Safe.Why != a.Current.Safe.Why) {
-			all = append(all, "There is no safe load for the "+role(a, i)+" policy: "+t.Safe.Why+".")
-		}
-	}
-	for _, binding := range a.Binding[min(1, len(a.Binding)):] {
-		all = append(all, "Also, "+binding.Text+".")
-	}
-	if a.Confirmation == nil {
-		return append(all, "Nothing here was confirmed over real HTTP.")
-	}
-	return append(all, a.Confirmation.Doubts...)
 }

@@ -16,7 +16,7 @@ import (
 func writeAdviceHTML(out io.Writer, a *tune.Advice) error {
 	page := htmlPage{
 		Title: a.Scenario.Name, Finding: a.Finding, Setting: adviceSetting(a), Simulated: true, CSS: pageCSS,
-		Warnings: adviceWarnings(a), Tables: []table{rivalsTable(a)}, Sections: []htmlSection{tradeOff(a)},
+		Warnings: a.Warnings, TableKey: rivalsKey, Tables: []table{rivalsTable(a)}, Sections: []htmlSection{tradeOff(a)},
 		Lists:   []htmlList{{Title: "The model", Facts: adviceFacts(a)}},
 		Command: command(a.Scenario),
 	}
@@ -24,11 +24,11 @@ func writeAdviceHTML(out io.Writer, a *tune.Advice) error {
 	for i, t := range a.Rivals() {
 		judged = append(judged, &result.Run{Label: role(a, i), Thresholds: t.Thresholds})
 	}
-	page.Thresholds = judgements(judged)
+	page.Thresholds = judgements(judged, plainMarks)
 	if t := confirmationTable(a); t != nil {
-		real := sections(a.Confirmation.Runs)[0]
-		real.Title, real.About, real.Table = "Real HTTP", confirmationTitle(a), t
-		page.Sections = append(page.Sections, real)
+		actual := sections(a.Confirmation.Runs)[0]
+		actual.Title, actual.About, actual.Table = "Real HTTP", confirmationTitle(a), t
+		page.Sections = append(page.Sections, actual)
 	}
 	if f := libraryFacts(a); f != nil {
 		page.Lists = append(page.Lists, htmlList{"Libraries", librariesTitle, f})
@@ -59,8 +59,8 @@ func tradeOff(a *tune.Advice) htmlSection {
 			}
 			plot.Dots(class, points)
 		}
-		mark(chart.Faint+" large", func(t *tune.Trial) bool { return !t.Meets })
-		mark(chart.First+" large", func(t *tune.Trial) bool { return t.Meets })
+		mark(chart.Faint+" plump", func(t *tune.Trial) bool { return !t.Meets })
+		mark(chart.First+" plump", func(t *tune.Trial) bool { return t.Meets })
 		mark(chart.Failed+" marked", func(t *tune.Trial) bool { return t == a.Current })
 		mark(chart.Good+" marked", func(t *tune.Trial) bool { return t == a.Chosen })
 		section.Panels = append(section.Panels, htmlPanel{title, caption, template.HTML(plot.SVG())}) // a plot escapes its own text

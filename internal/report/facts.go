@@ -118,7 +118,7 @@ func warnings(file *result.File) []string {
 		}
 	}
 	if gap := file.Shards.Gap(); gap != "" && runs[0].Stopped != gap {
-		texts = append(texts, "These figures are partial: "+gap+".")
+		texts = append(texts, "Besides, "+gap+".")
 	}
 	if len(file.Skipped) > 0 {
 		texts = append(texts, "It ended before "+human.List(file.Skipped)+" could run.")
@@ -143,7 +143,11 @@ func shardsText(file *result.File) string {
 	for _, run := range file.Runs {
 		spread = max(spread, run.StartSpread())
 	}
-	text := fmt.Sprintf("; %d of %s, started within %s", len(s.Parts), human.Plural(s.Count, "shard"), human.Duration(spread))
+	text := fmt.Sprintf("; %d of %s", len(s.Parts), human.Plural(s.Count, "shard"))
+	if len(s.Parts) < 2 {
+		return text
+	}
+	text += ", started within " + human.Duration(spread)
 	low, high, doubt := math.Inf(1), math.Inf(-1), 0.0
 	for _, part := range s.Parts {
 		if part.ClockOffsetMS != nil && part.ClockErrorMS != nil {

@@ -18,8 +18,11 @@ var (
 	//go:embed report.css
 	reportCSS  string
 	pageCSS    = template.CSS(chart.CSS + chart.PageCSS + reportCSS) // the product's own
-	reportPage = template.Must(template.New("").Funcs(template.FuncMap{"plain": human.Plain}).Parse(reportHTML))
+	reportPage = template.Must(template.New("").Funcs(template.FuncMap{"plain": human.Plain, "contains": strings.Contains}).Parse(reportHTML))
 )
+
+// plainMarks need no emoji font.
+var plainMarks = map[result.Standing]string{result.Passed: "✓", result.Failed: "✗", result.Unknown: "?"}
 
 type htmlPage struct {
 	Title, Finding, Setting, Description string
@@ -76,7 +79,7 @@ func newHTMLPage(file *result.File) htmlPage {
 	page := htmlPage{
 		Title: file.Scenario.Name, Finding: file.Finding, Setting: setting(file), Description: file.Scenario.Description, Simulated: file.Scenario.Simulated,
 		CSS:      pageCSS,
-		Warnings: warnings(file), Thresholds: judgements(file.Runs),
+		Warnings: warnings(file), Thresholds: judgements(file.Runs, plainMarks),
 		Tables: []table{comparison(file.Runs, mainColumns), extras(file.Runs)}, TableKey: mainColumnsKey,
 		Command: command(file.Scenario), Started: file.Started.Format("2 January 2006, 15:04 MST"),
 	}
@@ -122,7 +125,7 @@ func sections(runs []*result.Run) []htmlSection {
 	}
 	attempts := withFault(htmlKey{chart.First, "first tries"}, htmlKey{chart.Retry, "retries"})
 	arrivals, unit := p.arrivals()
-	return []htmlSection{
+	all := []htmlSection{
 		section("Arrivals", unit+", as the server meets them. A tall, thin spike is a herd.", attempts, arrivals, successCaption),
 		section("Who retries when", "Each row is one sampled call, and each dot an attempt. Lock step shows as stripes.", attempts, p.raster(),
 			func(r *result.Run) string { return "sync " + human.Or(r.Analysis.Sync, human.Index) }),
@@ -135,6 +138,10 @@ func sections(runs []*result.Run) []htmlSection {
 			[]htmlKey{{chart.First, "whole calls"}, {chart.Good, "single attempts"}}, p.percentiles(),
 			func(r *result.Run) string { return "p99 " + human.Or(r.LatencyMS[result.Call].P99, human.MS) }),
 	}
+	if !slices.ContainsFunc(runs, func(r *result.Run) bool { return r.Attempts.Retries > 0 }) {
+		return slices.Delete(all, 1, 2)
+	}
+	return all
 }
 
 func successCaption(r *result.Run) string {

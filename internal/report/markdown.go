@@ -58,7 +58,7 @@ func writeMarkdown(out io.Writer, file *result.File) error {
 	m.paragraph("### ", cmp.Or(file.Scenario.Name, "Load test"))
 	m.WriteString("**" + escapeMarkdown(file.Finding) + "**\n\n")
 	m.paragraph("", setting(file))
-	m.table(4, judgements(file.Runs))
+	m.table(4, judgements(file.Runs, standingMarks))
 	m.table(1, comparison(file.Runs, mainColumns))
 	m.table(1, extras(file.Runs))
 	for _, warning := range warnings(file) {
@@ -82,11 +82,11 @@ func writeMarkdown(out io.Writer, file *result.File) error {
 }
 
 // judgements is the table of thresholds, or nil if there were none.
-func judgements(runs []*result.Run) table {
+func judgements(runs []*result.Run, marks map[result.Standing]string) table {
 	t := table{{"result", "policy", "threshold", "measured"}}
 	for _, run := range runs {
 		for _, j := range run.Thresholds {
-			t = append(t, []string{standingMarks[j.Standing] + " " + string(j.Standing), run.Label, j.Threshold, strings.TrimSuffix(j.Figure+" ("+j.Reason+")", " ()")})
+			t = append(t, []string{marks[j.Standing] + " " + string(j.Standing), run.Label, j.Threshold, strings.TrimSuffix(j.Figure+" ("+j.Reason+")", " ()")})
 		}
 	}
 	if len(t) == 1 {

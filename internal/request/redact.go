@@ -23,7 +23,7 @@ func (s *Set) Redactor(d *Draft) func(string) string {
 	_, query, _ := bytes.Cut(d.Target, []byte("?"))
 	secrets := append([]string{key.ReplaceAllString(string(query), " $1"), key.ReplaceAllString(string(d.Body), " $1")}, s.Secrets...)
 	if len(s.Rows) > 0 {
-		secrets = append(secrets, s.Rows[d.call.Seq()%int64(len(s.Rows))]...)
+		secrets = append(secrets, d.call.Row()...)
 	}
 	for line := range bytes.Lines(d.Header) {
 		name, value, _ := strings.Cut(strings.TrimSpace(string(line)), ": ")

@@ -1,6 +1,7 @@
 package request
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -60,6 +61,16 @@ func gcd(a, b int64) int64 {
 		a, b = b, a%b
 	}
 	return a
+}
+
+// lap is after how many calls requests and rows would repeat with some pairs of
+// them never met, or zero if they all meet anyway.
+func (s *Set) lap() int64 {
+	requests, rows := cmp.Or(s.total, int64(len(s.requests))), int64(len(s.Rows))
+	if shared := gcd(requests, rows); shared > 1 {
+		return requests / shared * rows
+	}
+	return 0
 }
 
 // pick returns the request that the nth call makes.

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var credentialName = regexp.MustCompile(`(?i)auth|token|key|secret|passw|sig|cookie|session|credential|jwt|csrf|^host$`)
+var credentialName = regexp.MustCompile(`(?i)(^|[^a-z])(auth(orization|entication)?|sig(nature)?|session(id)?)($|[^a-z])|(key|token)$|token[^s]|secret|passw|cookie|credential|jwt|[cx]srf|^host$`)
 
 // Shape sums up the work that the requests ask for, whatever their origins and
 // credentials. outline covers what results show anyway: methods, paths and
@@ -52,4 +52,17 @@ func (s *Set) Shape() (outline, values []byte) {
 		contents.Write(strconv.AppendUint(content, uint64(bodySum), 10))
 	}
 	return outlines.Sum(nil), contents.Sum(nil)
+}
+
+// DataSum sums up the rows of data.
+func (s *Set) DataSum() (sum uint32) {
+	var line []byte
+	for _, row := range s.Rows {
+		line = line[:0]
+		for _, cell := range row {
+			line = append(append(line, cell...), 0)
+		}
+		sum = crc32.Update(sum, crc32.IEEETable, line)
+	}
+	return sum
 }

@@ -93,6 +93,13 @@ func (r *Recorder) RecordGaps(gaps []time.Duration) {
 	}
 }
 
+// RecordEvenGaps is RecordGaps for so many of one length.
+func (r *Recorder) RecordEvenGaps(gap time.Duration, n int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.eventGap.RecordMany(gap, n)
+}
+
 func (r *Recorder) recordAttempt(e *Event) {
 	r.counts[e.Request].addAttempt(e)
 	r.samples.add(e)

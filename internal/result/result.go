@@ -2,6 +2,7 @@
 package result
 
 import (
+	"cmp"
 	"time"
 
 	"stampede/internal/faultserver/fault"
@@ -101,6 +102,12 @@ const Drained = "calls were still under way when --drain ran out"
 
 // CutShort reports whether the run ended before all its calls had begun.
 func (r *Run) CutShort() bool { return r.Partial && r.Stopped != Drained }
+
+// Flaw says why the figures are not those of the load that was asked for, or is empty.
+func (r *Run) Flaw() string { return cmp.Or(r.NoAnswer, r.Shortfall) }
+
+// EndsTheTest reports whether sending more would harm the target, or learn nothing.
+func (r *Run) EndsTheTest() bool { return r.NoAnswer != "" || r.Aborted }
 
 // Judgement is how a run stood against one threshold.
 type Judgement struct {

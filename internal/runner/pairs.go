@@ -28,7 +28,7 @@ func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int,
 			if err != nil || ctx.Err() != nil {
 				return results, err
 			}
-			if run := files[i].Runs[0]; run.NoAnswer != "" || run.Aborted {
+			if run := files[i].Runs[0]; run.EndsTheTest() {
 				return results, &StoppedError{i, run}
 			}
 		}

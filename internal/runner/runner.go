@@ -91,7 +91,7 @@ func (r *Runner) Run(ctx context.Context, log *result.Log) (file *result.File, e
 
 // carryOn lets a real target settle, and reports whether to run more policies.
 func (r *Runner) carryOn(ctx context.Context, done []*result.Run) bool {
-	if last := done[len(done)-1]; last.NoAnswer != "" || last.Aborted {
+	if done[len(done)-1].EndsTheTest() {
 		return false
 	}
 	if !r.scenario.Bundled {

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -38,8 +37,7 @@ func (t *timetable) Start(context.Context) (time.Time, error) {
 	}
 	// Shards cannot hear from each other, so each turn gets the longest that it could take.
 	if s.Shards() > 1 {
-		length, _ := s.Load.Length()
-		t.next = start.Add(s.Load.Warmup + length + s.Load.Think + min(s.Drain, cmp.Or(s.Deadline, s.Drain)) + s.Settle + time.Second)
+		t.next = start.Add(s.LongestTurn())
 	}
 	return start, nil
 }

@@ -14,6 +14,9 @@ func (s *Scenario) fingerprints() result.Fingerprints {
 	outline, values := s.Requests.Shape()
 	prints.Add("requests", outline)
 	prints.AddSecret("request values", values)
+	if len(s.Requests.Rows) > 0 {
+		prints.AddSecret("data", s.Requests.DataSum())
+	}
 	prints.Add("load", load.Stages, load.Poisson, load.Herd, load.HerdEvery, load.Loops, load.Think,
 		load.Calls, load.Duration, load.Warmup, s.InFlight, s.Cold, s.Clients)
 	prints.Add("time limits", s.Timeout, s.Deadline)

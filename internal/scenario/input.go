@@ -18,8 +18,9 @@ type Input map[string][]Value
 // Keys of an Input that are not options.
 const (
 	// Target is the URL on the command line. It replaces the origin of a file's URLs.
-	Target = "target"
-	source = "source" // the scenario file itself
+	Target   = "target"
+	source   = "source"   // the scenario file itself
+	replaced = "replaced" // its thresholds, if flags took their place
 )
 
 // Value is the text of a setting, and where it was written.
@@ -49,6 +50,9 @@ func (in Input) Override(over Input) Input {
 	}
 	if len(over["targets"]) > 0 {
 		delete(merged, "requests")
+	}
+	if len(over["threshold"]) > 0 {
+		merged[replaced] = in["threshold"]
 	}
 	maps.Copy(merged, over)
 	kept := slices.DeleteFunc(slices.Clone(in["header"]), func(old Value) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,11 +20,18 @@ import (
 // bundledURL stands for the bundled server, whose port is not known until it starts.
 const bundledURL = "http://localhost"
 
+var strayVariable = regexp.MustCompile(`\{\{\s*[A-Z_]+\s*\}\}|(^| )\$\{?[A-Z_]{3,}\}?$`)
+
 func (s *Scenario) readRequests(r *reader) {
 	s.Transport = r.connection()
 	s.Follow = get(r, "location", false, spec.Bool)
 	templates := new(template.Compiler)
 	common := r.request(templates)
+	for _, field := range common.Header {
+		if strayVariable.MatchString(field.Value) {
+			s.Cautions = append(s.Cautions, "the header "+field.Name+" seems to name a variable, and is sent as it is; write {{env.NAME}} to fill one in")
+		}
+	}
 	requests := s.listedRequests(r, templates)
 	// The command line's URL replaces any origin. A file's is the one request, or the base of its others.
 	base := r.last(Target)

@@ -155,6 +155,9 @@ func (s *Scenario) checkGates(r *reader) {
 	for i, c := range s.Thresholds {
 		r.fail(r.in["threshold"][i], c.CheckRequest(s.Requests.Names))
 	}
+	for _, v := range r.in[replaced] {
+		s.Cautions = append(s.Cautions, "--threshold replaces the scenario's thresholds, so "+v.Text+" is not checked; repeat it to keep it")
+	}
 	if s.MaxAttempts > 0 && s.MaxAttempts < int64(len(s.Policies)) {
 		r.refuse("max-attempts", "that is less than one attempt for each policy")
 	}

@@ -1,11 +1,14 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"stampede/internal/human"
@@ -26,7 +29,8 @@ type Cluster struct {
 }
 
 const (
-	maxPods = 200
+	maxPods         = 200
+	longestNodeWait = 8 * time.Minute
 	// farthestStart catches a wrong date, which would otherwise look like a hang.
 	farthestStart = 24 * time.Hour
 )
@@ -41,6 +45,15 @@ func (s *Scenario) Shards() int {
 	return s.Load.Shard.Count
 }
 
+// LongestTurn is the most time from one policy's start until the next may start.
+func (s *Scenario) LongestTurn() time.Duration {
+	length, known := s.Load.Length()
+	if !known {
+		length = spec.MaxDuration
+	}
+	return s.Load.Warmup + length + s.Load.Think + min(s.Drain, cmp.Or(s.Deadline, s.Drain)) + s.Settle + time.Second
+}
+
 func (s *Scenario) readShards(r *reader) {
 	s.Load.Shard, s.StartAt = get(r, "shard", schedule.Shard{}, schedule.ParseShard), get(r, "start-at", time.Time{}, parseStart)
 	option := "shard"
@@ -51,6 +64,9 @@ func (s *Scenario) readShards(r *reader) {
 	}
 	if _, known := s.Load.Length(); !known && r.has("start-at") && r.has("shard") && len(s.Policies) > 1 {
 		r.refuse("start-at", "the shards cannot tell when to start each policy, since the load has no set length; add --duration")
+	}
+	if r.has("shard") && !s.DryRun && !slices.ContainsFunc(s.Out, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }) {
+		s.Cautions = append(s.Cautions, "without -o FILE.json, this shard cannot be merged or held to thresholds")
 	}
 	if s.Shards() > 0 {
 		r.fail(r.last(option), s.checkSplit(s.Shards()))
@@ -71,6 +87,9 @@ func (s *Scenario) readCluster(r *reader) {
 		CPU:      get(r, "pod-cpu", "250m", matching(`^\d+(\.\d+)?m?$`, "an amount of CPU, such as 500m or 2")),
 		Memory:   get(r, "pod-memory", "128Mi", matching(`^\d+(\.\d+)?[MG]i?$`, "an amount of memory, such as 256Mi or 1Gi")),
 		NodeWait: get(r, "node-wait", 5*time.Second, spec.Duration),
+	}
+	if s.Cluster.NodeWait > longestNodeWait {
+		r.refuse("node-wait", "pods that have started wait only so long for the others; use %s or less", spec.FormatDuration(longestNodeWait))
 	}
 	if !r.has("image") {
 		r.refuse("kubernetes", "add --image, with an image of this stampede that the cluster can pull")

@@ -118,7 +118,8 @@ func (l Load) Length() (time.Duration, bool) {
 // arrivals, its mean. It is false for a closed loop that only time ends.
 func (l Load) Expected() (float64, bool) {
 	if l.Closed() {
-		return float64(l.Shard.Part(l.Calls)), l.Calls > 0 && l.Warmup == 0
+		loops := int64(l.Loops)
+		return float64(l.Calls/loops*l.Shard.Owned(loops) + l.Shard.Owned(l.Calls%loops)), l.Calls > 0 && l.Warmup == 0
 	}
 	calls := math.Ceil(callsBy(l.Stages, l.Duration) - slack)
 	herds := 1.0

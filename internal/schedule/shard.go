@@ -60,6 +60,3 @@ func (s Shard) Owned(n int64) int64 {
 	}
 	return s.Part(n)
 }
-
-// nth is the number of this shard's nth call in a closed loop.
-func (s Shard) nth(n int64) int64 { return n*int64(max(1, s.Count)) + int64(s.Index) }

@@ -71,11 +71,8 @@ func (m *Merger) Result() (*result.File, error) {
 		ofOne := run.Shortfall
 		run.Summarize()
 		analysis.Analyze(run, file.Scenario.Price)
-		if run.Shortfall = cmp.Or(run.Shortfall, ofOne); gap != "" {
-			run.Shortfall = gap
-			if !run.CutShort() {
-				run.Partial, run.Stopped = true, gap
-			}
+		if run.Shortfall = cmp.Or(run.Shortfall, ofOne, gap); gap != "" && !run.Partial {
+			run.Partial, run.Stopped = true, gap
 		}
 	}
 	file.Finding = analysis.Finding(file.Runs)

@@ -78,3 +78,11 @@ func TestMergedShardsEqualOneRecordingInEveryField(t *testing.T) {
 		}
 	}
 }
+
+func TestMergingInStagesKeepsAShardsOwnTrouble(t *testing.T) {
+	troubled := recorded(t, 0, 2)
+	run := troubled.Runs[0]
+	run.Partial, run.Stopped, run.Shortfall = true, result.Drained, "it ran late"
+	run = merged(t, merged(t, troubled), merged(t, recorded(t, 1, 2))).Runs[0]
+	testkit.Equal(t, "trouble", []any{run.Partial, run.Stopped, run.Shortfall}, []any{true, result.Drained, "in shard 0, it ran late"})
+}

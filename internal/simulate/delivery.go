@@ -3,7 +3,6 @@ package simulate
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"time"
 
 	"stampede/internal/faultserver/fault"
@@ -55,7 +54,7 @@ func (s *Simulation) stream(f *flight, left time.Duration) (outcome.Outcome, tim
 	}
 	length := time.Duration(min(float64(stream.Gap)*float64(stream.Events), 2*float64(spec.MaxDuration)))
 	if gaps := min(stream.Events, int(left/max(1, stream.Gap))) - 1; gaps > 0 && f.call.Number >= 0 {
-		s.Recorder.RecordGaps(slices.Repeat([]time.Duration{stream.Gap}, gaps))
+		s.Recorder.RecordEvenGaps(stream.Gap, int64(gaps))
 	}
 	switch stream.End {
 	case fault.ErrorEvent:

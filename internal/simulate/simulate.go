@@ -130,8 +130,8 @@ func (s *Simulation) step() {
 		c := s.agenda.Take()
 		s.send(&c)
 	}
-	// Not from within the model, which answering calls again.
-	for i := 0; i < len(s.decided); i++ {
+	// Not from within the model, which delivering calls again.
+	for i := 0; i < len(s.decided); i++ { //nolint:intrange // the list may grow meanwhile
 		s.deliver(s.decided[i])
 	}
 	s.decided = s.decided[:0]

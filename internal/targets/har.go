@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -100,7 +101,7 @@ func chooseHosts(entries []harEntry, counts map[string]int, hosts Hosts) ([]stri
 		}
 	}
 	first := entries[0]
-	switch page := pageHost(entries); {
+	switch page := cmp.Or(pageHost(entries), hosts.titled); {
 	case len(hosts.Chosen) > 0:
 		return hosts.Chosen, nil
 	case counts[hostOf(hosts.Target)] > 0:

@@ -2,10 +2,13 @@ package targets
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"stampede/internal/request"
 )
+
+var hostAndPort = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+):\d+(/|$)`)
 
 // parseList reads vegeta's http format, and lines that are only a URL.
 func (p *parser) parseList(text string) error {
@@ -30,6 +33,8 @@ func (p *parser) parseList(text string) error {
 			open.HasBody, open = true, nil
 		case line[0] == '{' || line[0] == '[':
 			err = errors.New("a body goes in a file of its own, named by a line such as @body.json")
+		case hostAndPort.MatchString(line):
+			err = errors.New("this could be a header or a URL; give a URL its method or http://, and a header a space after its colon")
 		default:
 			var field request.Field
 			field, err = request.ParseField(line)

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"stampede/internal/request"
 	"stampede/internal/textfile"
 )
@@ -32,6 +34,7 @@ type File struct {
 type Hosts struct {
 	Chosen []string // "all" keeps every one
 	Target string   // preferred if the recording has it
+	titled string   // that of the first page's title, which Chrome sets to its URL
 }
 
 type parser struct {
@@ -66,6 +69,7 @@ func Parse(path, text string, hosts Hosts, read textfile.Reader) (*File, error) 
 	var err error
 	switch {
 	case harStart.MatchString(strings.TrimSpace(text)):
+		hosts.titled = hostOf(gjson.Get(text[:min(len(text), textfile.MiB)], "log.pages.0.title").Str)
 		err = p.parseHAR(text, hosts)
 	case len(hosts.Chosen) > 0:
 		err = fmt.Errorf("%s is not a HAR file, so --har-host does not apply", p.path)

@@ -51,14 +51,15 @@ type Run struct {
 	Seed uint64
 	Rows [][]string // a value for each of Compiler.Columns, in each row
 	ids  cipher.Block
+	lap  int64
 }
 
-// NewRun returns a run whose UUIDs no other run has.
-func NewRun(seed uint64, rows [][]string) *Run {
+// NewRun returns a run whose UUIDs no other run has. Its rows shift by one after each lap, unless that is zero.
+func NewRun(seed uint64, rows [][]string, lap int64) *Run {
 	var secret [16]byte
 	_, _ = rand.Read(secret[:])        // never fails
 	ids, _ := aes.NewCipher(secret[:]) // the size is right
-	return &Run{Seed: seed, Rows: rows, ids: ids}
+	return &Run{Seed: seed, Rows: rows, ids: ids, lap: lap}
 }
 
 // Call is what values are made from, and room to make them in.
@@ -80,6 +81,15 @@ func (c *Call) Seq() int64 {
 		return warmupSeq - c.Number
 	}
 	return c.Number
+}
+
+// Row is the call's row of data. There must be some.
+func (c *Call) Row() []string {
+	n := c.Seq()
+	if c.lap > 0 {
+		n += n / c.lap
+	}
+	return c.Rows[n%int64(len(c.Rows))]
 }
 
 // AppendUUID adds the call's nth version 4 UUID. Enciphering the call's number

@@ -22,7 +22,7 @@ func fill(t testing.TB, text string, context Context, call *Call) string {
 	return string(compiled.Append(nil, call))
 }
 
-func withData(value string) *Call { return &Call{Run: NewRun(1, [][]string{{value}})} }
+func withData(value string) *Call { return &Call{Run: NewRun(1, [][]string{{value}}, 0)} }
 
 func FuzzAValueStaysData(f *testing.F) {
 	for _, value := range []string{"", "..", "a/b?c#d&e=f+g h%", "x\r\nEvil: 1", `", "admin": "1\`, "<a>&", "1,\"b\":2", "007", "é\x00"} {

@@ -51,7 +51,7 @@ func (c *Compiler) column(name string) value {
 		at, c.Columns = len(c.Columns), append(c.Columns, name)
 	}
 	return func(out []byte, call *Call) []byte {
-		return append(out, call.Rows[call.Seq()%int64(len(call.Rows))][at]...)
+		return append(out, call.Row()[at]...)
 	}
 }
 

@@ -70,6 +70,10 @@ func Unstyled(text string) string { return text }
 
 // Field adds untrusted text beside a label that is width columns wide.
 func (p *Page) Field(label string, width int, text string) {
+	if ansi.StringWidth(strings.TrimRight(label, " ")) >= width {
+		p.Line(label)
+		label = ""
+	}
 	for _, line := range Wrap(text, Width-width) {
 		p.Line(PadRight(label, width) + line)
 		label = ""

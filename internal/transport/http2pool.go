@@ -41,7 +41,7 @@ func (p *http2Pool) prepare(expiry time.Duration) error {
 	for _, conn := range p.conns {
 		room += conn.limit
 	}
-	if fixed := p.network.options.Connections; fixed > 0 && len(p.conns)+p.connecting >= fixed || fixed == 0 && room >= p.prepared {
+	if fixed := p.network.options.Connections; fixed > 0 && len(p.conns)+p.connecting >= fixed || fixed == 0 && (room >= p.prepared || p.barred()) {
 		return nil
 	}
 	_, err := p.connect(expiry, new(Reply))
@@ -59,7 +59,7 @@ func (p *http2Pool) acquire(l *http2Lane, expiry time.Duration, reply *Reply) (*
 				conn = c
 			}
 		}
-		if len(p.conns)+p.connecting < fixed || conn == nil && fixed == 0 && len(p.waiting) >= p.connecting*(p.streams()-1) {
+		if len(p.conns)+p.connecting < fixed || conn == nil && fixed == 0 && !p.barred() && len(p.waiting) >= p.connecting*(p.streams()-1) {
 			var err error
 			if conn, err = p.connect(expiry, reply); err != nil {
 				return nil, err
@@ -74,6 +74,11 @@ func (p *http2Pool) acquire(l *http2Lane, expiry time.Duration, reply *Reply) (*
 			return nil, err
 		}
 	}
+}
+
+// barred reports whether the server allows no streams for now, which another connection would not change.
+func (p *http2Pool) barred() bool {
+	return slices.ContainsFunc(p.conns, func(c *http2Conn) bool { return c.limit == 0 })
 }
 
 // connect lets go of the lock while it dials.

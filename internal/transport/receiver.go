@@ -1,6 +1,9 @@
 package transport
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"net/http"
 	"time"
 
@@ -118,12 +121,27 @@ func (r *receiver) take(part []byte) {
 		r.firstByte = clock.Now()
 	}
 	r.bodyBytes += int64(len(part))
-	if r.keep {
+	zipped := r.stream && r.zipped()
+	if r.keep || zipped {
 		r.body = append(r.body, part[:min(len(part), MaxKept-len(r.body))]...)
 	}
-	if r.stream && !r.fields[contentEncoding].present {
+	if r.stream && !zipped {
 		r.events.scan(part, clock.Now())
 	}
+}
+
+func (r *receiver) zipped() bool { return isName(r.fields[contentEncoding].value, "gzip") }
+
+// scanZipped looks for errors in a compressed stream, once it is too late to time its events.
+func (r *receiver) scanZipped() error {
+	unzipper, err := gzip.NewReader(bytes.NewReader(r.body))
+	if err != nil {
+		return nil //nolint:nilerr // a body is judged only by checks
+	}
+	plain, _ := io.ReadAll(io.LimitReader(unzipper, MaxKept))
+	var events eventScanner
+	events.scan(plain, clock.Now())
+	return events.finish(nil, false)
 }
 
 // finish fills in reply, given the error that ended the answer, if any. It
@@ -131,7 +149,9 @@ func (r *receiver) take(part []byte) {
 func (r *receiver) finish(reply *Reply, err error) error {
 	reply.Heard, reply.BodyBytes, reply.FirstByte = r.heard, r.bodyBytes, r.firstByte
 	if r.stream {
-		err = r.events.finish(err, r.unframed)
+		if err = r.events.finish(err, r.unframed); err == nil && r.zipped() {
+			err = r.scanZipped()
+		}
 	}
 	if err == nil {
 		reply.Outcome, reply.Header, reply.Body = outcome.Outcome(r.status), r.header, r.body

@@ -15,7 +15,7 @@ const ms = time.Millisecond
 // The values that the search tries. Neighbours in each list are alike.
 var (
 	strategies = []string{"fixed", "exponential", "equal", "full", "jittered", "decorrelated"}
-	bases      = []time.Duration{10 * ms, 25 * ms, 50 * ms, 100 * ms, 250 * ms, 500 * ms, time.Second, 2 * time.Second, 4 * time.Second}
+	bases      = []time.Duration{10 * ms, 25 * ms, 50 * ms, 100 * ms, 250 * ms, 500 * ms, time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second}
 	caps       = []time.Duration{25 * ms, 50 * ms, 100 * ms, 250 * ms, 500 * ms, time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 30 * time.Second}
 	retries    = []int{1, 2, 3, 4, 5, 6, 8, 12, 20}
 	budgets    = []string{"", "100%", "50%", "20%", "10%", "5%"}
@@ -37,9 +37,16 @@ const (
 
 func (c candidate) strategy() string    { return strategies[c[byStrategy]] }
 func (c candidate) base() time.Duration { return bases[c[byBase]] }
-func (c candidate) cap() time.Duration  { return max(c.base(), caps[c[byCap]]) }
 func (c candidate) retries() int        { return retries[c[byRetries]] }
 func (c candidate) jitters() bool       { return c[byStrategy] > 1 }
+
+// cap is no higher than the waits reach, so that like policies have one name.
+func (c candidate) cap() time.Duration {
+	if c.strategy() == "decorrelated" { // which a lower cap would rob of its jitter
+		return max(3*c.base(), caps[c[byCap]])
+	}
+	return min(max(c.base(), caps[c[byCap]]), c.base()<<(c.retries()-1))
+}
 
 func (c candidate) text(habits []string) string {
 	keys := []string{"base=" + spec.FormatDuration(c.base()), "cap=" + spec.FormatDuration(c.cap())}
@@ -66,6 +73,18 @@ func newSpace(hinted bool) space {
 		s[byHint] = len(hintModes)
 	}
 	return s
+}
+
+// landmarks span the space, so that no seed's draws miss a whole region of it.
+func landmarks() (all []candidate) {
+	for base := len(bases) - 1; base >= 0; base -= 2 {
+		for _, most := range []int{1, 4, len(retries) - 1} {
+			for _, budget := range []string{"", "10%"} {
+				all = append(all, candidate{slices.Index(strategies, "equal"), base, min(base+3, len(caps)-1), most, slices.Index(budgets, budget)})
+			}
+		}
+	}
+	return all
 }
 
 func (s space) draw(random *rand.Rand) (c candidate) {

@@ -46,7 +46,7 @@ type Check struct {
 var Roles = []string{"current", "chosen"}
 
 func confirm(ctx context.Context, s *scenario.Scenario, rivals []*Trial, o Options) *Confirmation {
-	end, _ := outageEnd(s)
+	end := lastChange(s)
 	short := *s
 	if !s.Load.Timed() && (s.Load.Closed() || s.Load.PeakRate() > 0) || s.Load.Timed() && s.Load.Duration > end+confirmAfterFault {
 		short = *s.Lasting(end + confirmAfterFault)
@@ -61,15 +61,15 @@ func confirm(ctx context.Context, s *scenario.Scenario, rivals []*Trial, o Optio
 	if c.Runs, err = c.runReally(ctx, &short, o); err != nil {
 		c.Doubts = append(c.Doubts, "There was no real run: "+err.Error()+".")
 	}
-	for i, real := range c.Runs {
+	for i, actual := range c.Runs {
 		check := &Check{newTrial(rivals[i].policy, nil), newTrial(rivals[i].policy, nil)}
-		check.Real.add(&short, real)
+		check.Real.add(&short, actual)
 		var simulated []*result.Run
 		for seed := range o.Seeds {
 			simulated = append(simulated, simulate(ctx, &short, rivals[i].policy, seed))
 			check.Simulated.add(&short, simulated[seed])
 		}
-		if doubt := disagreement(real, simulated); doubt != "" {
+		if doubt := disagreement(actual, simulated); doubt != "" {
 			c.Doubts = append(c.Doubts, fmt.Sprintf("Over real HTTP, the %s policy %s.", Roles[i], doubt))
 		}
 		c.Checks = append(c.Checks, check)
@@ -79,16 +79,16 @@ func confirm(ctx context.Context, s *scenario.Scenario, rivals []*Trial, o Optio
 }
 
 func (c *Confirmation) runReally(ctx context.Context, s *scenario.Scenario, o Options) ([]*result.Run, error) {
-	real, err := s.OnBundled()
+	actual, err := s.OnBundled()
 	if err != nil {
 		return nil, err
 	}
-	test, err := runner.New(real)
+	test, err := runner.New(actual)
 	if err != nil {
 		return nil, err
 	}
-	c.Load = real.Describe().Load
-	o.Step("confirming over real HTTP, against the bundled server: " + c.Load)
+	c.Load = actual.Describe().Load
+	o.Step("confirming over real HTTP, against the bundled server: " + c.Load + "; --no-confirm skips this")
 	file, err := test.Run(ctx, nil)
 	if file == nil {
 		return nil, cmp.Or(err, context.Cause(ctx))
@@ -97,7 +97,7 @@ func (c *Confirmation) runReally(ctx context.Context, s *scenario.Scenario, o Op
 }
 
 // disagreement says how a real run differs from its simulations, or is empty.
-func disagreement(real *result.Run, simulated []*result.Run) string {
+func disagreement(actual *result.Run, simulated []*result.Run) string {
 	// outside returns the real figure, and the nearest simulated one.
 	outside := func(figure func(result.Analysis) *float64) (seen, nearest float64) {
 		low, high := math.Inf(1), math.Inf(-1)
@@ -105,21 +105,21 @@ func disagreement(real *result.Run, simulated []*result.Run) string {
 			value := *cmp.Or(figure(run.Analysis), new(0.0))
 			low, high = min(low, value), max(high, value)
 		}
-		seen = *cmp.Or(figure(real.Analysis), new(0.0))
+		seen = *cmp.Or(figure(actual.Analysis), new(0.0))
 		return seen, min(max(seen, low), high)
 	}
 	success, nearestSuccess := outside(func(a result.Analysis) *float64 { return a.Success })
 	amplification, nearest := outside(func(a result.Analysis) *float64 { return a.Amplification })
 	verdict := func(run *result.Run) string { return human.Word(run.Analysis.Verdict) }
 	switch {
-	case real.NoAnswer != "" || real.Shortfall != "":
-		return "could not be run as asked: " + cmp.Or(real.NoAnswer, real.Shortfall)
+	case actual.Flaw() != "":
+		return "could not be run as asked: " + actual.Flaw()
 	case math.Abs(success-nearestSuccess) > successTolerance:
 		return fmt.Sprintf("had %s success, against %s in simulation", human.Percent(success), human.Percent(nearestSuccess))
 	case math.Abs(amplification-nearest) > amplificationTolerance*nearest:
 		return fmt.Sprintf("made %s attempts a call, against %s in simulation", human.Number(amplification), human.Number(nearest))
-	case !slices.ContainsFunc(simulated, func(run *result.Run) bool { return verdict(run) == verdict(real) }):
-		return fmt.Sprintf("had the verdict %s, against %s in simulation", verdict(real), verdict(simulated[0]))
+	case !slices.ContainsFunc(simulated, func(run *result.Run) bool { return verdict(run) == verdict(actual) }):
+		return fmt.Sprintf("had the verdict %s, against %s in simulation", verdict(actual), verdict(simulated[0]))
 	}
 	return ""
 }

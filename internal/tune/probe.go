@@ -102,6 +102,11 @@ func probe(ctx context.Context, s *scenario.Scenario, o Options) (e estimate, er
 		if err != nil {
 			return e, err
 		}
+		if run.Aborted && e.top == 0 {
+			return e, errors.New(run.Stopped)
+		} else if run.Aborted {
+			break
+		}
 		if done, err := e.learn(run, rate, length); done || err != nil {
 			return e, err
 		}
@@ -121,8 +126,8 @@ func runStep(ctx context.Context, s *scenario.Scenario) (*result.Run, error) {
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	if run := file.Runs[0]; run.NoAnswer != "" || run.Shortfall != "" {
-		return nil, errors.New(cmp.Or(run.NoAnswer, run.Shortfall))
+	if flaw := file.Runs[0].Flaw(); flaw != "" {
+		return nil, errors.New(flaw)
 	}
 	return file.Runs[0], nil
 }

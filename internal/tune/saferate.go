@@ -16,8 +16,6 @@ import (
 const (
 	// lookAhead is long, since recovery is slow near the cliff.
 	lookAhead = 10 * time.Minute
-	// firstLook settles the levels that are far below it.
-	firstLook = time.Minute
 	// precision is how close the search for the cliff gets.
 	precision = 0.01
 	// headroom is the most times the user's load that is tried.
@@ -127,26 +125,29 @@ func (c *cliff) run(level float64, ahead time.Duration, seed int) *result.Run {
 }
 
 func (c *cliff) recovers(level float64, seed int) bool {
-	for _, ahead := range []time.Duration{firstLook, lookAhead} {
-		run := c.run(level, ahead, seed)
-		a := run.Analysis
-		if run.CutShort() {
-			c.tooLarge = level
-			return false
-		}
-		if a.Verdict == nil || *a.Verdict == result.Overloaded {
-			return false
-		}
-		// A service a little past its capacity is as well as it was before the fault, and yet not well.
-		_, success := settledSuccess(run)
-		if *a.Verdict == result.Recovered && (ahead == lookAhead || *a.RecoveryMS < result.MS(ahead/2)) {
-			if well := success >= c.light-precision; well || ahead == firstLook {
-				return well
-			}
-			return *a.RecoveryMS > result.MS(ahead-settledTail) // too late to tell
-		}
+	// Overload shows before the fault, so it need not be watched for ten minutes.
+	if v := c.run(level, time.Second, seed).Analysis.Verdict; v != nil && *v == result.Overloaded {
+		return false
 	}
-	return false
+	run := c.run(level, lookAhead, seed)
+	if run.CutShort() {
+		c.tooLarge = level
+		return false
+	}
+	// A service a little past its capacity can be as well as it was before the fault, and yet not well.
+	_, success := settledSuccess(run)
+	recovery := run.Analysis.RecoveryMS
+	return recovery != nil && *recovery <= result.MS(lookAhead-settledTail) && success >= c.light-precision && (c.safe.Closed || backlogIsGone(run, level))
+}
+
+// backlogIsGone reports whether the server's queue came back to about what it was before the fault.
+func backlogIsGone(run *result.Run, rate float64) bool {
+	series, warmup := run.Server.Series, result.FromMS(run.WarmupMS)
+	before, least := series.Sum(0, warmup+result.FromMS(run.FaultWindows[0].FromMS)-series.Step).Queue, int64(math.MaxInt64)
+	for end, back := warmup+result.FromMS(run.LoadMS), series.Step; back <= settledTail; back += series.Step {
+		least = min(least, series.Sum(end-back-series.Step, end-back).Queue)
+	}
+	return float64(least) <= float64(before)+max(2, rate/10)
 }
 
 const settledTail = 30 * time.Second

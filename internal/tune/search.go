@@ -45,6 +45,7 @@ type search struct {
 func newSearch(s *scenario.Scenario, seeds int) (*search, error) {
 	habits := s.Policies[0].Habits(s.Timeout > 0, s.Deadline > 0)
 	quickest, _ := retry.ParsePolicy(candidate{byStrategy: slices.Index(strategies, "full")}.text(habits))
+	quickest.Name = "a policy"
 	if err := s.CheckCanRetry(quickest); err != nil {
 		return nil, fmt.Errorf("there is nothing to tune: %w", err)
 	}
@@ -68,6 +69,7 @@ func (h *search) run(ctx context.Context, s *scenario.Scenario) error {
 		return cmp.Or(context.Cause(ctx), errTooLarge)
 	}
 
+	h.try(ctx, h.trialsOf(landmarks()))
 	space, random := newSpace(h.hinted), rand.New(rand.NewPCG(s.Seed, 0))
 	for n := 0; n < drawn && h.effort() < drawEffort && ctx.Err() == nil; n += batch {
 		candidates := make([]candidate, batch)

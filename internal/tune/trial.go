@@ -33,6 +33,7 @@ type Trial struct {
 	twice            float64    // writes done twice, per call
 	misses           []float64  // of each threshold
 	attempts         int64      // simulated so far
+	neverRetried     float64    // the share of calls that failed in a way that the policy does not retry
 	goodput          float64
 	closed, cutShort bool
 }
@@ -65,6 +66,7 @@ func (t *Trial) add(s *scenario.Scenario, run *result.Run) {
 	toMean(&t.Success, run.Analysis.Success)
 	toMean(&t.Amplification, run.Analysis.Amplification)
 	toMean(&t.goodput, result.Ratio(float64(run.Calls.Succeeded), run.LoadMS/1000))
+	toMean(&t.neverRetried, result.Ratio(float64(run.Calls.GaveUp[retry.NotRetryable.String()]), float64(run.Calls.Scheduled)))
 	toMean(&t.twice, result.Ratio(float64(run.Server.WritesTwice), float64(run.Calls.Scheduled)))
 	if p99 := run.LatencyMS[result.Call].P99; p99 != nil {
 		t.P99MS = cmp.Or(t.P99MS, new(*p99))
@@ -129,6 +131,8 @@ func (t *Trial) manners() (cost float64) {
 	}
 	if !c.jitters() {
 		cost++
+	} else if c.strategy() == "decorrelated" { // which no library has
+		cost += 0.9
 	}
 	return cost + map[retry.HintMode]float64{retry.ExactHint: 0.2, retry.IgnoreHint: 2}[hintModes[c[byHint]]] + 0.02*float64(c.retries())
 }

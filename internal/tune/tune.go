@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"stampede/internal/faultserver/fault"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
@@ -32,8 +34,9 @@ type Advice struct {
 
 	Current *Trial `json:"current"`
 	// Chosen is Policy's trial, or that of the policy that came closest.
-	Chosen  *Trial    `json:"chosen"`
-	Binding []Binding `json:"binding"`
+	Chosen   *Trial    `json:"chosen"`
+	Binding  []Binding `json:"binding"`
+	Warnings []string  `json:"warnings"`
 
 	Simulated   bool            `json:"simulated"`
 	Seed        uint64          `json:"seed"`
@@ -64,9 +67,15 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) 
 			return nil, err
 		}
 	}
-	if end, ends := outageEnd(s); ends && s.OpenEnded {
-		s = s.Lasting(max(s.Load.Duration, end+afterFault))
+	if last := lastChange(s); last > 0 && s.OpenEnded {
+		s = s.Lasting(max(s.Load.Duration, last+afterFault))
 	}
+	if length, known := s.Load.Length(); known && s.Load.Timed() {
+		if at := slices.IndexFunc(s.Faults, func(f fault.Spec) bool { return f.At >= s.Load.Warmup+length }); at >= 0 {
+			return nil, fmt.Errorf("the fault %s starts after the load has ended; lengthen --duration", s.Faults[at])
+		}
+	}
+	s.AbortIf = nil // which is for the real target alone
 	advice.Scenario = s.Describe()
 
 	o.Step("searching policies in virtual time")
@@ -87,7 +96,7 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) 
 	if o.Confirm && ctx.Err() == nil {
 		advice.Confirmation = confirm(ctx, s, advice.Rivals(), o)
 	}
-	advice.Finding = advice.finding()
+	advice.Finding, advice.Warnings = advice.finding(), advice.warnings(s)
 	return advice, context.Cause(ctx)
 }
 
@@ -109,29 +118,13 @@ func outageEnd(s *scenario.Scenario) (end time.Duration, ends bool) {
 	return end, ends
 }
 
+// lastChange is when every fault has begun, and ended once if it ends.
+func lastChange(s *scenario.Scenario) (last time.Duration) {
+	for _, f := range s.Faults {
+		last = max(last, f.At+f.For-s.Load.Warmup)
+	}
+	return last
+}
+
 var errTooLarge = errors.New("one simulated run of this load takes more than " + human.Count(maxAttempts) +
 	" attempts, which is too many to search; shorten it, or scale the load and the capacity down together")
-
-func (a *Advice) finding() string {
-	current, chosen := a.Current, a.Chosen
-	var text string
-	switch {
-	case a.Policy == nil:
-		text = "No policy meets the constraints: " + a.Binding[0].Text + "."
-	case a.Keep:
-		text = fmt.Sprintf("Keep %s: none of the %s tried does clearly better.", current.Policy, human.Plural(len(a.Tried)-1, "other"))
-	default:
-		text = fmt.Sprintf("Ship %s: %s, against %s now.", chosen.Policy, chosen.summary(), current.summary())
-		if before, after := current.Safe, chosen.Safe; before.Level != nil && after.Level != nil && *before.Level != *after.Level {
-			text += fmt.Sprintf(" The safe load goes from %s to %s.", human.Short(*before.Level), after)
-		}
-	}
-	if c := a.Confirmation; c != nil && !c.Agrees {
-		text += " Real HTTP did not confirm the simulation."
-	}
-	return text
-}
-
-func (t *Trial) summary() string {
-	return fmt.Sprintf("%s success at %s attempts a call and a p99 of %s", human.Percent(t.Success), human.Number(t.Amplification), human.Or(t.P99MS, human.MS))
-}

@@ -41,13 +41,13 @@ func TestRealRunsThatDifferAreNamed(t *testing.T) {
 		return &result.Run{Analysis: result.Analysis{Success: &success, Amplification: &amplification, Verdict: &verdict}}
 	}
 	simulated := []*result.Run{run(0.8, 2, result.Recovered), run(0.9, 2.2, result.Recovered)}
-	for want, real := range map[string]*result.Run{
+	for want, actual := range map[string]*result.Run{
 		"": run(0.94, 1.95, result.Recovered),
 		"had 70.0% success, against 80.0% in simulation":              run(0.7, 2, result.Recovered),
 		"made 2.40 attempts a call, against 2.20 in simulation":       run(0.8, 2.4, result.Recovered),
 		"had the verdict metastable, against recovered in simulation": run(0.8, 2, result.Metastable),
 	} {
-		testkit.Equal(t, "disagreement", disagreement(real, simulated), want)
+		testkit.Equal(t, "disagreement", disagreement(actual, simulated), want)
 	}
 }
 
