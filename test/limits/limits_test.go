@@ -77,7 +77,7 @@ func TestAbsurdNumbers(t *testing.T) {
 		"run --fault delay:time=X,sd=X,at=X,for=X --fault drip:gap=X --fault contention:leg=X":               "TIME",
 		"run --fault stall:for=1ns,every=X --simulate":                                                       "TIME",
 		"run --fault stream:events=X,gap=0s --simulate":                                                      "N",
-		"run --fault stall --simulate --herd X": "N", "run --fault status --simulate --rate X": "N", "run --fault status --simulate -c X": "N",
+		"run --fault stall --simulate --herd X":                                                              "N", "run --fault status --simulate --rate X": "N", "run --fault status --simulate -c X": "N",
 		"run --fault status --simulate --herd 9 --rtt X --spread X -d X": "TIME",
 		"tune --fault capacity --fault stall:for=1s --rate X --seeds 1":  "N", "tune --fault capacity --fault stall:for=X --no-confirm": "TIME",
 		"policies full:retries=X": "N",
