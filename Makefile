@@ -12,7 +12,7 @@ test:
 
 # The portable tag swaps the Linux fast paths for their twins.
 race:
-	go test -race ./...
+	go test -race -short ./...
 	go test -race -tags portable ./internal/transport ./internal/workers ./internal/faultserver
 
 # Needs Chromium on PATH. SCREENSHOTS=DIR keeps what it saw.

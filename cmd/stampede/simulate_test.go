@@ -14,6 +14,14 @@ import (
 	"stampede/internal/testkit"
 )
 
+// onlyComputes marks a test that the race detector would slow tenfold, to no purpose.
+func onlyComputes(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("left to make test")
+	}
+}
+
 func simulated(t *testing.T, wantCode int, flags string) *result.Run {
 	t.Helper()
 	file, _ := measured(t, wantCode, strings.Fields("run --simulate --seed 1 "+flags)...)
@@ -38,6 +46,7 @@ func TestEachFaultEndsAttemptsInSimulationAsOverRealHTTP(t *testing.T) {
 }
 
 func TestSimulationMatchesTheClosedForms(t *testing.T) {
+	onlyComputes(t)
 	for policy, want := range map[string][2]float64{"": {1.875, 0.938}, ",budget=10%": {1.053, 0.526}} {
 		a := simulated(t, 0, "--rate 1000 -n 100000 --fault status:share=50% --retry full:base=1ms,retries=3"+policy).Analysis
 		testkit.Between(t, "amplification", *a.Amplification, want[0]-0.01, want[0]+0.01)
@@ -58,6 +67,7 @@ func TestASimulationCanBeAborted(t *testing.T) {
 }
 
 func TestASeedGivesTheSameFilesAndEachSaysThatItIsSimulated(t *testing.T) {
+	onlyComputes(t)
 	for _, demo := range scenario.DemoNames() {
 		var files [2]map[string]string
 		for i := range files {
@@ -93,6 +103,7 @@ func TestDiffNeverMixesSimulatedAndRealResults(t *testing.T) {
 
 // Reading a result back checks that every call has a fate, and that the histograms add up.
 func TestRandomSimulationsKeepTheirBooks(t *testing.T) {
+	onlyComputes(t)
 	random := rand.New(rand.NewPCG(1, 1))
 	choices := map[string][]string{
 		"load":   {"--rate 300 -d 3s --warmup 1s", "--herd 200 --herd-every 1s -d 2s -c 20", "-c 9 -d 3s --think 20ms", "--ramp 0:500:2s --arrivals poisson", "-c 4 -n 50"},

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"stampede/internal/testkit"
@@ -23,6 +24,7 @@ func tuned(t *testing.T, wantCode int, flags string) (*tune.Advice, string) {
 
 // The example of Bronson and others heals only below half of capacity. This is it at a tenth of its size.
 func TestTheSafeRateIsWhereARetryStormStopsFeedingItself(t *testing.T) {
+	onlyComputes(t)
 	advice, stdout := tuned(t, 0, "--no-confirm --seeds 2 --rate 28 --timeout 1s --retry fixed:delay=0s,retries=1 "+
 		"--fault stall:at=5s,for=10s --fault capacity:workers=3,service=100ms,queue=unlimited")
 	testkit.Between(t, "the current safe rate", *advice.SafeRate, 13.5, 15.5)
@@ -31,6 +33,7 @@ func TestTheSafeRateIsWhereARetryStormStopsFeedingItself(t *testing.T) {
 }
 
 func TestAClosedLoopsSafeLoadIsInClients(t *testing.T) {
+	onlyComputes(t)
 	// Clients that never pause queue for 100ms each, and time out once there are over five of them.
 	advice, stdout := tuned(t, 0, "--no-confirm --seeds 1 -c 3 --timeout 550ms --fault stall:at=3s,for=1s --fault capacity:workers=1,service=100ms,queue=unlimited")
 	testkit.Between(t, "clients", *advice.SafeRate, 3, 5)
@@ -52,6 +55,7 @@ func TestTheChosenPolicyMeetsTheConstraintsAndIsThenKept(t *testing.T) {
 }
 
 func TestTuneNamesTheConstraintThatBinds(t *testing.T) {
+	onlyComputes(t)
 	for constraints, binding := range map[string]string{
 		"--threshold p99<1m --threshold amplification<0.5":       "amplification<0.5 binds, since the best that any policy reached is 1.000",
 		"--threshold success>=99% --threshold amplification<1.5": "binds; the policy that comes closest",
@@ -63,10 +67,9 @@ func TestTuneNamesTheConstraintThatBinds(t *testing.T) {
 }
 
 func TestARampFindsAQuotaAndGoesNoHigher(t *testing.T) {
-	t.Parallel()
-	var server *target
-	server = newTarget(t, func(w http.ResponseWriter, _ *http.Request) {
-		if n := server.count(); n > 20 && n%2 == 0 { // the first step, and then half of the second
+	var arrived atomic.Int64
+	server := newTarget(t, func(w http.ResponseWriter, _ *http.Request) {
+		if n := arrived.Add(1); n > 20 && n%2 == 0 { // the first step, and then half of the second
 			w.WriteHeader(http.StatusTooManyRequests)
 		}
 	})
@@ -78,11 +81,13 @@ func TestARampFindsAQuotaAndGoesNoHigher(t *testing.T) {
 }
 
 func TestASafeRateIsBelowCapacityEvenWhereTimeoutsHideABacklog(t *testing.T) {
+	onlyComputes(t)
 	advice, _ := tuned(t, 0, "--no-confirm --seeds 1 --rate 10 --fault stall:at=5s,for=5s --fault capacity:workers=2,service=100ms,queue=unlimited")
 	testkit.Between(t, "the safe rate", *advice.SafeRate, 19, 19.99)
 }
 
 func TestTuneSaysWhatAdviceAloneWouldHide(t *testing.T) {
+	onlyComputes(t)
 	_, stderr := stampede(t, exitUsage, "tune", "-d", "2s", "--fault", "status:at=3s,for=1s")
 	testkit.Contains(t, stderr, "starts after the load has ended")
 	for flags, says := range map[string]string{
