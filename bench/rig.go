@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -114,6 +115,9 @@ func measure(cmd *exec.Cmd) usage { return measureExit(cmd, 0) }
 func measureExit(cmd *exec.Cmd, codes ...int) usage {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	// A child's peak memory starts out as its parent's, so bring that down first.
+	debug.FreeOSMemory()
+	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	began := time.Now()
 	if err := cmd.Run(); err != nil && !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
 		panic(fmt.Sprintf("%v: %v\n%s", cmd.Args, err, stderr.String()))

@@ -58,7 +58,7 @@ type Simulation struct {
 
 	draft  request.Draft
 	answer check.Answer
-	header []byte
+	hint   lastHint
 	events []result.Event
 }
 

@@ -1,0 +1,29 @@
+package simulate
+
+import (
+	"time"
+
+	"stampede/internal/faultserver/fault"
+	"stampede/internal/retry"
+)
+
+// lastHint is what the policy made of the last Retry-After. Most repeat the one
+// before, and writing and parsing a date costs as much as the rest of an attempt.
+type lastHint struct {
+	answer fault.Answer
+	read   retry.Attempt
+	readAt time.Duration
+}
+
+func (s *Simulation) readHint(answer *fault.Answer, attempt *retry.Attempt) {
+	last, dated := &s.hint, answer.RetryAt != nil
+	if last.read.Outcome != attempt.Outcome || last.answer.RetryAt != answer.RetryAt || !dated && last.answer.RetryAfter != answer.RetryAfter {
+		*last = lastHint{*answer, retry.Attempt{Outcome: attempt.Outcome}, s.now}
+		s.Rules.ReadHeader(&last.read, answer.AppendRetryAfter([]byte("Retry-After: ")), func() time.Time {
+			return s.model.Epoch.Add(s.serverNow() - s.RoundTrip/2)
+		})
+	}
+	if attempt.Hint, attempt.HasHint = last.read.Hint, last.read.HasHint; dated {
+		attempt.Hint = max(0, attempt.Hint-(s.now-last.readAt))
+	}
+}
