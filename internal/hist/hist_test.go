@@ -1,6 +1,7 @@
 package hist
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"math"
@@ -68,4 +69,19 @@ func TestBinsStayBoundedAndSharp(t *testing.T) {
 	for bin, count := range kept {
 		testkit.Equal(t, "place on the grid, and count", []int{bin % (blockBins << bins.Thinned), int(count)}, []int{1, 1})
 	}
+}
+
+func TestGatheredIntervalsEqualThoseRecordedOneByOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	gathered, plain := NewIntervals(time.Second, 8), NewSeries[Sparse](time.Second, 8)
+	for i := range 100_000 {
+		at, d := time.Duration(i+random.IntN(300))*400*time.Microsecond, time.Duration(random.Int64N(1e9))
+		gathered.Record(at, d)
+		if plain.At(at).Record(d); i%7000 == 0 {
+			gathered.Series()
+		}
+	}
+	got, _ := json.Marshal(gathered.Series())
+	want, _ := json.Marshal(plain)
+	testkit.Equal(t, "the same", bytes.Equal(got, want), true)
 }

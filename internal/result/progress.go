@@ -24,7 +24,8 @@ type Progress struct {
 func (r *Recorder) Progress() Progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	p := Progress{Traffic: r.traffic.Clone(), Latency: r.intervals.Sum(r.last-max(2*time.Second, r.intervals.Step), r.last+1)}
+	intervals := r.intervals.Series()
+	p := Progress{Traffic: r.traffic.Clone(), Latency: intervals.Sum(r.last-max(2*time.Second, intervals.Step), r.last+1)}
 	p.Calls, p.Attempts = r.totals()
 	return p
 }

@@ -27,7 +27,7 @@ type Recorder struct {
 	attempt, firstByte, eventGap, connect, handshake, slotWait, lag hist.Latency
 
 	seconds, traffic *hist.Series[hist.Traffic]
-	intervals        *hist.Series[hist.Sparse]
+	intervals        *hist.Intervals
 	retryBins        hist.Bins
 	samples          Samples
 	recent           *ring
@@ -43,7 +43,7 @@ func NewRecorder(names []string, log *RunLog) *Recorder {
 		counts:     make([]counts, max(1, len(names))),
 		seconds:    hist.NewSeries[hist.Traffic](time.Second, maxSeconds),
 		traffic:    hist.NewSeries[hist.Traffic](100*time.Millisecond, maxTraffic),
-		intervals:  hist.NewSeries[hist.Sparse](time.Second/4, maxIntervals),
+		intervals:  hist.NewIntervals(time.Second/4, maxIntervals),
 	}
 	for i := range r.counts {
 		r.counts[i].attempts = newAttempts()
@@ -145,7 +145,7 @@ func (r *Recorder) recordEnd(e *Event) {
 	default:
 		return // a dropped or cancelled call has no latency
 	}
-	r.intervals.At(e.Done).Record(latency)
+	r.intervals.Record(e.Done, latency)
 }
 
 func (r *Recorder) totals() (Calls, Attempts) {
@@ -175,7 +175,7 @@ func (r *Recorder) Run(scheduled int64) *Run {
 		Seconds:      append([]hist.Traffic{}, r.seconds.Cells...),
 		Traffic:      r.traffic,
 		RetryBins:    &r.retryBins,
-		Intervals:    r.intervals,
+		Intervals:    r.intervals.Series(),
 		Samples:      r.samples,
 		Requests:     []*Request{},
 		FaultWindows: []Span{},

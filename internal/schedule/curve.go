@@ -16,11 +16,13 @@ func (s Stage) callsBy(t time.Duration) float64 {
 	return (s.From + rate) / 2 * t.Seconds()
 }
 
-// timeOf is the inverse of callsBy. This form of the quadratic's root also
-// holds for a level stage.
+// timeOf is the inverse of callsBy.
 func (s Stage) timeOf(calls float64) time.Duration {
 	if calls <= 0 {
 		return 0
+	}
+	if s.From == s.To {
+		return time.Duration(calls/s.From*float64(time.Second) + 0.5)
 	}
 	slope := (s.To - s.From) / s.Length.Seconds()
 	seconds := 2 * calls / (s.From + math.Sqrt(max(0, s.From*s.From+2*slope*calls)))
@@ -42,6 +44,7 @@ type curve struct {
 	stages   []Stage
 	start    time.Duration // of stages[0]
 	position float64       // within stages[0]
+	area     float64       // of stages[0], once it is known
 	poisson  bool
 	seed     uint64
 	drawn    int64
@@ -54,15 +57,17 @@ func (c *curve) next() (time.Duration, bool) {
 	}
 	for ; len(c.stages) > 0; c.stages = c.stages[1:] {
 		stage := c.stages[0]
-		area := stage.callsBy(stage.Length)
-		if c.position < area-slack {
+		if c.area == 0 {
+			c.area = stage.callsBy(stage.Length)
+		}
+		if c.position < c.area-slack {
 			due := c.start + stage.timeOf(c.position)
 			if !c.poisson {
 				c.position++
 			}
 			return due, true
 		}
-		c.position -= area
+		c.position, c.area = c.position-c.area, 0
 		c.start += stage.Length
 	}
 	return 0, false
