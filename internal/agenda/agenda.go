@@ -58,7 +58,9 @@ type Agenda struct {
 	ready    timerq.Queue[Call]
 	maxReady int
 
-	scheduled atomic.Int64
+	// Calls that have fallen due. Only Follow needs the costlier kind of count.
+	scheduled int64
+	followed  atomic.Int64
 	requests  atomic.Int64 // counted only under MaxRequests
 	clientsMu sync.Mutex
 	clients   []retry.Client
@@ -81,19 +83,27 @@ func (a *Agenda) Start(plan *Plan, zero time.Duration, ended func(*result.Event)
 	a.closed = schedule.NewClosed(load)
 	for _, loop := range a.closed.Loops() {
 		if slot, ok := a.closed.First(); ok {
-			a.Sleep(new(a.begin(slot, loop)))
+			var c Call
+			a.begin(&c, slot, loop)
+			a.Sleep(&c)
 		}
 	}
 }
 
 // begin counts a call as scheduled. From here on it must be given a fate.
-func (a *Agenda) begin(slot schedule.Slot, loop int32) Call {
-	if slot.Number >= 0 {
-		a.scheduled.Add(1)
+func (a *Agenda) begin(c *Call, slot schedule.Slot, loop int32) {
+	if a.fill(c, slot, loop); slot.Number >= 0 {
+		a.scheduled++
 	}
-	due := a.zero + slot.Due
-	return Call{Call: retry.Call{Number: slot.Number, Due: due}, NextDue: due, loop: loop}
 }
+
+func (a *Agenda) fill(c *Call, slot schedule.Slot, loop int32) {
+	*c = Call{}
+	c.Number, c.Due, c.NextDue, c.loop = slot.Number, a.zero+slot.Due, a.zero+slot.Due, loop
+}
+
+// Scheduled is how many calls have fallen due so far.
+func (a *Agenda) Scheduled() int64 { return a.scheduled + a.followed.Load() }
 
 // Sleep keeps a call until its next attempt is due.
 func (a *Agenda) Sleep(c *Call) { a.sleeping.Push(c.NextDue, *c) }
@@ -117,7 +127,7 @@ func (a *Agenda) Release(now time.Duration, freeSlots int, c *Call) (attempt boo
 	if due, ok := a.sleeping.Next(); ok && (!a.more || due < a.zero+a.next.Due) {
 		*c = a.sleeping.Pop()
 	} else {
-		*c = a.begin(a.next, 0)
+		a.begin(c, a.next, 0)
 		a.next, a.more = a.open.Next()
 		if a.ready.Len() >= a.maxReady+freeSlots || a.sleeping.Len() >= MaxUnderWay {
 			a.ended(a.End(c, retry.Dropped, now))
@@ -160,7 +170,7 @@ func (a *Agenda) LoadEnd() time.Duration {
 func (a *Agenda) Cancel(c *Call, now time.Duration) {
 	if c.Attempts == 0 && c.NextDue > now { // its client was still thinking, so it never fell due
 		if c.Number >= 0 {
-			a.scheduled.Add(-1)
+			a.scheduled--
 		}
 		return
 	}

@@ -10,9 +10,6 @@ import (
 
 // The methods in this file are safe for concurrent use, each on a call of its own.
 
-// Scheduled is how many calls have fallen due so far.
-func (a *Agenda) Scheduled() int64 { return a.scheduled.Load() }
-
 // Admit says when an attempt that begins now must end. If it may not begin,
 // the fate is not Retrying: Cancelled means that MaxRequests has been reached.
 func (a *Agenda) Admit(c *Call, now time.Duration) (expiry time.Duration, fate retry.Fate) {
@@ -76,7 +73,9 @@ func (a *Agenda) Follow(c *Call, now time.Duration) (followed, countedOut bool) 
 	}
 	slot, ok := a.closed.After(now - a.zero)
 	if ok {
-		*c = a.begin(slot, c.loop)
+		if a.fill(c, slot, c.loop); slot.Number >= 0 {
+			a.followed.Add(1)
+		}
 	}
 	return ok, !ok && slot.Number > 0
 }

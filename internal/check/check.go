@@ -113,6 +113,9 @@ func (s Set) NeedsBody() bool {
 // which. Unless a check says otherwise, the status must be 2xx or 304. A status!=
 // check only takes statuses away from those.
 func (s Set) Judge(a *Answer) (succeeded bool, failed string) {
+	if len(s) == 0 {
+		return a.Status.IsSuccess(), ""
+	}
 	if !a.Status.IsStatus() || !a.Status.IsSuccess() && !slices.ContainsFunc(s, func(c Check) bool { return c.subject == status && !c.negated }) {
 		return false, ""
 	}

@@ -13,7 +13,6 @@ const (
 	Arrival
 	Fault
 	Template
-	Sample
 	Phase
 )
 
@@ -27,6 +26,9 @@ func Bits(seed uint64, purpose Purpose, call int64, n int) uint64 {
 func Uniform(seed uint64, purpose Purpose, call int64, n int) float64 {
 	return float64(Bits(seed, purpose, call, n)>>11) / (1 << 53)
 }
+
+// Scatter returns 64 random bits that a call has whatever the seed.
+func Scatter(call int64) uint64 { return mix(uint64(call)) }
 
 // mix is one step of SplitMix64 (Steele, Lea and Flood).
 func mix(x uint64) uint64 {

@@ -27,7 +27,7 @@ type Sample struct {
 }
 
 func (s *Samples) keeps(call int64) bool {
-	return draw.Bits(0, draw.Sample, call, 0)&(1<<s.Thinned-1) == 0
+	return draw.Scatter(call)&(1<<s.Thinned-1) == 0
 }
 
 func (s *Samples) add(e *Event) {

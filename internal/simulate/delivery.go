@@ -1,7 +1,6 @@
 package simulate
 
 import (
-	"cmp"
 	"net/http"
 	"time"
 
@@ -15,7 +14,9 @@ func (s *Simulation) deliver(f *flight) {
 	f.turn++
 	answer, heard, expiry := &f.Answer, s.now+s.RoundTrip, f.expiry
 	var sending, untilBody time.Duration
-	f.outcome = outcome.Outcome(cmp.Or(answer.Status, http.StatusOK))
+	if f.outcome = http.StatusOK; answer.Status != 0 {
+		f.outcome = outcome.Outcome(answer.Status)
+	}
 	switch {
 	case answer.Stream != nil && answer.Status == 0 && heard <= expiry:
 		expiry, untilBody = s.Rules.StreamExpiry(&f.call.Call, f.began), answer.Stream.Gap

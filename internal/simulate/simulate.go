@@ -41,12 +41,13 @@ var Epoch = time.Unix(0, 0).UTC()
 // answers take time: a whole round trip.
 type Simulation struct {
 	Config
-	agenda  agenda.Agenda
-	model   *fault.Model
-	now     time.Duration
-	zero    time.Duration // the run's time zero
-	first   time.Duration // the server's; zero before any request
-	elapsed atomic.Int64  // for Progress
+	agenda agenda.Agenda
+	model  *fault.Model
+	now    time.Duration
+	zero   time.Duration // the run's time zero
+	first  time.Duration // the server's; zero before any request
+
+	elapsed, scheduled atomic.Int64 // for Progress
 
 	flying, spare, decided []*flight
 	landings               timerq.Queue[*flight]
@@ -81,21 +82,26 @@ func New(config Config) *Simulation {
 func (s *Simulation) Run(ctx context.Context) (agenda.Ending, fault.Account) {
 	for steps := 0; len(s.flying) > 0 || !s.agenda.Empty(); steps++ {
 		if s.step(); steps%4096 == 0 {
-			if s.elapsed.Store(int64(s.now - s.zero)); ctx.Err() != nil {
+			if s.publish(); ctx.Err() != nil {
 				s.abort(context.Cause(ctx))
 			}
 		}
 	}
 	s.endLoad()
 	s.flush()
-	s.elapsed.Store(int64(s.now - s.zero))
+	s.publish()
 	s.model.Advance(s.serverNow())
 	return s.agenda.Ending(s.loadEnd, s.cause), s.model.Account()
 }
 
 // Progress says how far the run has come. It may be called during Run.
 func (s *Simulation) Progress() (elapsed time.Duration, scheduled int64) {
-	return time.Duration(s.elapsed.Load()), s.agenda.Scheduled()
+	return time.Duration(s.elapsed.Load()), s.scheduled.Load()
+}
+
+func (s *Simulation) publish() {
+	s.elapsed.Store(int64(s.now - s.zero))
+	s.scheduled.Store(s.agenda.Scheduled())
 }
 
 // step moves the clock to the next thing that happens, and does that.

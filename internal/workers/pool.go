@@ -93,7 +93,9 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) agenda.Ending {
 	watching, stopWatching := context.WithCancel(context.Background()) // ctx may end well before the run does
 	defer stopWatching()
 	p.pauses.watch(watching)
+	p.mu.Lock()
 	p.agenda.Start(&p.Plan, zero, func(e *result.Event) { p.recordEnd(&p.batches[0], e) })
+	p.mu.Unlock()
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
@@ -163,7 +165,11 @@ func (p *Pool) Sent() (n int64) {
 }
 
 // Scheduled is how many calls have fallen due so far.
-func (p *Pool) Scheduled() int64 { return p.agenda.Scheduled() }
+func (p *Pool) Scheduled() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.agenda.Scheduled()
+}
 
 // connect opens n connections, a few at a time so as not to overflow the
 // server's backlog. It gives up at the first failure, which attempts will meet
