@@ -61,6 +61,12 @@ func TestRoundTripAndSpreadAreModelled(t *testing.T) {
 	testkit.Equal(t, "a closed loop's calls", simulated(t, 0, "-c 3 -d 1s --rtt 40ms --think 50ms --fault delay:time=10ms").Calls.Succeeded, 30)
 }
 
+// Over real HTTP about 95% succeed. If they came back in a fixed order, the last in line would starve, and 88% would.
+func TestClientsThatAreGivenOneInstantTakeTurnsAtLosing(t *testing.T) {
+	file, _ := measured(t, 0, "demo", "gateway", "--simulate", "--seed", "1")
+	testkit.Between(t, "success", *file.Runs[0].Analysis.Success, 0.93, 0.99)
+}
+
 func TestASimulationCanBeAborted(t *testing.T) {
 	run := simulated(t, 1, "-d 1h --fault status:at=1m --abort-if success<90%")
 	testkit.Between(t, "when it stopped", run.LoadMS, 60_000, 62_000)

@@ -14,6 +14,7 @@ const (
 	Fault
 	Template
 	Phase
+	Wobble
 )
 
 // Bits returns 64 random bits for the nth draw that a call makes.

@@ -103,7 +103,7 @@ func (s *Simulation) land(f *flight) {
 	s.answer.Status = f.outcome
 	attempt.Succeeded, e.FailedCheck = draft.Checks.Judge(&s.answer)
 	if attempt.FailedCheck = e.FailedCheck != ""; f.Answer.HasRetryAfter && f.outcome.IsStatus() && !attempt.Succeeded {
-		s.readHint(&f.Answer, &attempt)
+		s.readHint(f, &attempt)
 	}
 	e.Request, e.Began, e.Sent, e.FirstByte = draft.Name, f.began-s.zero, f.began-s.zero, f.firstByte
 	s.agenda.Decide(&f.call, &attempt, f.began, s.now, e)

@@ -3,6 +3,7 @@ package simulate
 import (
 	"time"
 
+	"stampede/internal/draw"
 	"stampede/internal/faultserver/fault"
 	"stampede/internal/retry"
 )
@@ -15,7 +16,10 @@ type lastHint struct {
 	readAt time.Duration
 }
 
-func (s *Simulation) readHint(answer *fault.Answer, attempt *retry.Attempt) {
+const timerWobble = 100 * time.Microsecond
+
+func (s *Simulation) readHint(f *flight, attempt *retry.Attempt) {
+	answer := &f.Answer
 	last, dated := &s.hint, answer.RetryAt != nil
 	if last.read.Outcome != attempt.Outcome || last.answer.RetryAt != answer.RetryAt || !dated && last.answer.RetryAfter != answer.RetryAfter {
 		*last = lastHint{*answer, retry.Attempt{Outcome: attempt.Outcome}, s.now}
@@ -24,6 +28,8 @@ func (s *Simulation) readHint(answer *fault.Answer, attempt *retry.Attempt) {
 		})
 	}
 	if attempt.Hint, attempt.HasHint = last.read.Hint, last.read.HasHint; dated {
-		attempt.Hint = max(0, attempt.Hint-(s.now-last.readAt))
+		// Clients that are given one instant do not wake in the order that they slept, or the same ones would lose each time.
+		wobble := time.Duration(draw.Uniform(s.Rules.Seed, draw.Wobble, f.call.Number, int(f.call.Attempts)) * float64(timerWobble))
+		attempt.Hint = max(0, attempt.Hint-(s.now-last.readAt)) + wobble
 	}
 }
