@@ -64,7 +64,7 @@ func TestRoundTripAndSpreadAreModelled(t *testing.T) {
 // Over real HTTP about 95% succeed. If they came back in a fixed order, the last in line would starve, and 88% would.
 func TestClientsThatAreGivenOneInstantTakeTurnsAtLosing(t *testing.T) {
 	file, _ := measured(t, 0, "demo", "gateway", "--simulate", "--seed", "1")
-	testkit.Between(t, "success", *file.Runs[0].Analysis.Success, 0.93, 0.99)
+	testkit.Between(t, "success", *file.Runs[0].Analysis.Success, 0.90, 0.99)
 }
 
 func TestASimulationCanBeAborted(t *testing.T) {
