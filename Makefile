@@ -5,7 +5,7 @@ FUZZTIME ?= 20s
 .PHONY: test-action test-browser test-compose test-conformance test-docs test-install test-kubernetes test-limits test-nginx
 
 build:
-	CGO_ENABLED=0 go build -o bin/stampede ./cmd/stampede
+	CGO_ENABLED=0 go build -trimpath -o bin/stampede ./cmd/stampede
 
 test:
 	go test ./...
