@@ -36,19 +36,22 @@ func (p *parser) commands(text string) ([]command, error) {
 		return nil, p.errorAt(line, errors.New("this is a script, not a list of curl commands"))
 	}
 	var all []command
+	var first error
+	// The loop is never left early: the parser yields a pending error even after that, which panics.
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(looseContinuation.ReplaceAllString(text, "\\\n"))) {
-		if parse, ok := errors.AsType[syntax.ParseError](err); ok {
-			return nil, p.errorAt(int(parse.Pos.Line()), errors.New("the command is not whole; is a quote left open?"))
-		} else if err != nil {
-			return nil, p.errorAt(1, errors.New("this cannot be read as shell commands"))
+		switch parse, located := errors.AsType[syntax.ParseError](err); {
+		case first != nil:
+		case located:
+			first = p.errorAt(int(parse.Pos.Line()), errors.New("the command is not whole; is a quote left open?"))
+		case err != nil:
+			first = p.errorAt(1, errors.New("this cannot be read as shell commands"))
+		default:
+			var found []command
+			found, first = p.calls(statement)
+			all = append(all, found...)
 		}
-		found, err := p.calls(statement)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, found...)
 	}
-	return all, nil
+	return all, first
 }
 
 // unquotedOpenings counts the brackets that could nest, erring on the high side.
