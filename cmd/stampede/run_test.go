@@ -68,17 +68,24 @@ type logLine struct {
 	Due           float64  `json:"due_ms"`
 	Sent          float64  `json:"sent_ms"`
 	Wait          *float64 `json:"wait_ms"`
+	Latency       float64  `json:"latency_ms"`
 }
 
 func logged(t *testing.T, args ...string) []logLine {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "log.jsonl")
 	stampede(t, 0, append(args, "--log", path)...)
-	var lines []logLine
-	for text := range strings.Lines(testkit.Read(t, path)) {
-		var line logLine
-		testkit.NoError(t, json.Unmarshal([]byte(text), &line))
-		lines = append(lines, line)
+	return readLogs(t, path)
+}
+
+func readLogs(t *testing.T, paths ...string) (lines []logLine) {
+	t.Helper()
+	for _, path := range paths {
+		for text := range strings.Lines(testkit.Read(t, path)) {
+			var line logLine
+			testkit.NoError(t, json.Unmarshal([]byte(text), &line))
+			lines = append(lines, line)
+		}
 	}
 	slices.SortFunc(lines, func(a, b logLine) int { return cmp.Or(a.Call-b.Call, a.Attempt-b.Attempt) })
 	return lines

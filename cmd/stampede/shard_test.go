@@ -1,7 +1,7 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"math"
 	"net/http"
@@ -35,24 +35,6 @@ func runShards(t *testing.T, count int, args ...string) (results, logs []string)
 	return results, logs
 }
 
-type loggedAttempt struct {
-	Call, Attempt int
-	WaitMS        float64 `json:"wait_ms"`
-	LatencyMS     float64 `json:"latency_ms"`
-}
-
-func readLogs(t *testing.T, paths ...string) (lines []loggedAttempt) {
-	t.Helper()
-	for _, path := range paths {
-		for text := range strings.Lines(testkit.Read(t, path)) {
-			var line loggedAttempt
-			testkit.NoError(t, json.Unmarshal([]byte(text), &line))
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
 func TestFourShardsSendWhatOneProcessSends(t *testing.T) {
 	t.Parallel()
 	data := testkit.File(t, "users.csv", "user\nann\nbob\ncy\ndee\ned\n")
@@ -72,7 +54,7 @@ func TestFourShardsSendWhatOneProcessSends(t *testing.T) {
 			}
 			var latencies []float64
 			for _, line := range readLogs(t, logs...) {
-				waits[i], latencies = append(waits[i], fmt.Sprint(line.Call, line.Attempt, line.WaitMS)), append(latencies, line.LatencyMS)
+				waits[i], latencies = append(waits[i], fmt.Sprint(line.Call, line.Attempt, *cmp.Or(line.Wait, new(0.0)))), append(latencies, line.Latency)
 			}
 			slices.Sort(sent[i])
 			slices.Sort(waits[i])

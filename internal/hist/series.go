@@ -89,9 +89,6 @@ func (s *Series[T]) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// ErrOffGrid says that two series cannot be of one run.
-var ErrOffGrid = errors.New("the steps of two time series do not line up")
-
 // Merge adds another series of the same times, using up other. both joins two
 // cells of one stretch of time.
 func (s *Series[T]) Merge(other *Series[T], both func(a, b T) T) error {
@@ -102,7 +99,7 @@ func (s *Series[T]) Merge(other *Series[T], both func(a, b T) T) error {
 		other.coarsen()
 	}
 	if s.Step != other.Step {
-		return ErrOffGrid
+		return errors.New("the steps of two time series do not line up")
 	}
 	s.Cells = append(s.Cells, make([]T, max(0, len(other.Cells)-len(s.Cells)))...)
 	for i, cell := range other.Cells {

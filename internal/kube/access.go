@@ -23,8 +23,9 @@ var needed = [][]string{
 	{"list", "events"},
 }
 
-// checkAccess comes first, so that nothing is made that could not be removed.
-func (k kubectl) checkAccess(ctx context.Context) error {
+// Check makes sure that the cluster is there, and that the user may do all that
+// a run takes. It comes first, so that nothing is made that could not be removed.
+func (k kubectl) Check(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	refused, errs := make([]bool, len(needed)), make([]error, len(needed))

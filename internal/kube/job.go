@@ -15,16 +15,12 @@ const (
 	removalWait = 20 * time.Second
 )
 
-// Check makes sure that the cluster is there, and that the user may do all that a run takes.
-func (j *Job) Check(ctx context.Context) error { return j.checkAccess(ctx) }
-
 // Start makes the Job, and returns a link to each pod once all are running.
 // ready is told how many are. Whatever it returns, Remove must follow.
 func (j *Job) Start(ctx context.Context, ready func(pods int)) ([]fleet.Link, error) {
 	// Not to be interrupted, or Remove could run before the Job has appeared.
 	steady := context.WithoutCancel(ctx)
 	var made struct{ Metadata struct{ UID string } }
-	j.made = true
 	if err := j.run(steady, j.manifest(), &made, "create", "--filename=-", "--output=json"); err != nil {
 		return nil, err
 	}
@@ -83,9 +79,6 @@ func (j *Job) awaitPods(ctx context.Context, ready func(pods int)) ([]pod, error
 
 // Remove deletes the Job and its Secrets, and waits for the pods to go.
 func (j *Job) Remove() error {
-	if !j.made {
-		return nil
-	}
 	ctx, doomed := context.Background(), []string{"delete", "--ignore-not-found", "--wait=false", "job/" + j.Name}
 	for _, name := range j.secretNames() {
 		doomed = append(doomed, "secret/"+name)

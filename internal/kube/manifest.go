@@ -37,7 +37,6 @@ type Job struct {
 	Name    string
 	pieces  [][]byte
 	longest time.Duration
-	made    bool // the Job may exist
 }
 
 // NewJob prepares a scenario for its cluster, and does not reach that yet.

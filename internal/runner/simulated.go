@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -35,6 +34,7 @@ func (r *Runner) simulateAll(ctx context.Context, log *result.Log) []*result.Run
 			r.progress[i].Store(new(t.progress))
 			runs[i] = t.run(ctx)
 			last := t.progress()
+			last.Done = true
 			r.progress[i].Store(new(func() result.Progress { return last })) // lets go of the model
 			return nil
 		})
@@ -47,7 +47,6 @@ func (r *Runner) simulateAll(ctx context.Context, log *result.Log) []*result.Run
 type simulated struct {
 	*simulate.Simulation
 	scenario *scenario.Scenario
-	done     atomic.Bool
 }
 
 func newSimulated(s *scenario.Scenario, policy retry.Policy, log *result.Log) *simulated {
@@ -64,7 +63,6 @@ func newSimulated(s *scenario.Scenario, policy retry.Policy, log *result.Log) *s
 
 func (t *simulated) run(ctx context.Context) *result.Run {
 	ending, account := t.Run(ctx)
-	t.done.Store(true)
 	run := figures(t.scenario, &t.Plan, t.Recorder, ending)
 	run.Started, run.Server = simulate.Epoch, &account
 	return conclude(t.scenario, run)
@@ -72,7 +70,7 @@ func (t *simulated) run(ctx context.Context) *result.Run {
 
 func (t *simulated) progress() result.Progress {
 	p := t.Recorder.Progress()
-	p.Label, p.Done, p.Sent = t.Rules.Label, t.done.Load(), p.Attempts.Total-p.Attempts.Retries
+	p.Label, p.Sent = t.Rules.Label, p.Attempts.Total-p.Attempts.Retries
 	p.Elapsed, p.Calls.Scheduled = t.Progress()
 	return p
 }

@@ -76,7 +76,7 @@ func (p *http2Pool) acquire(l *http2Lane, expiry time.Duration, reply *Reply) (*
 	}
 }
 
-// barred reports whether the server allows no streams for now, which another connection would not change.
+// barred reports whether the server has set its limit on streams to zero, which another connection would not change.
 func (p *http2Pool) barred() bool {
 	return slices.ContainsFunc(p.conns, func(c *http2Conn) bool { return c.limit == 0 })
 }
