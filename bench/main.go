@@ -16,6 +16,7 @@ import (
 var (
 	stampede = flag.String("stampede", "bin/stampede", "the binary to measure")
 	rounds   = flag.Int("rounds", 5, "how many rounds each median is of")
+	only     = flag.String("only", "", "run only the cases of the diff suite whose names hold this text")
 	length   = flag.Duration("length", 3*time.Second, "how long one round of load lasts")
 )
 

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +57,7 @@ func auditCommand(cmd *cobra.Command, f auditFlags, command []string) error {
 			return fmt.Errorf("--threshold: %w", err)
 		}
 	}
-	outputs, err := checkOutputs(report.AuditFormats, f.out, nil)
+	outputs, err := checkOutputs(report.AuditFormats, f.out, filesNamedIn(command))
 	if err != nil {
 		return err
 	}
@@ -72,4 +74,13 @@ func auditCommand(cmd *cobra.Command, f auditFlags, command []string) error {
 	found.Judge(thresholds)
 	trouble := errors.Join(outputs.save(found), report.Audit(cmd.OutOrStdout(), found))
 	return exitWith(cmd, withStanding(result.Failed, found.Thresholds, ""), errors.Join(withStanding(result.Unknown, found.Thresholds, ""), trouble))
+}
+
+// filesNamedIn returns what may be files in a program's arguments, as in call.js, --config=c.json or @body.json.
+func filesNamedIn(command []string) []string {
+	names := slices.Clone(command)
+	for _, argument := range command {
+		names = append(names, strings.FieldsFunc(argument, func(r rune) bool { return strings.ContainsRune("=@<'\" ", r) })...)
+	}
+	return names
 }

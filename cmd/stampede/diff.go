@@ -3,17 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"stampede/internal/gate"
+	"stampede/internal/diff"
 	"stampede/internal/report"
 	"stampede/internal/result"
-	"stampede/internal/runner"
 	"stampede/internal/scenario"
 	"stampede/internal/spec"
 )
@@ -26,8 +23,6 @@ type diffFlags struct {
 
 // notForDiff are the options that belong to a single run.
 var notForDiff = append(scenario.OptionsIn(scenario.GroupSimulation, scenario.GroupMachines), "threshold", "log", "metrics", "once", "dry-run", "price", "settle")
-
-var sideNames = [2]string{"the baseline", "the candidate"}
 
 func newDiff() *cobra.Command {
 	var f diffFlags
@@ -42,7 +37,7 @@ way. -d is then the length of each run, and 2s by default.`,
 		Example: `  stampede diff localhost:8080/items localhost:8081/items --rate 500
   stampede diff results/main results/branch -o diff.md`,
 		Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error { return diff(cmd, f, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return diffCommand(cmd, f, args) },
 	}
 	cmd.Flags().StringArrayVar(&f.margins, "margin", nil, "how much worse may still pass: a `MARGIN` such as 10% and 1ms for latency, and 0.5pt for success, which are the defaults")
 	cmd.Flags().StringVar(&f.pairs, "pairs", "11", "measure each URL `N` times")
@@ -52,43 +47,30 @@ way. -d is then the length of each run, and 2s by default.`,
 	return cmd
 }
 
-func diff(cmd *cobra.Command, f diffFlags, args []string) error {
-	margins, err := gate.ParseMargins(f.margins)
+func diffCommand(cmd *cobra.Command, f diffFlags, args []string) error {
+	margins, err := diff.ParseMargins(f.margins)
 	if err != nil {
 		return fmt.Errorf("--margin: %w", err)
 	}
 	if _, err := spec.OneOf("pass", "fail")(f.inconclusive); err != nil && f.inconclusive != "" {
 		return fmt.Errorf("--inconclusive: %w", err)
 	}
-	var sides [2][]*result.File
-	var read, out []string
-	for i, arg := range args {
-		paths, err := resultPaths(arg)
-		for _, path := range paths {
-			var file *result.File
-			if file, err = result.Read(path); err != nil {
-				break
-			}
-			sides[i], read = append(sides[i], file), append(read, path)
-		}
-		if err != nil {
-			return err
-		}
+	rounds, err := spec.Int(2, 200)(f.pairs)
+	if err != nil {
+		return fmt.Errorf("--pairs: %w", err)
 	}
-	for _, v := range f.given["out"] {
-		out = append(out, v.Text)
-	}
-	outputs, err := checkOutputs(report.DiffFormats, out, read)
+	sides, err := f.openSides(cmd, args, rounds)
 	if err != nil {
 		return err
 	}
-	paired := sides[0] == nil && sides[1] == nil
-	if sides[0] == nil || sides[1] == nil {
-		if err := measureSides(cmd, f, args, &sides); err != nil {
-			return err
-		}
+	outputs, err := checkOutputs(report.DiffFormats, f.given.Texts("out"), slices.Concat(sides.inputs(), f.named()))
+	if err != nil {
+		return err
 	}
-	d, err := gate.NewDiff(sides[0], sides[1], paired, margins)
+	if err := sides.measure(cmd, rounds); err != nil {
+		return err
+	}
+	d, err := sides.compare(margins)
 	if err != nil {
 		return err
 	}
@@ -102,71 +84,13 @@ func diff(cmd *cobra.Command, f diffFlags, args []string) error {
 	return exitWith(cmd, nil, trouble)
 }
 
-// resultPaths returns the files that a side names, or none if it is a URL.
-func resultPaths(side string) ([]string, error) {
-	entries, err := os.ReadDir(side)
-	if err != nil {
-		if _, err := os.Stat(side); err == nil || strings.HasSuffix(side, ".json") && !strings.Contains(side, ":") {
-			return []string{side}, nil
-		}
-		return nil, nil
-	}
-	var paths []string
-	for _, entry := range entries {
-		if strings.EqualFold(filepath.Ext(entry.Name()), ".json") {
-			paths = append(paths, filepath.Join(side, entry.Name()))
+// named returns the files that the flags name. Between saved results none is read, and still none may be lost.
+func (f diffFlags) named() []string {
+	paths := []string{f.file}
+	for _, name := range []string{"body", "targets", "data", "cacert", "cert", "key"} {
+		for _, text := range f.given.Texts(name) {
+			paths = append(paths, strings.TrimPrefix(text, "@"))
 		}
 	}
-	if paths == nil {
-		return nil, fmt.Errorf("the folder %s holds no .json results", side)
-	}
-	return paths, nil
-}
-
-// measureSides fills in the sides that are URLs.
-func measureSides(cmd *cobra.Command, f diffFlags, args []string, sides *[2][]*result.File) error {
-	rounds, err := spec.Int(2, 200)(f.pairs)
-	if err != nil {
-		return fmt.Errorf("--pairs: %w", err)
-	}
-	saved := slices.Concat(sides[0], sides[1])
-	var live []int
-	var scenarios []*scenario.Scenario
-	for i, url := range args {
-		if sides[i] != nil {
-			continue
-		}
-		in, err := f.input(cmd, []string{url})
-		if err != nil {
-			return err
-		}
-		in[scenario.Target][0].Place = sideNames[i] + " is no file, folder or URL"
-		s, err := scenario.BuildSide(in.Without(notForDiff...), len(saved) == 0, rounds*(2-min(1, len(saved))))
-		if err == nil && len(saved) > 0 {
-			err = gate.SameWorkload(saved[0].Scenario, s.Describe())
-		} else if err == nil && len(scenarios) > 0 { // the two may differ in where the service is mounted
-			s.Workload = scenarios[0].Describe().Fingerprints
-		}
-		if err != nil {
-			return err
-		}
-		live, scenarios = append(live, i), append(scenarios, s)
-		report.Cautions(cmd.ErrOrStderr(), s)
-		_ = report.Plan(chatter(cmd, s), s)
-	}
-	results, err := runner.Interleave(cmd.Context(), scenarios, rounds, func(round int) {
-		_, _ = fmt.Fprintf(chatter(cmd, scenarios[0]), "measured %d of %d\n", round, rounds)
-	})
-	if stopped, ok := errors.AsType[*runner.StoppedError](err); ok {
-		if err = fmt.Errorf("%s: %w", sideNames[live[stopped.Scenario]], err); stopped.Run.Aborted {
-			return exitWith(cmd, err, nil)
-		}
-	}
-	if err != nil || len(results[0]) == 0 {
-		return exitWith(cmd, nil, err)
-	}
-	for i, side := range live {
-		sides[side] = results[i]
-	}
-	return nil
+	return paths
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stampede/internal/gate"
 	"stampede/internal/report"
 	"stampede/internal/result"
 )
@@ -37,7 +38,9 @@ func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
 		case run.Aborted:
 			failed = append(failed, errors.New(run.Stopped))
 		case run.NoAnswer != "":
-			return exitWith(cmd, nil, errors.Join(errors.New(run.NoAnswer), trouble))
+			return exitWith(cmd, errors.Join(failed...), errors.Join(errors.New(run.NoAnswer), trouble))
+		case gate.LacksSuccess(file, run) && cmd.Context().Err() == nil:
+			unanswered = append(unanswered, errors.New(report.NoSuccess(run, file.LabelOf(run))))
 		}
 		failed = append(failed, withStanding(result.Failed, run.Thresholds, file.LabelOf(run)))
 		unanswered = append(unanswered, withStanding(result.Unknown, run.Thresholds, file.LabelOf(run)))

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryHelpHasAnExample(t *testing.T) {
-	for queue := []*cobra.Command{newRoot(io.Discard, io.Discard)}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
+	for queue := []*cobra.Command{newRoot(nil, io.Discard, io.Discard)}; len(queue) > 0; queue = append(queue[1:], queue[0].Commands()...) {
 		if cmd := queue[0]; !cmd.Hidden {
 			stdout, _ := stampede(t, 0, append(strings.Fields(cmd.CommandPath())[1:], "--help")...)
 			testkit.Contains(t, stdout, "Examples:")

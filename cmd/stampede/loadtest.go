@@ -1,14 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"stampede/internal/kube"
+	"stampede/internal/outfile"
 	"stampede/internal/report"
 	"stampede/internal/result"
 	"stampede/internal/runner"
@@ -51,7 +50,7 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 			return fmt.Errorf("--log: %w", err)
 		}
 	}
-	report.Cautions(cmd.ErrOrStderr(), s)
+	report.Cautions(cmd.ErrOrStderr(), s.Cautions)
 	if s.DryRun {
 		return place.dryRun(cmd, s)
 	}
@@ -60,6 +59,10 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 	trouble := place.run(cmd, s, func(made *result.File) {
 		if file = made; file == nil {
 			return
+		}
+		file.Scenario.Command = s.Command // a pod knows only its own part of it
+		if s.SavesJSON() {
+			file.Scenario.Fingerprints = s.Fingerprints()
 		}
 		// Files come first: they are what a stuck or closed terminal must not lose.
 		if unsaved = outputs.save(file); !s.Once || len(s.Thresholds) > 0 {
@@ -82,32 +85,33 @@ func (here) dryRun(cmd *cobra.Command, s *scenario.Scenario) error {
 	return errors.Join(report.Plan(cmd.OutOrStdout(), s), report.Requests(cmd.OutOrStdout(), s))
 }
 
-func (h here) run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) (err error) {
+func (h here) run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) error {
 	stopMetrics, err := serveMetrics(s, h.Progress)
 	if err != nil {
 		return err
 	}
 	defer stopMetrics()
 	var log *result.Log
+	var logFile *outfile.Stream
 	if s.Log != "" {
-		logFile, createErr := os.Create(s.Log)
-		if createErr != nil {
-			return fmt.Errorf("--log: %w", createErr)
-		}
+		logFile = outfile.NewStream(s.Log, s.Simulated())
 		log = result.NewLog(logFile)
-		defer func() {
-			if logErr := cmp.Or(log.Err(), logFile.Close()); logErr != nil {
-				err = errors.Join(err, fmt.Errorf("the log is incomplete: %w", logErr))
-			}
-		}()
 	}
 	_ = report.Plan(chatter(cmd, s), s) // a closed stderr is no reason not to run
 	if s.Once {
-		h.Trace = func(t workers.Trace) { report.Attempt(cmd.OutOrStdout(), t) }
+		h.Trace = func(t workers.Trace) {
+			t.Redactor.AddHeader("Proxy-Authorization", s.ProxyAuthorization())
+			report.Attempt(cmd.OutOrStdout(), t)
+		}
 	}
 	stopProgress := showProgress(cmd, s, h.Progress)
 	file, err := h.Run(cmd.Context(), log)
 	stopProgress()
 	keep(file)
+	if logFile != nil && file != nil { // a run that never started leaves an earlier log as it was
+		if logErr := logFile.Close(); logErr != nil {
+			err = errors.Join(err, fmt.Errorf("the log is incomplete: %w", logErr))
+		}
+	}
 	return err
 }

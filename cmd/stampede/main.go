@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -13,8 +12,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"stampede/internal/human"
 )
 
 func main() {
@@ -23,17 +20,24 @@ func main() {
 	os.Exit(execute(interruptible(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
-// interruptible returns a context that the first Ctrl-C ends. The second exits at once.
+// interruptible returns a context that the first Ctrl-C, SIGTERM or hang-up ends. A second Ctrl-C or SIGTERM exits at once.
 func interruptible() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 2)
+	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup, whose user wants the run to go on
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	go func() {
-		first, at := <-signals, time.Now()
-		cancel(errInterrupted)
+		var first os.Signal
+		var at time.Time
 		for next := range signals {
-			// A wrapper such as timeout signals both the process and its group.
-			if next != first || time.Since(at) > 150*time.Millisecond {
+			cancel(errInterrupted)
+			switch {
+			case next == syscall.SIGHUP: // the shell and the kernel each send one, and nobody is there to be impatient
+			case first == nil:
+				first, at = next, time.Now()
+			case next != first || time.Since(at) > 150*time.Millisecond: // a wrapper such as timeout signals both the process and its group
 				os.Exit(exitInterrupted)
 			}
 		}
@@ -42,15 +46,11 @@ func interruptible() context.Context {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	root := newRoot(stdout, stderr)
-	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := newRoot(args, stdout, stderr).ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
-	for line := range strings.Lines("stampede: " + strings.TrimSpace(err.Error())) {
-		_, _ = fmt.Fprintln(stderr, human.Plain(strings.TrimSuffix(line, "\n")))
-	}
+	printError(stderr, err, args)
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
@@ -63,7 +63,7 @@ func init() {
 	cobra.AddTemplateFunc("flagUsage", flagUsage)
 }
 
-func newRoot(stdout, stderr io.Writer) *cobra.Command {
+func newRoot(args []string, stdout, stderr io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "stampede",
 		Short: "A load tester whose clients retry, as real ones do",
@@ -72,7 +72,12 @@ func newRoot(stdout, stderr io.Writer) *cobra.Command {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		Args:          explainUnknownCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		// A first argument that is no command is the mistake to name, not the flags after it.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: len(args) > 0 && !strings.HasPrefix(args[0], "-")},
 	}
+	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SetFlagErrorFunc(explainFlagError)

@@ -17,7 +17,8 @@ type outputs[T any] struct {
 	taken   []string
 }
 
-// checkOutputs makes sure that every file can be written, and that none is one of inputs.
+// checkOutputs makes sure that every file can be written, and that none is one of
+// inputs. Every command saves through it, once it knows all the files that it reads.
 func checkOutputs[T any](formats report.Formats[T], paths, inputs []string) (*outputs[T], error) {
 	o := &outputs[T]{formats, paths, slices.Clone(inputs)}
 	for _, path := range paths {
@@ -32,7 +33,7 @@ func checkOutputs[T any](formats report.Formats[T], paths, inputs []string) (*ou
 }
 
 func (o *outputs[T]) claim(path string) error {
-	if slices.ContainsFunc(o.taken, func(other string) bool { return outfile.Same(path, other) }) {
+	if slices.ContainsFunc(o.taken, func(other string) bool { return outfile.Replaces(path, other) }) {
 		return fmt.Errorf("this command already reads or writes %s; choose another name", path)
 	}
 	o.taken = append(o.taken, path)
@@ -42,9 +43,12 @@ func (o *outputs[T]) claim(path string) error {
 // save writes every file, even if some fail.
 func (o *outputs[T]) save(value T) error {
 	var errs []error
-	for _, path := range o.paths {
-		write, _ := o.formats.For(path)
-		errs = append(errs, outfile.Write(path, func(w io.Writer) error { return write(w, value) }))
+	for _, streams := range []bool{false, true} { // a pipe may keep its writer waiting, so files come first
+		for _, path := range o.paths {
+			if write, _ := o.formats.For(path); outfile.IsStream(path) == streams {
+				errs = append(errs, outfile.Write(path, func(w io.Writer) error { return write(w, value) }))
+			}
+		}
 	}
 	return errors.Join(errs...)
 }

@@ -57,6 +57,9 @@ func showProgress(cmd *cobra.Command, s *scenario.Scenario, progress func() []re
 	return func() {
 		tick.Stop()
 		close(stopping)
-		<-stopped
+		select {
+		case <-stopped:
+		case <-time.After(time.Second): // a stuck terminal must not keep the result from being saved
+		}
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ Several files must be the shards of one run, and are merged.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().StringArrayVarP(&out, "out", "o", nil, "save as a `FILE` ending in .json, .html, .svg, .md, .csv, .xml or .hlog")
-	cmd.Flags().StringArrayVar(&thresholds, "threshold", nil, "exit 1 unless this `EXPR` holds; replaces the run's own thresholds")
+	cmd.Flags().StringArrayVar(&thresholds, "threshold", nil, "exit 1 unless this `EXPR` holds; adds to the saved thresholds, and replaces one on the same figure")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		outputs, err := checkOutputs(report.ResultFormats, out, paths)
 		if err != nil {
@@ -35,10 +36,8 @@ Several files must be the shards of one run, and are merged.`,
 		if err != nil {
 			return err
 		}
-		if len(thresholds) > 0 {
-			if err := gate.Apply(file, thresholds); err != nil {
-				return fmt.Errorf("--threshold: %w", err)
-			}
+		if err := addThresholds(cmd, file, thresholds); err != nil {
+			return fmt.Errorf("--threshold: %w", err)
 		}
 		return exitFor(cmd, file, errors.Join(outputs.save(file), report.Terminal(cmd.OutOrStdout(), file)))
 	}
@@ -57,4 +56,39 @@ func readMerged(paths []string) (*result.File, error) {
 		}
 	}
 	return merger.Result()
+}
+
+// addThresholds gates a saved result on more thresholds, and puts them in the command that repeats it.
+func addThresholds(cmd *cobra.Command, file *result.File, added []string) error {
+	if len(added) == 0 {
+		return nil
+	}
+	isReplaced := func(old string) bool {
+		return slices.ContainsFunc(added, func(text string) bool { return gate.SameFigure(old, text) })
+	}
+	about := &file.Scenario
+	var kept, cautions, command []string
+	for _, old := range about.Thresholds {
+		if isReplaced(old) {
+			cautions = append(cautions, "the saved threshold "+old+" is replaced by a flag on the same figure")
+		} else {
+			kept = append(kept, old)
+		}
+	}
+	for _, word := range about.Command {
+		if last := len(command) - 1; last >= 0 && command[last] == "--threshold" && isReplaced(word) {
+			command = command[:last]
+		} else {
+			command = append(command, word)
+		}
+	}
+	for _, text := range added {
+		command = append(command, "--threshold", text)
+	}
+	about.Thresholds, about.Command = append(kept, added...), command
+	if err := gate.Apply(file); err != nil {
+		return err
+	}
+	report.Cautions(cmd.ErrOrStderr(), cautions)
+	return nil
 }

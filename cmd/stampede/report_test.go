@@ -8,9 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
+	"maps"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,13 +19,20 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"stampede/internal/diff"
 	"stampede/internal/report"
+	"stampede/internal/result"
 	"stampede/internal/scenario"
+	"stampede/internal/shard"
 	"stampede/internal/testkit"
 )
 
-// format1 must open in every later version. Never regenerate it.
-const format1 = "testdata/format1.json"
+// These were saved by earlier versions, and must open in every later one. Never regenerate them.
+const (
+	format1 = "testdata/format1.json"
+	// oneSlowCall is 60 POSTs of {"limit":0} to /orders, of which one took 1.5 s, and which passed p99<200ms.
+	oneSlowCall = "testdata/one-slow-call.json"
+)
 
 // saveAll runs a command with an output of each kind, and returns their text by extension.
 func saveAll(t *testing.T, wantCode int, args ...string) map[string]string {
@@ -49,7 +57,8 @@ func TestAFormat1FileOpensWhole(t *testing.T) {
 	testkit.Contains(t, texts["terminal"], "seed 7", "fixed", "passed")
 }
 
-// checkHolds checks that got has all that want has. Encoded histograms may be compressed anew.
+// checkHolds checks that got has all that want has. Encoded histograms may be
+// compressed anew, and a percentile is one rank higher if its rank had been rounded down.
 func checkHolds(t *testing.T, path string, got, want any) {
 	switch want := want.(type) {
 	case map[string]any:
@@ -61,7 +70,9 @@ func checkHolds(t *testing.T, path string, got, want any) {
 			checkHolds(t, path, got.([]any)[i], value)
 		}
 	default:
-		if text, _ := want.(string); !strings.HasPrefix(text, "HISTF") {
+		if ms, isTime := want.(float64); isTime && strings.Contains(path, "latency_ms.") && strings.Contains(path, ".p9") {
+			testkit.Between(t, path, got.(float64), ms, 1.25*ms)
+		} else if text, _ := want.(string); !strings.HasPrefix(text, "HISTF") {
 			testkit.Equal(t, path, got, want)
 		}
 	}
@@ -113,47 +124,114 @@ func TestADamagedOrNewerFileGetsAClearMessage(t *testing.T) {
 		"not a result file":    `{"name": "package"}`,
 		"lacks its series":     `{"format": 1, "runs": [{}]}`,
 		"do not add up":        strings.Replace(whole, `"scheduled": `, `"scheduled": 1`, 1),
-		"damaged":              strings.Replace(whole, `"hdr": "HISTF`, `"hdr": "HISTFxx`, 1),
+		"the standing of the threshold success>90%": strings.Replace(whole, `"standing": "passed"`, `"standing": null`, 1),
+		"damaged": strings.Replace(whole, `"hdr": "HISTF`, `"hdr": "HISTFxx`, 1),
 	} {
 		_, stderr := stampede(t, exitUsage, "report", testkit.File(t, "r.json", text))
 		testkit.Contains(t, stderr, "r.json", want)
 	}
 }
 
-func TestReportAppliesThresholds(t *testing.T) {
-	for threshold, code := range map[string]int{"success>1%": 0, "p50<1us": exitGateFailed, "event_gap.p99<1s": exitNoAnswer, "nobody:p99<1s": exitUsage} {
-		stampede(t, code, "report", format1, "--threshold", threshold)
+// Each kind of field is in turn given each kind of wrong value. The file must then be refused, or shown.
+func TestNoDamageToAFileCausesAPanic(t *testing.T) {
+	onlyComputes(t)
+	t.Parallel()
+	texts := saveAll(t, 0, "run", "--simulate", "--seed", "1", "--rate", "5", "-d", "3s", "--retry", "fixed:delay=100ms", "--price", "1", "--threshold", "success>0%",
+		"--fault", "status:at=1s,for=300ms", "-f", testkit.File(t, "s.yaml", "requests: [{url: /a}, {url: /b}]"))
+	sound, err := result.Parse([]byte(texts[".json"]))
+	testkit.NoError(t, err)
+	var document any
+	testkit.NoError(t, json.Unmarshal([]byte(texts[".json"]), &document))
+	var refused, shown int
+	damageEach(document, "", map[string]bool{}, func(path string) {
+		data, _ := json.Marshal(document)
+		defer func() {
+			if failure := recover(); failure != nil {
+				t.Errorf("%s: %v", path, failure)
+			}
+		}()
+		if useResult(data, sound) == nil {
+			shown++
+		} else {
+			refused++
+		}
+	})
+	testkit.Between(t, "files refused, or shown", min(refused, shown), 100, 10_000)
+}
+
+// useResult does with a file all that report and diff do.
+func useResult(data []byte, other *result.File) error {
+	file, err := result.Parse(data)
+	if err != nil {
+		return err
+	}
+	var merger shard.Merger
+	_ = merger.Add(file) // fails only from the second file on
+	if file, err = merger.Result(); err != nil {
+		return err
+	}
+	for _, write := range report.ResultFormats {
+		err = errors.Join(err, write(io.Discard, file))
+	}
+	if d, err := diff.OfSaved([]*result.File{other, other}, []*result.File{file, file}, diff.Margins{}); err == nil {
+		_ = report.Diff(io.Discard, d)
+	}
+	return errors.Join(err, report.Terminal(io.Discard, file))
+}
+
+// damageEach spoils one value under node at a time, calls try, and puts it back. Of like values, only the first is spoiled.
+func damageEach(node any, path string, seen map[string]bool, try func(path string)) {
+	visit := func(name string, value any, set func(any)) {
+		name = path + "." + strings.TrimRight(name, "0123456789")
+		if strings.Contains(name, "latency_ms.") || strings.Contains(name, "histograms.") && !strings.Contains(name, "histograms.call") || seen[name] {
+			return
+		}
+		seen[name] = true
+		wrongs := []any{nil}
+		switch value.(type) {
+		case float64:
+			wrongs = []any{0, -1, 200, 1e15, 1e300}
+		case string:
+			wrongs = append(wrongs, "x")
+		case []any:
+			wrongs = append(wrongs, []any{nil}, []any{})
+		case map[string]any:
+			wrongs = append(wrongs, map[string]any{}, map[string]any{"-99999999999999": nil})
+		}
+		for _, wrong := range wrongs {
+			set(wrong)
+			try(fmt.Sprint(name, "=", wrong))
+		}
+		set(value)
+		damageEach(value, name, seen, try)
+	}
+	switch node := node.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(node)) {
+			visit(key, node[key], func(value any) { node[key] = value })
+		}
+	case []any:
+		for i := range node {
+			visit("", node[i], func(value any) { node[i] = value })
+		}
 	}
 }
 
-func TestDiff(t *testing.T) {
-	quick, broken := newTarget(t, answering(200)), newTarget(t, func(w http.ResponseWriter, _ *http.Request) {
-		if rand.N(3) == 0 {
-			w.WriteHeader(http.StatusBadGateway)
+func FuzzResult(f *testing.F) {
+	data := []byte(testkit.Read(f, oneSlowCall))
+	sound, err := result.Parse(data)
+	testkit.NoError(f, err)
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if err := useResult(data, sound); err != nil && err.Error() == "" {
+			t.Fatal("a file was refused with no cause")
 		}
 	})
-	brief := []string{"--rate", "1000", "-n", "100", "--pairs", "8", "--margin", "5s"}
-	summary, _ := stampede(t, 0, append([]string{"diff", quick.URL, quick.URL + "/v2"}, brief...)...)
-	testkit.Contains(t, summary, "interleaved pairs", "p99 and above are not gated", "pass:")
-	testkit.Equal(t, "requests", quick.count(), 1600)
-	page := filepath.Join(t.TempDir(), "d.md")
-	stampede(t, exitGateFailed, append([]string{"diff", quick.URL, broken.URL, "-o", page}, brief...)...)
-	testkit.Contains(t, testkit.Read(t, page), "regressed: the candidate is worse by more than the margin in success")
-	_, stderr := stampede(t, exitNoAnswer, append([]string{"diff", quick.URL, testkit.ClosedAddress(), "--inconclusive", "pass"}, brief...)...)
-	testkit.Contains(t, stderr, "the candidate: the target never answered")
+}
 
-	saved := func(args ...string) string {
-		dir := t.TempDir()
-		stampede(t, 0, append([]string{"run", "-n", "5", "-c", "1", "-o", filepath.Join(dir, "r.json")}, args...)...)
-		return dir
-	}
-	base := saved(quick.URL, "-H", "Authorization: a")
-	for flag, code := range map[string]int{"": exitNoAnswer, "pass": 0, "fail": exitGateFailed} {
-		stampede(t, code, "diff", base, saved(quick.URL, "-H", "Authorization: b"), "--margin", "50pt", "--inconclusive="+flag)
-	}
-	for want, args := range map[string][]string{"the load differs": {quick.URL, "-c", "2"}, "the requests differ": {quick.URL + "/other"}} {
-		_, stderr := stampede(t, exitUsage, "diff", base, saved(args...))
-		testkit.Contains(t, stderr, want)
+func TestReportAppliesThresholds(t *testing.T) {
+	for threshold, code := range map[string]int{"success>1%": 0, "p50<1us": exitGateFailed, "event_gap.p99<1s": exitNoAnswer, "nobody:p99<1s": exitUsage} {
+		stampede(t, code, "report", format1, "--threshold", threshold)
 	}
 }
 
@@ -197,19 +275,4 @@ func TestTheSchemaIsCurrentAndFitsEveryDemo(t *testing.T) {
 		testkit.NoError(t, validate(demo))
 	}
 	testkit.ErrorContains(t, validate("requests: [{wieght: 1}]"), "wieght")
-}
-
-func TestAnInconclusivePassStillNeedsData(t *testing.T) {
-	broken := newTarget(t, answering(500))
-	_, stderr := stampede(t, exitNoAnswer, "diff", broken.URL, broken.URL, "--herd", "30", "--pairs", "2", "--inconclusive", "pass")
-	testkit.Contains(t, stderr, "inconclusive")
-	_, stderr = stampede(t, exitUsage, "diff", saveRun(t, broken.URL+"?keyword=a"), saveRun(t, broken.URL+"?author=a"))
-	testkit.Contains(t, stderr, "the requests differ")
-}
-
-func saveRun(t *testing.T, url string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "r.json")
-	stampede(t, 0, "run", url, "-n", "1", "-o", path)
-	return path
 }

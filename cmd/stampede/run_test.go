@@ -35,7 +35,7 @@ func TestTheDemoShowsWhyFixedDelayHurts(t *testing.T) {
 
 func TestTheResultFileHasItsFixedFields(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "r.json")
-	summary, plan := stampede(t, 0, "run", newTarget(t, answering(503)).URL, "--herd", "4", "--retry", "fixed:delay=1ms,retries=2", "--seed", "42", "-o", path)
+	summary, plan := stampede(t, exitNoAnswer, "run", newTarget(t, answering(503)).URL, "--herd", "4", "--retry", "fixed:delay=1ms,retries=2", "--seed", "42", "-o", path)
 	testkit.Contains(t, plan, "a herd of 4 calls, from 4 clients", "3 attempts", "at most 12", "seed 42")
 	checkFitsAPipe(t, plan+summary)
 	var file any
@@ -119,7 +119,7 @@ func TestRetryAfterAsSecondsOrADate(t *testing.T) {
 			w.Header().Set("Retry-After", hint)
 			w.WriteHeader(http.StatusTooManyRequests)
 		})
-		file, _ := measured(t, 0, "run", server.URL, "-n", "1", "--retry", "fixed:delay=1h,retry-after=exact", "--deadline", "1m")
+		file, _ := measured(t, exitNoAnswer, "run", server.URL, "-n", "1", "--retry", "fixed:delay=1h,retry-after=exact", "--deadline", "1m")
 		testkit.Equal(t, hint, file.Runs[0].Calls.GaveUp, map[string]int64{want: 1})
 	}
 }
@@ -139,16 +139,16 @@ func TestTheRequestIsSentAsCurlWould(t *testing.T) {
 func TestWritesAreRetriedOnlyWhenThatIsSafe(t *testing.T) {
 	const policy = "fixed:delay=1ms,retries=2"
 	server := newTarget(t, answering(500))
-	attempts := func(code int, args ...string) (int64, string) {
-		file, summary := measured(t, code, append([]string{"run", "--herd", "2", "--body", "x"}, args...)...)
+	attempts := func(args ...string) (int64, string) {
+		file, summary := measured(t, exitNoAnswer, append([]string{"run", "--herd", "2", "--body", "x"}, args...)...)
 		return file.Runs[0].Attempts.Total, summary
 	}
-	held, summary := attempts(0, server.URL, "--retry", policy)
+	held, summary := attempts(server.URL, "--retry", policy)
 	testkit.Contains(t, summary, "Retries were held back for 2 calls", "--idempotency-key")
-	unsafe, _ := attempts(0, server.URL, "--retry", policy+",unsafe=true")
-	unsent, _ := attempts(exitNoAnswer, testkit.ClosedAddress(), "--retry", policy)
+	unsafe, _ := attempts(server.URL, "--retry", policy+",unsafe=true")
+	unsent, _ := attempts(testkit.ClosedAddress(), "--retry", policy)
 	for range 2 {
-		attempts(0, server.URL, "--retry", policy, "--idempotency-key", "--seed", "1")
+		attempts(server.URL, "--retry", policy, "--idempotency-key", "--seed", "1")
 	}
 	testkit.Equal(t, "attempts", []int64{held, unsafe, unsent}, []int64{2, 6, 6})
 

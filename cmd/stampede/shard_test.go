@@ -67,8 +67,8 @@ func TestFourShardsSendWhatOneProcessSends(t *testing.T) {
 			run := file.Runs[0]
 			testkit.Equal(t, "calls and attempts", []int64{run.Calls.Scheduled, run.Attempts.Total}, []int64{403, int64(len(requests))})
 			for p, got := range map[float64]*float64{0.5: run.LatencyMS[result.Attempt].P50, 0.99: run.LatencyMS[result.Attempt].P99} {
-				rank := int(math.Round(p * float64(len(latencies))))
-				testkit.Between(t, fmt.Sprint("quantile ", p), *got, latencies[rank-1]*0.999-0.002, latencies[rank]*1.001+0.002)
+				rank := int(math.Ceil(p * float64(len(latencies))))
+				testkit.Between(t, fmt.Sprint("quantile ", p), *got, latencies[rank-1]*0.999-0.002, latencies[rank-1]*1.001+0.002)
 			}
 		}
 		testkit.Equal(t, load+": requests", sent[1], sent[0])
@@ -130,7 +130,7 @@ func TestNothingIsSentBeforeTheStart(t *testing.T) {
 
 func TestADryRunPrintsManifestsWithNoSecret(t *testing.T) {
 	t.Setenv("TOKEN", "hunter2")
-	stdout, stderr := stampede(t, 0, "run", "api.test/?k=hunter2", "-H", "A: {{env.TOKEN}}", "--kubernetes", "3", "--image", "stampede:1", "--dry-run")
+	stdout, stderr := stampede(t, 0, "run", "api.test/?token=hunter2", "-H", "A: {{env.TOKEN}}", "--kubernetes", "3", "--image", "stampede:1", "--dry-run")
 	testkit.Contains(t, stdout, "kind: Job", "completionMode: Indexed", "completions: 3", "restartPolicy: Never", "runAsNonRoot: true", "kind: Secret", "***")
 	if strings.Contains(stdout+stderr, "hunter2") || strings.Contains(stdout, "H4sI") { // how gzip starts, in base64
 		t.Errorf("a secret shows:\n%s%s", stdout, stderr)

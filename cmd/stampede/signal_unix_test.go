@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	ossignal "os/signal"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -12,7 +13,9 @@ import (
 )
 
 func TestTheFirstSignalReportsAndSaves(t *testing.T) {
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	ossignal.Notify(make(chan os.Signal, 1), syscall.SIGHUP) // or under nohup, the program would inherit that it is ignored
+	defer ossignal.Reset(syscall.SIGHUP)
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		server, path := newTarget(t, hanging), filepath.Join(t.TempDir(), "r.json")
 		p := program(t, "run", server.URL, "--rate", "100", "-d", "1m", "--timeout", "1m", "-o", path)
 		testkit.NoError(t, p.Start())
@@ -35,4 +38,15 @@ func TestTheSecondSignalExitsAtOnce(t *testing.T) {
 	testkit.NoError(t, p.Process.Signal(os.Interrupt))
 	testkit.NoError(t, p.Process.Signal(syscall.SIGTERM))
 	testkit.Equal(t, "exit code", p.exitCode(), exitInterrupted)
+}
+
+func TestUnderNohupAHangUpDoesNotStopTheRun(t *testing.T) {
+	t.Parallel()
+	server := newTarget(t, answering(200))
+	p := program(t, "run", server.URL, "-n", "50")
+	p.Path, p.Args = "/bin/sh", append([]string{"sh", "-c", `trap '' HUP; exec "$@"`, "sh"}, p.Args...)
+	testkit.NoError(t, p.Start())
+	testkit.Eventually(t, "load", func() bool { return server.count() > 0 })
+	testkit.NoError(t, p.Process.Signal(syscall.SIGHUP))
+	testkit.Equal(t, "exit code and calls", []int{p.exitCode(), server.count()}, []int{0, 50})
 }

@@ -80,9 +80,7 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	if !s.Bundled {
-		s.Command = append(s.Command, "--ceiling", f.ceiling)
-	}
+	s.Command = append(s.Command, f.repeated(cmd)...)
 	outputs, err := checkOutputs(report.AdviceFormats, s.Out, s.Files)
 	if err != nil {
 		return err
@@ -100,4 +98,17 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 		unmet = errors.New("no policy meets the constraints: " + advice.Binding[0].Text)
 	}
 	return exitWith(cmd, unmet, errors.Join(outputs.save(advice), report.Advice(cmd.OutOrStdout(), advice)))
+}
+
+// repeated returns those of tune's own flags that were given, for the command that repeats it.
+func (f tuneFlags) repeated(cmd *cobra.Command) (arguments []string) {
+	for _, name := range []string{"ceiling", "seeds"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed {
+			arguments = append(arguments, "--"+name, flag.Value.String())
+		}
+	}
+	if f.noConfirm {
+		arguments = append(arguments, "--no-confirm")
+	}
+	return arguments
 }

@@ -13,7 +13,7 @@ import (
 // price is that of one attempt, if there is one.
 func Analyze(run *result.Run, price *float64) {
 	a := result.Analysis{
-		Success:       run.Calls.Success(),
+		Success:       run.Counted(run.Calls).Success(),
 		Amplification: run.Attempts.Amplification(),
 		Rate:          result.Ratio(float64(run.Traffic.Sum(0, result.FromMS(run.LoadMS)).FirstTries), run.LoadMS/1000),
 		Goodput:       result.Ratio(float64(run.Calls.Succeeded), max(run.DurationMS, run.LoadMS)/1000),

@@ -24,6 +24,8 @@ func Finding(runs []*result.Run) string {
 	switch {
 	case len(runs) == 0 || runs[0].Calls.Scheduled == 0:
 		return "No calls were made."
+	case len(runs) == 1 && runs[0].Analysis.Success == nil:
+		return "The run stopped before any call had ended."
 	case len(runs) == 1:
 		return describe(runs[0])
 	case slices.ContainsFunc(runs, func(run *result.Run) bool { return run.Partial }):
@@ -55,7 +57,7 @@ func tie(runs []*result.Run) string {
 
 func describe(run *result.Run) string {
 	a := run.Analysis
-	text := fmt.Sprintf("%s of %s succeeded", human.Or(a.Success, human.Percent), human.Plural(run.Calls.Scheduled, "call"))
+	text := fmt.Sprintf("%s of %s succeeded", human.Or(a.Success, human.Percent), human.Plural(run.Counted(run.Calls).Scheduled, "call"))
 	if run.Attempts.Retries > 0 {
 		text += fmt.Sprintf(", at %s attempts a call", human.Or(a.Amplification, human.Number))
 	}

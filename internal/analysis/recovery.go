@@ -45,9 +45,10 @@ func levelOf(t hist.Traffic, length time.Duration) level {
 // worst. A burst with too little time after it counts only if there is no other.
 func judgeRecovery(run *result.Run, a *result.Analysis) {
 	loadEnd := result.FromMS(run.LoadMS)
+	traffic := run.FinestTraffic()
 	var worst episode
 	for i, window := range run.FaultWindows {
-		e := episode{run: run, from: result.FromMS(window.ToMS), to: loadEnd}
+		e := episode{run: run, traffic: traffic, from: result.FromMS(window.ToMS), to: loadEnd}
 		if i+1 < len(run.FaultWindows) {
 			e.to = result.FromMS(run.FaultWindows[i+1].FromMS)
 		}
@@ -76,6 +77,7 @@ func rank(v result.Verdict) int { return slices.Index(result.Verdicts, v) }
 // episode is the time from the end of one burst to the next, or to the end of the load.
 type episode struct {
 	run      *result.Run
+	traffic  *hist.Series[hist.Traffic]
 	from, to time.Duration
 	verdict  result.Verdict
 	recovery time.Duration
@@ -89,24 +91,40 @@ func (e *episode) weight() int {
 	return 2*rank(e.verdict) + 1
 }
 
+// wholeCells narrows a stretch of time to the cells that lie wholly within it.
+func (e *episode) wholeCells(from, to time.Duration) (time.Duration, time.Duration) {
+	step := e.traffic.Step
+	return (from + step - 1).Truncate(step), to.Truncate(step)
+}
+
+// resolves reports whether the series, which coarsens as a run goes on, still shows a stretch of time.
+func (e *episode) resolves(from, to time.Duration) bool {
+	from, to = e.wholeCells(from, to)
+	return from < to
+}
+
 func (e *episode) level(from, to time.Duration) level {
-	step := e.run.Traffic.Step
-	from, to = (from + step - 1).Truncate(step), to.Truncate(step) // whole cells only
-	return levelOf(e.run.Traffic.Sum(from, to), max(step, to-from))
+	from, to = e.wholeCells(from, to)
+	return levelOf(e.traffic.Sum(from, to), max(e.traffic.Step, to-from))
 }
 
 func (e *episode) judge(firstFault time.Duration) {
 	before := e.level(0, firstFault)
-	if before.goodput == 0 && firstFault < leastWatch { // nothing to go by, so expect full health
+	if before.goodput == 0 && firstFault < max(leastWatch, e.traffic.Step) { // nothing to go by, so expect full health
 		calls := e.level(e.from, e.to).calls
 		before = level{success: 1, effort: 1, calls: calls, goodput: calls, attempts: calls}
 	}
 	tailFrom := e.to - max(leastWatch, (e.to-e.from)/4)
+	if e.resolves(e.from, e.to) && !e.resolves(tailFrom, e.to) {
+		tailFrom = e.to.Truncate(e.traffic.Step) - e.traffic.Step
+	}
 	tail := e.level(tailFrom, e.to)
 	switch {
+	case before.calls == 0: // no call came before the fault, or the series is too coarse to show one
+		e.verdict = result.Inconclusive
 	case before.success < unhealthyBelow || e.queueGrew(firstFault/2, firstFault, before.calls):
 		e.verdict = result.Overloaded
-	case tailFrom < e.from || before.calls == 0:
+	case tailFrom < e.from || !e.resolves(e.from, e.to):
 		e.verdict = result.Inconclusive
 	case e.recovers(before):
 		e.verdict = result.Recovered
@@ -127,17 +145,18 @@ func (e *episode) judge(firstFault time.Duration) {
 func (e *episode) recovers(before level) bool {
 	// Enough calls that 3.5 standard errors of either figure fit inside its margin.
 	calls := max(5, 4900*(1-before.success)/before.success, 1225*(before.effort-1)/before.effort)
-	step := e.run.Traffic.Step
+	step := e.traffic.Step
 	width := time.Duration(min(calls/before.calls, e.to.Seconds())*float64(time.Second)).Truncate(step) + step
 	healthyFrom := e.from
-	for at := (e.from + step - 1).Truncate(step); at+width <= e.to; at += step {
+	first, last := e.wholeCells(e.from, e.to)
+	for at := first; at+width <= last; at += step {
 		now := e.level(at, at+width)
 		if now.success < healthySuccess*before.success || now.effort > healthyEffort*before.effort {
 			healthyFrom = at + step
 		}
 	}
 	e.recovery = healthyFrom - e.from
-	return e.to-healthyFrom >= max(width, leastWatch)
+	return first+width <= last && e.to-healthyFrom >= max(width, leastWatch)
 }
 
 // queue is the server's queue just before the given time, or zero if that is not known.
@@ -145,7 +164,7 @@ func (e *episode) queue(at time.Duration) int64 {
 	if e.run.Server == nil {
 		return 0
 	}
-	at += result.FromMS(e.run.WarmupMS) // the server's clock includes the warm-up
+	at = e.run.ServerTime(at)
 	series := e.run.Server.Series
 	return series.Sum(at-2*series.Step, at-series.Step+1).Queue
 }

@@ -31,13 +31,17 @@ func warnings(run *result.Run) []string {
 	warn(descriptors, "stampede, not the target, ran out of file descriptors, and dropped %s. Lower -c or raise ulimit -n.", human.Plural(descriptors, "call"))
 	overflow := run.Calls.Dropped - ports - descriptors
 	warn(overflow, "stampede dropped %s because too many were already waiting. They count against success and have no latency.", human.Plural(overflow, "call"))
-	warn(run.Calls.Cancelled, "The run ended with %s under way. They count against success and have no call latency, so the true tail is longer.", human.Plural(run.Calls.Cancelled, "call"))
+	if cancelled := human.Plural(run.Calls.Cancelled, "call"); run.CutShort() {
+		warn(run.Calls.Cancelled, "Stopping early cancelled %s. Success and latency cover only the calls that ended.", cancelled)
+	} else {
+		warn(run.Calls.Cancelled, "The run ended with %s under way. They count against success and have no call latency, so the true tail is longer.", cancelled)
+	}
 
 	if lag := value(run.LatencyMS[result.Lag].P99); lag >= notableLagMS && lag >= notableLagShare*value(run.LatencyMS[result.Call].P99) {
 		warn(1, "stampede itself ran late: lag p99 is %s. Call latency includes that lag; attempt latency does not.", human.MS(lag))
 	}
-	if denied := run.Attempts.Outcomes["401"] + run.Attempts.Outcomes["403"]; denied == run.Attempts.Total && run.Calls.Succeeded == 0 && run.NoAnswer == "" {
-		warn(denied, "Every answer was 401 or 403. Check the credentials.")
+	if run.Denied() && run.NoAnswer == "" {
+		warn(1, "Every answer was 401 or 403. Check the credentials.")
 	}
 	waited := waitedForOwnLimit(run)
 	warn(waited, "stampede's own limit of %s attempts in flight made %s wait. Raise it with -c, and ulimit -n if need be.", human.Count(run.Basis.OwnLimit), human.Plural(waited, "attempt"))

@@ -84,6 +84,32 @@ func unquote(text string) string {
 // String names the check, without its value.
 func (c *Check) String() string { return c.label }
 
+// Expects returns the header or field that the check is on, if any, and the value that it is held to, which may be secret.
+func (c *Check) Expects() (name, value string) {
+	if c.subject == status {
+		return "", ""
+	}
+	return c.name, string(c.value)
+}
+
+// SameSubject reports whether two texts say what one status, header or field
+// must be, so that the later replaces the earlier. Other checks can hold side by side.
+func SameSubject(a, b string) bool {
+	x, errX := ParseAsWritten(strings.TrimSpace(a))
+	y, errY := ParseAsWritten(strings.TrimSpace(b))
+	sameName := x.name == y.name || x.subject == header && strings.EqualFold(x.name, y.name)
+	return errX == nil && errY == nil && x.subject == y.subject && sameName && x.pinsValue() && y.pinsValue()
+}
+
+func (c *Check) pinsValue() bool {
+	return !c.negated && (c.operator == "=" || c.operator == "~" && c.subject != body)
+}
+
+// ParseAsWritten is Parse with variables left unfilled.
+func ParseAsWritten(text string) (Check, error) {
+	return Parse(text, func(value string) (string, error) { return value, nil })
+}
+
 // Set is the checks of one request.
 type Set []Check
 

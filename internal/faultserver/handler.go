@@ -32,6 +32,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		defer cancel()
 	}
 	if !l.decide(waiting, &e.visit) {
+		// The model may hold e for hours yet, and must not hold the body and the connection's buffers with it.
+		e.ResponseWriter, e.request = nil, nil
 		panic(http.ErrAbortHandler) // returning would send an empty 200 to a client that only half closed
 	}
 	defer e.finish()

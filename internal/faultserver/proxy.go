@@ -27,6 +27,8 @@ type Upstream struct {
 // Reach is how the proxy has fared with its upstream.
 type Reach struct {
 	futility.Watch
+	// Responses counts the upstream's own, and Errors those that were not 2xx or 304.
+	Responses, Errors atomic.Int64
 	// Failures counts the 502s that the proxy sent in its place.
 	Failures    atomic.Int64
 	LastFailure atomic.Pointer[transport.Failure]
@@ -58,6 +60,10 @@ func newProxy(upstream *Upstream) *proxy {
 			}
 		},
 		ModifyResponse: func(answer *http.Response) error {
+			p.reach.Responses.Add(1)
+			if !outcome.Outcome(answer.StatusCode).IsSuccess() {
+				p.reach.Errors.Add(1)
+			}
 			if !p.reach.Cleared() {
 				p.reach.Saw(futility.Sighting{Outcome: outcome.Outcome(answer.StatusCode), Written: true, Heard: true, Ended: true})
 			}

@@ -2,16 +2,20 @@ package faultserver
 
 import (
 	"bufio"
+	"context"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"weak"
 
+	"stampede/internal/faultserver/fault"
 	"stampede/internal/testkit"
 )
 
@@ -112,4 +116,27 @@ func TestTheProxyClaimsNoMoreThanItKnows(t *testing.T) {
 	testkit.Equal(t, "an answer that the upstream cut", f.get(f.url+"/cut").err, io.ErrUnexpectedEOF)
 	account := f.Account()
 	testkit.Equal(t, "writes, replayed, unknown", []int64{account.Writes, account.WritesReplayed, account.WritesUnknown}, []int64{1, 0, 2})
+}
+
+func TestARequestThatWasAbandonedIsLetGoOf(t *testing.T) {
+	config := inFrontOf(t, func(http.ResponseWriter, *http.Request) {})
+	var err error
+	config.Faults, err = fault.ParseAll([]string{"capacity:workers=1,service=1h,queue=unlimited"})
+	testkit.NoError(t, err)
+	server, err := New(config)
+	testkit.NoError(t, err)
+	defer server.Close()
+	abandon := func() weak.Pointer[http.Request] {
+		ctx, leave := context.WithCancel(t.Context())
+		leave()
+		r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader("a body"))
+		func() {
+			defer func() { testkit.Equal(t, "how it ended", recover(), any(http.ErrAbortHandler)) }()
+			server.ServeHTTP(httptest.NewRecorder(), r)
+		}()
+		return weak.Make(r)
+	}
+	served, queued := abandon(), abandon()
+	runtime.GC()
+	testkit.Equal(t, "requests still held, and the queue", []any{served.Value() != nil, queued.Value() != nil, server.Account().Queue}, []any{false, false, int64(1)})
 }

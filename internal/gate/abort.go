@@ -3,8 +3,8 @@ package gate
 import (
 	"errors"
 	"fmt"
-	"time"
 
+	"stampede/internal/human"
 	"stampede/internal/result"
 )
 
@@ -26,13 +26,17 @@ func ParseAbort(text string) (Condition, error) {
 
 // Trips returns an error if the condition holds of a run's last ten seconds.
 // Until a run is that old, the part not yet seen is taken to be perfect, so a
-// bad moment at the start weighs no more than it would later.
+// bad moment at the start weighs no more than it would later. A run that ends
+// sooner is judged on all of its calls.
 func (c Condition) Trips(w result.Window) error {
 	ended := float64(w.Succeeded + w.Failed)
-	if ended < leastForAbort {
+	seen, least := min(1, float64(w.Length)/float64(result.WindowLength)), float64(leastForAbort)
+	if w.Final && seen < 1 {
+		seen, least = 1, 1
+	}
+	if ended < least {
 		return nil
 	}
-	seen := min(1, float64(w.Length)/float64(result.WindowLength))
 	var observed, projected float64
 	switch c.Metric {
 	case Success:
@@ -50,7 +54,7 @@ func (c Condition) Trips(w result.Window) error {
 	if !c.holds(projected) {
 		return nil
 	}
-	return AbortError(fmt.Sprintf("--abort-if %s held, with %s over the last %s", c.text, c.format(observed), w.Length.Round(100*time.Millisecond)))
+	return AbortError(fmt.Sprintf("--abort-if %s held, with %s over the last %s", c.text, c.format(observed), human.Duration(w.Length)))
 }
 
 // AbortError says which condition stopped a run.

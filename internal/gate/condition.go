@@ -1,5 +1,5 @@
-// Package gate decides whether a result passes: against thresholds, against a
-// baseline, or while it is still running. It is pure.
+// Package gate decides whether a result passes its thresholds, and whether a run
+// that is under way must stop. It is pure.
 package gate
 
 import (
@@ -96,6 +96,13 @@ func (c *Condition) readMetric(name string) (err error) {
 		return fmt.Errorf("%s has only percentiles, mean and max", c.Measure)
 	}
 	return nil
+}
+
+// SameFigure reports whether two texts are conditions on one figure, so that the later replaces the earlier.
+func SameFigure(a, b string) bool {
+	x, errX := Parse(strings.TrimSpace(a))
+	y, errY := Parse(strings.TrimSpace(b))
+	return errX == nil && errY == nil && x.Request == y.Request && x.Measure == y.Measure && x.Metric == y.Metric && x.percentile == y.percentile
 }
 
 func (c *Condition) isLatency() bool {

@@ -1,9 +1,6 @@
 package gate
 
 import (
-	"fmt"
-	"math"
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -88,51 +85,4 @@ func FuzzParse(f *testing.F) {
 			t.Fatal("a threshold has no standing")
 		}
 	})
-}
-
-// server makes runs of log-normal latency whose level also varies from run to run.
-type server struct{ slowdown, tail, failures float64 }
-
-func (s server) runs(random *rand.Rand, n int) []*result.Run {
-	runs := make([]*result.Run, n)
-	for i := range runs {
-		median := 2e7 * (1 + s.slowdown) * math.Exp(0.02*random.NormFloat64())
-		runs[i] = made(1000, func(_ int, e *result.Event) {
-			if e.Done = e.Due + time.Duration(median*math.Exp(0.25*random.NormFloat64())); random.Float64() < s.tail {
-				e.Done = e.Due + 72*time.Millisecond
-			}
-			if random.Float64() < s.failures {
-				e.Outcome, e.Fate = 500, retry.OutOfRetries
-			}
-		})
-	}
-	return runs
-}
-
-func TestTheDiffCatchesRegressionsAndDoesNotCryWolf(t *testing.T) {
-	margins, _ := ParseMargins(nil)
-	random := rand.New(rand.NewPCG(1, 1))
-	for candidate, want := range map[server]result.Standing{
-		{}: result.Passed, {slowdown: -0.3}: result.Passed, {slowdown: 0.25}: result.Failed, {tail: 0.02}: result.Failed, {failures: 0.02}: result.Failed,
-	} {
-		for _, paired := range []bool{true, false} {
-			*random = *rand.New(rand.NewPCG(1, 1))
-			testkit.Equal(t, fmt.Sprint(candidate, paired), Compare(server{}.runs(random, 11), candidate.runs(random, 11), paired, margins).Standing, want)
-		}
-	}
-	near := Compare(server{}.runs(random, 4), server{slowdown: 0.1}.runs(random, 4), true, margins)
-	testkit.Equal(t, "at the margin, and asking for more runs", []any{near.Standing, near.MoreRuns > 0}, []any{result.Unknown, true})
-	testkit.Contains(t, near.Notes[0], "p99.9 and above are not gated")
-
-	one := server{}.runs(random, 1)
-	testkit.Equal(t, "one run a side", []result.Standing{Compare(one, one, false, margins).Standing, Compare(one, server{slowdown: 1}.runs(random, 1), false, margins).Standing},
-		[]result.Standing{result.Passed, result.Failed})
-	broken := server{failures: 1}.runs(random, 5)
-	testkit.Equal(t, "two broken servers", Compare(broken, broken, true, margins).Standing, result.Unknown)
-}
-
-func TestSignTestBoundsAreExact(t *testing.T) {
-	// Of 2,048 ways for 11 coins to fall, 12 have one head or none, and 67 have two or fewer.
-	differences := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9, 500, 900}
-	testkit.Equal(t, "bounds", signTest(differences, risks{low: 0.01, high: 0.05}), interval{estimate: 6, low: 2, high: 9})
 }

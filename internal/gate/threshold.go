@@ -3,21 +3,21 @@ package gate
 import (
 	"math"
 	"slices"
-	"time"
 
+	"stampede/internal/hist"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/spec"
 )
 
-// Apply holds each run of a saved result to thresholds, in place of its own.
-func Apply(file *result.File, texts []string) error {
+// Apply holds each run of a saved result to the thresholds of its scenario.
+func Apply(file *result.File) error {
 	var names []string
 	for _, request := range file.Runs[0].Requests {
 		names = append(names, request.Name)
 	}
-	thresholds := make([]Condition, len(texts))
-	for i, text := range texts {
+	thresholds := make([]Condition, len(file.Scenario.Thresholds))
+	for i, text := range file.Scenario.Thresholds {
 		var err error
 		if thresholds[i], err = Parse(text); err == nil {
 			err = thresholds[i].CheckRequest(names)
@@ -26,7 +26,6 @@ func Apply(file *result.File, texts []string) error {
 			return err
 		}
 	}
-	file.Scenario.Thresholds = texts
 	for _, run := range file.Runs {
 		run.Thresholds = Judge(run, thresholds)
 	}
@@ -43,25 +42,37 @@ func (c Condition) CheckRequest(names []string) error {
 
 // Judge holds a run to each threshold.
 func Judge(run *result.Run, thresholds []Condition) []result.Judgement {
+	nothingWorked := run.NothingWorked() && !slices.ContainsFunc(thresholds, Condition.onSuccess)
 	judgements := make([]result.Judgement, len(thresholds))
 	for i, c := range thresholds {
 		judgements[i] = c.judge(run)
-		j := &judgements[i]
-		// Figures from a load other than the one asked for prove nothing either way.
-		if cause := run.Flaw(); cause != "" {
-			j.Standing, j.Reason = result.Unknown, cause
-		} else if j.Standing == result.Passed && run.CutShort() {
-			j.Standing, j.Reason = result.Unknown, "the run was cut short"
+		switch j := &judgements[i]; {
+		case run.Flaw() != "": // figures from a load other than the one asked for prove nothing either way
+			j.Standing, j.Reason = result.Unknown, run.Flaw()
+		case run.CutShort() && (j.Standing == result.Passed || c.needsWholeRun()):
+			j.Standing, j.Reason = result.Unknown, "the run was cut short: "+run.Stopped
+		case nothingWorked:
+			j.Standing, j.Reason = result.Unknown, "no call succeeded"
 		}
 	}
 	return judgements
 }
 
-// distribution is what both kinds of histogram offer.
-type distribution interface {
-	Count() int64
-	Percentile(float64) time.Duration
-	Mean() time.Duration
+// LacksSuccess reports whether a run of file gives no valid answer because none
+// of its calls succeeded. A threshold on success says what is expected, and decides instead.
+func LacksSuccess(file *result.File, run *result.Run) bool {
+	idleShard := file.Shards != nil && !file.Shards.Merged && run.Calls.Scheduled == 0
+	return run.NothingWorked() && !idleShard && !slices.ContainsFunc(file.Scenario.Thresholds, func(text string) bool {
+		c, err := Parse(text)
+		return err == nil && c.onSuccess()
+	})
+}
+
+func (c Condition) onSuccess() bool { return c.Metric == Success }
+
+// needsWholeRun reports whether stopping early can by itself make the figure fail.
+func (c Condition) needsWholeRun() bool {
+	return slices.Contains([]Metric{Rate, Goodput, Recovery, Verdict}, c.Metric)
 }
 
 // measured holds a value to the limit.
@@ -75,7 +86,7 @@ func (c *Condition) unmeasured(figure string, standing result.Standing, reason s
 }
 
 func (c *Condition) judge(run *result.Run) result.Judgement {
-	calls, attempts, latency := run.Calls, run.Attempts, distribution(run.Histograms[c.Measure])
+	calls, attempts, latency := run.Calls, run.Attempts, run.Histograms[c.Measure]
 	if c.Request != "" {
 		at := slices.IndexFunc(run.Requests, func(r *result.Request) bool { return r.Name == c.Request })
 		if at < 0 {
@@ -83,6 +94,7 @@ func (c *Condition) judge(run *result.Run) result.Judgement {
 		}
 		calls, attempts, latency = run.Requests[at].Calls, run.Requests[at].Attempts, run.Requests[at].Histogram
 	}
+	calls = run.Counted(calls)
 	a := run.Analysis
 	var value *float64
 	switch c.Metric {
@@ -130,24 +142,26 @@ func (c *Condition) judgeRecovery(a result.Analysis) result.Judgement {
 	return c.measured(*a.RecoveryMS)
 }
 
-func (c *Condition) judgeLatency(latency distribution, calls result.Calls, lag distribution) result.Judgement {
+func (c *Condition) judgeLatency(latency *hist.Latency, calls result.Calls, lag *hist.Latency) result.Judgement {
 	if latency.Count() == 0 {
 		return c.unmeasured(human.None, result.Unknown, "there is no data")
 	}
 	// Dropped and cancelled calls have no latency, and must not flatter the rest: they count as the slowest.
-	p := c.percentile
+	var unfinished int64
 	if c.Measure == result.Call {
-		p *= float64(latency.Count()+calls.Dropped+calls.Cancelled) / float64(latency.Count())
+		unfinished = calls.Dropped + calls.Cancelled
 	}
-	value, ours := result.MS(latency.Percentile(min(p, 100))), result.MS(lag.Percentile(c.percentile))
+	rank := hist.Rank(c.percentile, latency.Count()+unfinished)
+	beyond := rank > latency.Count()
+	value, ours := result.MS(latency.AtRank(min(rank, latency.Count()))), result.MS(lag.Percentile(c.percentile))
 	if c.Metric == Mean {
 		value, ours = result.MS(latency.Mean()), result.MS(lag.Mean())
 	}
 	switch figure := c.format(value); {
-	case p > 100 && c.Metric == Mean && c.holds(value):
-		return c.unmeasured(figure, result.Unknown, human.Plural(calls.Dropped+calls.Cancelled, "call")+" never finished, so the true mean is not known")
-	case p > 100:
-		return c.unmeasured(">"+figure, result.Failed, human.Plural(calls.Dropped+calls.Cancelled, "call")+" never finished")
+	case beyond && c.Metric == Mean && c.holds(value):
+		return c.unmeasured(figure, result.Unknown, human.Plural(unfinished, "call")+" never finished, so the true mean is not known")
+	case beyond:
+		return c.unmeasured(">"+figure, result.Failed, human.Plural(unfinished, "call")+" never finished")
 	case 2*calls.Succeeded < calls.Scheduled && c.Measure != result.Lag:
 		return c.unmeasured(figure, result.Unknown, "most calls failed, so this is the latency of errors")
 	case !c.holds(value) && c.holds(value-ours) && 2*ours > value && (c.Measure == result.Call || c.Measure == result.CallSucceeded):

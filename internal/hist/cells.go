@@ -57,10 +57,11 @@ func (s Sparse) Count() int64 {
 
 // Percentile returns the time that p percent of those recorded do not exceed, or zero if there are none.
 func (s Sparse) Percentile(p float64) time.Duration {
-	if s.counts == nil {
+	n := s.Count()
+	if n == 0 {
 		return 0
 	}
-	return time.Duration(s.counts.ValueAtPercentile(p))
+	return time.Duration(s.counts.ValueAtPercentile(percentileAt(Rank(p, n), n)))
 }
 
 // HDR returns a copy of the counts. There must be some.

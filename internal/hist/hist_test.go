@@ -3,6 +3,7 @@ package hist
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -84,4 +85,21 @@ func TestGatheredIntervalsEqualThoseRecordedOneByOne(t *testing.T) {
 	got, _ := json.Marshal(gathered.Series())
 	want, _ := json.Marshal(plain)
 	testkit.Equal(t, "the same", bytes.Equal(got, want), true)
+}
+
+func TestAPercentilesRankIsRoundedUp(t *testing.T) {
+	var dense Latency
+	var sparse Sparse
+	for n := int64(1); n <= 1000; n++ {
+		// Times this far apart each have a bucket of their own.
+		timeAt := func(rank int64) time.Duration { return time.Duration(1e6 * math.Pow(1.01, float64(rank))) }
+		dense.Record(timeAt(n))
+		sparse.Record(timeAt(n))
+		for _, permille := range []int64{70, 500, 900, 990, 999, 1000} {
+			want := timeAt((permille*n + 999) / 1000)
+			for _, got := range []time.Duration{dense.Percentile(float64(permille) / 10), sparse.Percentile(float64(permille) / 10)} {
+				testkit.Between(t, fmt.Sprint(permille, "‰ of ", n), got, want, want+want/500)
+			}
+		}
+	}
 }

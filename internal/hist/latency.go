@@ -67,6 +67,18 @@ func (l *Latency) Merge(other *Latency) {
 	l.clamped += other.clamped
 }
 
+// MergeTimes adds each time in other so many times.
+func (l *Latency) MergeTimes(other *Latency, times int64) {
+	if other.Count() == 0 {
+		return
+	}
+	scaled := Latency{hdr.New(lowest, highest, digits), other.min, other.max, other.sum * float64(times), other.clamped * times}
+	for _, bar := range other.counts.Distribution() {
+		_ = scaled.counts.RecordValues(min(bar.From, highest), bar.Count*times) // fails only out of range
+	}
+	l.Merge(&scaled)
+}
+
 // Count is the number of times recorded.
 func (l *Latency) Count() int64 {
 	if l.counts == nil {
@@ -80,12 +92,15 @@ func (l *Latency) Clamped() int64 { return l.clamped }
 
 // Percentile returns the time that p percent of those recorded do not exceed.
 // Like Min, Max and Mean it is zero when there are none.
-func (l *Latency) Percentile(p float64) time.Duration {
-	if l.counts == nil {
+func (l *Latency) Percentile(p float64) time.Duration { return l.AtRank(Rank(p, l.Count())) }
+
+// AtRank returns the time at a place in the sorted order, counted from 1.
+func (l *Latency) AtRank(rank int64) time.Duration {
+	if l.Count() == 0 {
 		return 0
 	}
 	// The histogram answers with the top of a bucket, which may be above any sample.
-	return min(time.Duration(l.counts.ValueAtPercentile(p)), l.max)
+	return min(time.Duration(l.counts.ValueAtPercentile(percentileAt(rank, l.Count()))), l.max)
 }
 
 // Min is exact.
@@ -126,6 +141,11 @@ func (l *Latency) UnmarshalJSON(data []byte) error {
 	packed, err := decode(saved.HDR)
 	if err != nil {
 		return err
+	}
+	// The extremes are exact, and the counts right to three digits or a microsecond.
+	top := packed.ValueAtPercentile(100)
+	if saved.Min < 0 || saved.Min > saved.Max || saved.Sum < 0 || clamp(saved.Max) > top || clamp(saved.Max) < top-top/500-2*lowest {
+		return errors.New("a histogram disagrees with its own extremes")
 	}
 	*l = Latency{hdr.New(lowest, highest, digits), saved.Min, saved.Max, saved.Sum, saved.Clamped}
 	packed.MergeInto(l.counts)

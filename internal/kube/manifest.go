@@ -11,8 +11,8 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"stampede/internal/fleet"
-	"stampede/internal/request"
 	"stampede/internal/scenario"
+	"stampede/internal/secret"
 )
 
 type object = map[string]any
@@ -117,10 +117,10 @@ func (j *Job) secrets(jobUID string) []object {
 // WriteManifests writes what Start would make, with the Secrets' contents masked.
 func (j *Job) WriteManifests(out io.Writer) error {
 	all := []object{j.manifest()}
-	for i, secret := range j.secrets("filled-in-once-the-job-exists") {
-		delete(secret, "data")
-		secret["stringData"] = object{j.secretNames()[i]: request.Masked}
-		all = append(all, secret)
+	for i, masked := range j.secrets("filled-in-once-the-job-exists") {
+		delete(masked, "data")
+		masked["stringData"] = object{j.secretNames()[i]: secret.Masked}
+		all = append(all, masked)
 	}
 	for _, manifest := range all {
 		text, err := yaml.Marshal(manifest)

@@ -23,6 +23,12 @@ func Check(path string) error {
 		return nil // a device or a pipe, which opening could disturb
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return cannotWrite(path, err)
+	case err == nil: // renaming would replace even a file that its owner has made read-only
+		existing, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return cannotWrite(path, err)
+		}
+		_ = existing.Close()
 	}
 	temp, err := createBeside(target(path))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -34,9 +40,9 @@ func Check(path string) error {
 }
 
 // Write replaces path with what fill writes. A reader sees the old file or the
-// new one, never a part, and a failure leaves the old one as it was.
+// new one, never a part, and a failure leaves the old one as it was. The new file has the old one's permissions.
 func Write(path string, fill func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	if IsStream(path) {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err == nil {
 			err = errors.Join(fill(file), file.Close())
@@ -58,16 +64,28 @@ func Write(path string, fill func(io.Writer) error) error {
 	return cannotWrite(path, err)
 }
 
-// Same reports whether two paths name one file, which need not exist yet.
-func Same(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB)
+// IsStream reports whether path is a pipe or a device, whose reader may keep a writer waiting.
+func IsStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
+// Replaces reports whether writing output would replace other, which need not
+// exist yet. If other is "-", it is whatever file standard input comes from.
+func Replaces(output, other string) bool {
+	outputInfo, outputErr := os.Stat(output)
+	otherInfo, otherErr := os.Stat(other)
+	if other == "-" {
+		if otherInfo, otherErr = os.Stdin.Stat(); otherErr != nil || !otherInfo.Mode().IsRegular() {
+			return false
+		}
 	}
-	absA, _ := filepath.Abs(a)
-	absB, _ := filepath.Abs(b)
-	return absA == absB
+	if outputErr == nil && otherErr == nil {
+		return os.SameFile(outputInfo, otherInfo)
+	}
+	outputFolder, outputErr := os.Stat(filepath.Dir(output))
+	otherFolder, otherErr := os.Stat(filepath.Dir(other))
+	return outputErr == nil && otherErr == nil && os.SameFile(outputFolder, otherFolder) && filepath.Base(output) == filepath.Base(other)
 }
 
 // target follows a link, so that renaming replaces the file and not the link.
@@ -78,9 +96,20 @@ func target(path string) string {
 	return path
 }
 
-// createBeside is not os.CreateTemp, whose files only their owner can read.
+// createBeside makes the file that will replace path. It is not os.CreateTemp,
+// whose files only their owner can read.
 func createBeside(path string) (*os.File, error) {
-	return os.OpenFile(filepath.Join(filepath.Dir(path), ".stampede-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	name := filepath.Join(filepath.Dir(path), ".stampede-"+rand.Text())
+	old, err := os.Stat(path)
+	if err != nil {
+		return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	}
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		keepOwner(temp, old)
+		_ = temp.Chmod(old.Mode().Perm()) // some file systems have no modes, and it is private meanwhile
+	}
+	return temp, err
 }
 
 func cannotWrite(path string, err error) error {

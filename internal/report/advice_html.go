@@ -18,7 +18,7 @@ func writeAdviceHTML(out io.Writer, a *tune.Advice) error {
 		Title: a.Scenario.Name, Finding: a.Finding, Setting: adviceSetting(a), Simulated: true, CSS: pageCSS,
 		Warnings: a.Warnings, TableKey: rivalsKey, Tables: []table{rivalsTable(a)}, Sections: []htmlSection{tradeOff(a)},
 		Lists:   []htmlList{{Title: "The model", Facts: adviceFacts(a)}},
-		Command: command(a.Scenario),
+		Command: command(a.Scenario), BeforeRepeating: beforeRepeating(a.Scenario),
 	}
 	var judged []*result.Run
 	for i, t := range a.Rivals() {

@@ -22,7 +22,7 @@ func writeCSV(out io.Writer, file *result.File) error {
 			for _, n := range []int64{c.Scheduled, c.Succeeded, c.Failed, c.Dropped, c.Cancelled, a.Total, a.Retries} {
 				cells = append(cells, strconv.FormatInt(n, 10))
 			}
-			return append(cells, numberCells(c.Success(), a.Amplification(), p.P50, p.P90, p.P95, p.P99, p.P999, p.Max)...)
+			return append(cells, numberCells(run.Counted(c).Success(), a.Amplification(), p.P50, p.P90, p.P95, p.P99, p.P999, p.Max)...)
 		}
 		a := run.Analysis
 		rows = append(rows, slices.Concat(row("", run.Calls, run.Attempts, run.LatencyMS[result.Call]),

@@ -105,6 +105,9 @@ func warnings(file *result.File) []string {
 		if run.Partial && run.Stopped != run.NoAnswer {
 			own = append([]string{"These figures are partial: " + run.Stopped + "."}, own...)
 		}
+		if run.Aborted && !run.Partial {
+			own = append([]string{"As the run ended, " + run.Stopped + "."}, own...)
+		}
 		for _, text := range own {
 			if whose[text] == nil {
 				texts = append(texts, text)
@@ -178,4 +181,21 @@ func Judgement(j result.Judgement, label string) string {
 		text += " (" + j.Reason + ")"
 	}
 	return text
+}
+
+// NoSuccess says that none of a run's calls succeeded, after its label if there is one.
+func NoSuccess(run *result.Run, label string) string {
+	text := "no call succeeded"
+	if label != "" {
+		text += " under " + label
+	}
+	switch a := run.Attempts; {
+	case a.Total == 0:
+		return text + ", since none was sent"
+	case len(a.FailedChecks) > 0:
+		text += " (" + tally(a.Outcomes) + "; failed checks: " + tally(a.FailedChecks) + ")"
+	default:
+		text += " (" + tally(a.Outcomes) + ")"
+	}
+	return text + "; if that is expected, say so with --check status=CODE or --threshold 'success>=0%'"
 }

@@ -18,7 +18,7 @@ var (
 	//go:embed report.css
 	reportCSS  string
 	pageCSS    = template.CSS(chart.CSS + chart.PageCSS + reportCSS) // the product's own
-	reportPage = template.Must(template.New("").Funcs(template.FuncMap{"plain": human.Plain, "contains": strings.Contains}).Parse(reportHTML))
+	reportPage = template.Must(template.New("").Funcs(template.FuncMap{"plain": human.Plain}).Parse(reportHTML))
 )
 
 // plainMarks need no emoji font.
@@ -35,7 +35,7 @@ type htmlPage struct {
 	Sections                             []htmlSection
 	Runs                                 []htmlRun
 	Lists                                []htmlList
-	Command, Started                     string
+	Command, BeforeRepeating, Started    string
 }
 
 // htmlSection is one kind of plot, with a panel for each run.
@@ -81,7 +81,7 @@ func newHTMLPage(file *result.File) htmlPage {
 		CSS:      pageCSS,
 		Warnings: warnings(file), Thresholds: judgements(file.Runs, plainMarks),
 		Tables: []table{comparison(file.Runs, mainColumns), extras(file.Runs)}, TableKey: mainColumnsKey,
-		Command: command(file.Scenario), Started: file.Started.Format("2 January 2006, 15:04 MST"),
+		Command: command(file.Scenario), BeforeRepeating: beforeRepeating(file.Scenario), Started: file.Started.Format("2 January 2006, 15:04 MST"),
 	}
 	if len(file.Runs) > 0 {
 		page.Sections = sections(file.Runs)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"stampede/internal/gate"
 	"stampede/internal/human"
 	"stampede/internal/result"
 )
@@ -60,6 +61,9 @@ func writeJUnit(out io.Writer, file *result.File) error {
 			standing = result.Unknown
 		}
 		suite.add("the load ran to its end", standing, cmp.Or(run.NoAnswer, run.Stopped))
+		if gate.LacksSuccess(file, run) {
+			suite.add("a call succeeded", result.Failed, NoSuccess(run, ""))
+		}
 		for _, j := range run.Thresholds {
 			suite.add(j.Threshold, j.Standing, Judgement(j, ""))
 		}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"stampede/internal/human"
 	"stampede/internal/result"
+	"stampede/internal/secret"
+	"stampede/internal/template"
 )
 
 var standingMarks = map[result.Standing]string{result.Passed: "✅", result.Failed: "❌", result.Unknown: "⚠️"}
@@ -76,7 +79,7 @@ func writeMarkdown(out io.Writer, file *result.File) error {
 		m.table(1, requests(run, 100))
 	}
 	// An indented block has no fence for the command to break out of.
-	m.WriteString("To repeat it:\n\n    " + command(file.Scenario) + "\n\n</details>\n")
+	m.WriteString(strings.TrimSpace("To repeat it: "+escapeMarkdown(beforeRepeating(file.Scenario))) + "\n\n    " + command(file.Scenario) + "\n\n</details>\n")
 	_, err := io.WriteString(out, m.String())
 	return err
 }
@@ -107,3 +110,23 @@ func command(s result.Scenario) string {
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// beforeRepeating says what the command needs before it can be run, or is empty.
+func beforeRepeating(s result.Scenario) string {
+	var names []string
+	for _, word := range s.Command {
+		if strings.Contains(word, secret.Masked) { // as the earliest results have it
+			return "Put your own values in place of " + secret.Masked + "."
+		}
+		template.ReplaceEnv(word, func(name string) string {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+			return ""
+		})
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Set " + human.List(names) + " in the environment first."
+}

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"stampede/internal/human"
-	"stampede/internal/request"
 	"stampede/internal/retry"
 	"stampede/internal/scenario"
 	"stampede/internal/term"
@@ -21,7 +19,7 @@ const (
 	mostBodyShown     = 2000
 )
 
-// Requests writes what a scenario would send, with its secrets masked.
+// Requests writes what a scenario would send, with its credentials masked.
 func Requests(out io.Writer, s *scenario.Scenario) error {
 	var p term.Page
 	shown := 0
@@ -43,7 +41,7 @@ func Requests(out io.Writer, s *scenario.Scenario) error {
 	return err
 }
 
-// Attempt writes one attempt and its answer, with all that the request told the server masked.
+// Attempt writes one attempt and its answer, with the credentials in that masked.
 func Attempt(out io.Writer, a workers.Trace) {
 	var p term.Page
 	reply, ending := a.Reply, term.Bad
@@ -64,12 +62,7 @@ func Attempt(out io.Writer, a workers.Trace) {
 	}
 	for line := range strings.Lines(string(reply.Header)) {
 		name, value, _ := strings.Cut(line, ":")
-		if strings.EqualFold(name, "Set-Cookie") {
-			value = " " + request.Masked
-		} else if !safeHeaders.MatchString(line) {
-			name, value = a.Redact(name), a.Redact(value)
-		}
-		p.Field("  < ", 4, name+":"+value)
+		p.Field("  < ", 4, a.Redactor.MaskKnown(name)+": "+a.Redactor.Header(name, strings.TrimSpace(value)))
 	}
 	body(&p, a)
 	if a.Event.Fate == retry.Retrying {
@@ -81,9 +74,6 @@ func Attempt(out io.Writer, a workers.Trace) {
 	_, _ = io.WriteString(term.Writer(out), p.String()) // the summary that follows reports a closed output
 }
 
-// safeHeaders are too plain to hold a secret, and masking would spoil them.
-var safeHeaders = regexp.MustCompile(`(?i)^((content-length|retry-after): \d{1,5}|date: \w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT|content-type: (application/json|text/(plain|html|event-stream))(; ?charset=utf-8)?)\n$`)
-
 func body(p *term.Page, a workers.Trace) {
 	// More is masked than shown, so that the cut cannot leave half a secret behind.
 	text := string(a.Body[:min(len(a.Body), 16*mostBodyShown)])
@@ -91,7 +81,7 @@ func body(p *term.Page, a workers.Trace) {
 		p.Line("  < (a body that is not text)")
 		return
 	}
-	masked := []rune(a.Redact(text))
+	masked := []rune(a.Redactor.Text(text))
 	if len(masked) > mostBodyShown {
 		masked = append(masked[:mostBodyShown], []rune(" ...")...)
 	}

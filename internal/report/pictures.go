@@ -34,7 +34,8 @@ func newPictures(runs []*result.Run, height, ticks int) pictures {
 // overTime returns a plot against time, with the faults shaded.
 func (p pictures) overTime(run *result.Run, title string, y chart.Axis) *chart.Plot {
 	plot := &chart.Plot{Title: human.Plain(title + ", " + run.Label), Height: p.height, X: p.time, Y: y}
-	for _, window := range faultWindows(p.runs) {
+	const finest = 1000 // more bursts than this across a plot could not be told apart
+	for _, window := range result.JoinSpans(faultWindows(p.runs), result.MS(p.span)/finest) {
 		plot.Shade(window.FromMS/1000, window.ToMS/1000)
 	}
 	return plot

@@ -25,6 +25,7 @@ func Plan(out io.Writer, s *scenario.Scenario) error {
 	var f facts
 	f.add(s.Simulated(), "SIMULATED", "in virtual time; nothing is sent")
 	f.add(true, "target", "%s", about.Target)
+	f.add(s.Requests.Len() > 1, "methods", "%s", tally(s.Requests.Methods()))
 	for _, note := range s.Notes {
 		f.add(true, "note", "%s", note)
 	}
@@ -67,9 +68,9 @@ func limits(rules retry.Rules) string {
 }
 
 // Cautions writes what a user must be told before any load is sent.
-func Cautions(out io.Writer, s *scenario.Scenario) {
+func Cautions(out io.Writer, cautions []string) {
 	var p term.Page
-	for _, caution := range s.Cautions {
+	for _, caution := range cautions {
 		p.Field(term.Warm("caution"), len("requests  "), caution)
 	}
 	_, _ = io.WriteString(term.Writer(out), p.String())

@@ -124,16 +124,21 @@ func requests(run *result.Run, nameWidth int) table {
 	}
 	t := table{{"request", "calls", "success", "amplif.", "p50", "p99", "max"}}
 	for _, r := range run.Requests {
-		name := []rune(human.Plain(r.Name))
-		if len(name) > nameWidth { // the end of a path tells more than its middle
-			name = slices.Concat(name[:nameWidth/3], []rune("…"), name[len(name)-(nameWidth-nameWidth/3-1):])
-		}
 		t = append(t, []string{
-			string(name), human.Count(r.Calls.Scheduled), human.Or(r.Calls.Success(), human.Percent), human.Or(r.Attempts.Amplification(), human.Times),
+			shortName(r.Name, nameWidth), human.Count(r.Calls.Scheduled), human.Or(run.Counted(r.Calls).Success(), human.Percent), human.Or(r.Attempts.Amplification(), human.Times),
 			human.Or(r.LatencyMS.P50, human.MS), human.Or(r.LatencyMS.P99, human.MS), human.Or(r.LatencyMS.Max, human.MS),
 		})
 	}
 	return t
+}
+
+// shortName cuts a request's name to width. The end of a path tells more than its middle.
+func shortName(text string, width int) string {
+	name := []rune(human.Plain(text))
+	if len(name) > width {
+		name = slices.Concat(name[:width/3], []rune("…"), name[len(name)-(width-width/3-1):])
+	}
+	return string(name)
 }
 
 // tally writes counts from the most to the least: "200 ×950, 503 ×50".

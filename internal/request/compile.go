@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"stampede/internal/secret"
 	"stampede/internal/template"
 	"stampede/internal/transport"
 )
@@ -35,7 +35,7 @@ func Compile(requests []Request, base, basePlace string, templates *template.Com
 		c.name(&c.set.requests[i])
 	}
 	c.set.weigh()
-	c.set.Columns, c.set.Secrets = templates.Columns, slices.Collect(maps.Values(templates.Variables))
+	c.set.Columns, c.set.Variables = templates.Columns, templates.Variables
 	return c.set, nil
 }
 
@@ -65,6 +65,9 @@ func (c *compiler) compile(r *Request, into *compiled) (err error) {
 	}
 	switch {
 	case c.base.site != nil:
+		if r.Confined && into.origin != c.base.origin && into.dropCredentials() {
+			c.set.Withheld++
+		}
 		into.location = into.moveTo(c.base)
 	case into.site == nil:
 		return errors.New("a URL that is only a path needs a server; give one on the command line")
@@ -92,8 +95,8 @@ func (c *compiler) body(r *Request) (template.Template, error) {
 	if len(r.Body) < 1024 && !strings.Contains(r.Body, "{{") {
 		return template.Literal(r.Body), nil
 	}
-	key := bodyKey{r.Body, r.bodyContext()}
-	if p := c.previous; p != nil && !p.Literal && p.Body == r.Body && p.bodyContext() == key.context { // no need to hash it again
+	key := bodyKey{r.Body, r.BodyContext()}
+	if p := c.previous; p != nil && !p.Literal && p.Body == r.Body && p.BodyContext() == key.context { // no need to hash it again
 		return p.body, nil
 	}
 	body, known := c.bodies[key]
@@ -109,6 +112,7 @@ func (c *compiler) name(r *compiled) {
 	name := r.Name
 	if name == "" {
 		path, _, _ := strings.Cut(r.location.target, "?")
+		path = secret.MaskPath(path)
 		if name = r.Method + " " + cmp.Or(path, "/"); len(c.set.Origins) > 1 {
 			name = r.Method + " " + r.site.shown + path
 		}

@@ -54,10 +54,8 @@ func (r *Request) fields(s *site) []Field {
 	if s.url.User != nil {
 		fields = append(fields, usual("Authorization", transport.BasicAuth(s.url.User)))
 	}
-	if r.Body != "" && looksLikeJSON(r.Body) {
-		fields = append(fields, usual("Content-Type", "application/json"))
-	} else if r.Body != "" {
-		fields = append(fields, usual("Content-Type", formType))
+	if r.Body != "" {
+		fields = append(fields, usual("Content-Type", GuessType(r.Body)))
 	}
 	for _, field := range r.Header {
 		if field.Is("Host") && field.Value != "" {
@@ -78,13 +76,22 @@ func (r *Request) fields(s *site) []Field {
 
 const formType = "application/x-www-form-urlencoded"
 
+// GuessType is the Content-Type that a body is sent with if none is given.
+func GuessType(body string) string {
+	if looksLikeJSON(body) {
+		return "application/json"
+	}
+	return formType
+}
+
 // looksLikeJSON cannot parse, since a body is not valid until its templates are filled.
 func looksLikeJSON(body string) bool {
 	body = strings.TrimLeft(body, " \t\r\n\ufeff")
 	return strings.HasPrefix(body, "[") || strings.HasPrefix(body, "{") && !strings.HasPrefix(body, "{{")
 }
 
-func (r *Request) bodyContext() template.Context {
+// BodyContext is the syntax that values in the body are escaped for.
+func (r *Request) BodyContext() template.Context {
 	kind, given := r.header("Content-Type")
 	switch kind = strings.ToLower(kind); {
 	case strings.Contains(kind, "json") || looksLikeJSON(r.Body):

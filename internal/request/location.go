@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"stampede/internal/secret"
 	"stampede/internal/template"
 	"stampede/internal/transport"
 )
@@ -78,7 +79,7 @@ func (c *compiler) newSite(written string, literal bool) (*site, error) {
 	s := &site{origin: transport.OriginOf(u), url: u, shown: maskOrigin(u)}
 	if text != written {
 		if s.shown = written; strings.Contains(written, "@") {
-			s.shown = u.Scheme + "://" + Masked + written[strings.LastIndex(written, "@"):]
+			s.shown = u.Scheme + "://" + secret.Masked + written[strings.LastIndex(written, "@"):]
 		}
 		if u.Path != "" || u.RawQuery != "" {
 			s.prefix = u.RequestURI()

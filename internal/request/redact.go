@@ -1,55 +1,60 @@
 package request
 
 import (
-	"bytes"
-	"encoding/base64"
-	"maps"
-	"net/url"
-	"regexp"
-	"slices"
 	"strings"
+
+	"stampede/internal/secret"
+	"stampede/internal/template"
 )
 
-var (
-	word = regexp.MustCompile(`[\pL\pN]+`)
-	// key finds the names in a JSON body, a form or a query, which are not secret.
-	key = regexp.MustCompile(`"[\w-]+"\s*:|(?:^|&)[\w.-]+=([^=&])`)
-)
-
-// Redactor returns a function that masks, in a server's text, whatever d's
-// message could have told the server. It masks word by word, because an echo
-// may have escaped the characters between words in any number of ways.
-func (s *Set) Redactor(d *Draft) func(string) string {
-	_, query, _ := bytes.Cut(d.Target, []byte("?"))
-	secrets := append([]string{key.ReplaceAllString(string(query), " $1"), key.ReplaceAllString(string(d.Body), " $1")}, s.Secrets...)
-	if len(s.Rows) > 0 {
-		secrets = append(secrets, d.call.Row()...)
-	}
-	for line := range bytes.Lines(d.Header) {
-		name, value, _ := strings.Cut(strings.TrimSpace(string(line)), ": ")
-		if _, given := d.request.header(name); (given || name == "Authorization") && !mediaType.MatchString(value) {
-			plain, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(value, "Basic "))
-			secrets = append(secrets, value, string(plain))
+// Redactor returns one that knows the credentials in d's message, so that it can mask a server's echo of them.
+func (s *Set) Redactor(d *Draft) *secret.Redactor {
+	r := new(secret.Redactor)
+	path, query, _ := strings.Cut(string(d.Target), "?")
+	secret.ReplaceInPath(path, func(value string, _ bool) string {
+		r.Add(value)
+		return secret.Masked
+	})
+	for item := range strings.SplitSeq(query, "&") {
+		if name, value := QueryItem(item); secret.MayBeCredential(name, value) {
+			r.Add(value, strings.ReplaceAll(value, "+", " "))
 		}
 	}
-	words := map[string]bool{}
-	for _, secret := range secrets {
-		decoded, _ := url.QueryUnescape(secret)
-		for _, w := range word.FindAllString(secret+" "+decoded, -1) {
-			words[strings.ToLower(w)] = true
-		}
+	r.AddFrom(query)
+	r.AddFrom(string(d.Body[:min(len(d.Body), searchedBody)]))
+	for line := range strings.Lines(string(d.Header)) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		r.AddHeader(name, value)
 	}
-	// A short word is masked only where it stands alone, or little would be left to read.
-	long := slices.DeleteFunc(slices.Collect(maps.Keys(words)), func(w string) bool { return len(w) < 4 })
-	return func(text string) string {
-		return word.ReplaceAllStringFunc(text, func(found string) string {
-			lower := strings.ToLower(found)
-			if words[lower] || slices.ContainsFunc(long, func(w string) bool { return strings.Contains(lower, w) }) {
-				return Masked
+	for _, field := range d.request.Header {
+		// Whatever the header is called, the usual reason to fill it from a variable is that it is secret.
+		template.ReplaceEnv(field.Value, func(name string) string {
+			if value := s.Variables[name]; len(value) >= 8 && !field.Is("Host") {
+				r.Add(value)
 			}
-			return found
+			return ""
 		})
 	}
+	for name, value := range s.Variables {
+		if r.AddFrom(value); secret.MayBeCredential(name, value) {
+			r.Add(value)
+		}
+	}
+	for i, column := range s.Columns {
+		if value := d.call.Row()[i]; secret.IsCredential(column, value) {
+			r.Add(value)
+		}
+	}
+	return r
 }
 
-var mediaType = regexp.MustCompile(`^(application/(json|xml|x-www-form-urlencoded)|text/(plain|html|event-stream))(; ?charset=(?i:utf-8))?$`)
+// searchedBody is as much of a body as is searched for credentials. It is far more than is shown of any echo.
+const searchedBody = 1 << 20
+
+// QueryItem takes name=value apart. An item with no name, which may be a bare token, is all value.
+func QueryItem(item string) (name, value string) {
+	if name, value, _ = strings.Cut(item, "="); strings.Trim(value, "=") == "" && (value != "" || name == item || secret.LooksRandom(name)) {
+		return "", item
+	}
+	return name, value
+}

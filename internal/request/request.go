@@ -33,6 +33,8 @@ type Request struct {
 	Checks  check.Set
 	// Literal says that {{ is not the start of a template, as in a recording.
 	Literal bool
+	// Confined keeps the credentials that were recorded with the request to the origin of its own URL.
+	Confined bool
 
 	File string // where it was written, for errors
 	Line int

@@ -23,8 +23,10 @@ type Set struct {
 	// Columns are those of the data file that templates use, and Rows their values.
 	Columns []string
 	Rows    [][]string
-	// Secrets are the values of the variables that templates use.
-	Secrets []string
+	// Variables are those of the environment that templates use.
+	Variables map[string]string
+	// Withheld is how many recorded requests go to another origin, and so without their credentials.
+	Withheld int
 
 	requests []compiled
 	// Calls stride through the total of the weights, so that each request gets
@@ -87,6 +89,15 @@ func (s *Set) pick(n int64) *compiled {
 
 // Len is the number of requests.
 func (s *Set) Len() int { return len(s.requests) }
+
+// Methods counts the requests by method.
+func (s *Set) Methods() map[string]int64 {
+	counts := map[string]int64{}
+	for i := range s.requests {
+		counts[s.requests[i].Method]++
+	}
+	return counts
+}
 
 // Count returns how many requests match, and the method of one that does.
 func (s *Set) Count(matches func(*Request) bool) (n int, method string) {

@@ -6,13 +6,15 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"stampede/internal/secret"
 )
 
 var credentialName = regexp.MustCompile(`(?i)(^|[^a-z])(auth(orization|entication)?|sig(nature)?|session(id)?)($|[^a-z])|(key|token)$|token[^s]|secret|passw|cookie|credential|jwt|[cx]srf|^host$`)
 
-// Shape sums up the work that the requests ask for, whatever their origins and
-// credentials. outline covers what results show anyway: methods, paths and
-// names. values covers queries, headers and bodies, which may be secret.
+// Shape is the rough summary that every result of format 1 can be compared by.
+// It must not change. outline covers methods, paths and names, and is saved.
+// values covers queries, headers and bodies, and is quick to guess at, so it is not.
 func (s *Set) Shape() (outline, values []byte) {
 	outlines, contents := sha256.New(), sha256.New()
 	credential := map[string]bool{}
@@ -32,7 +34,7 @@ func (s *Set) Shape() (outline, values []byte) {
 	for i := range s.requests {
 		r := &s.requests[i]
 		path, query, _ := strings.Cut(r.location.target, "?")
-		line, content = append(append(append(line[:0], r.Method...), 0), strings.TrimPrefix(path, "/")...), content[:0]
+		line, content = append(append(append(line[:0], r.Method...), 0), strings.TrimPrefix(secret.MaskPath(path), "/")...), content[:0]
 		line = strconv.AppendInt(append(line, 0), int64(max(1, r.Weight)), 10)
 		for item := range strings.SplitSeq(query, "&") {
 			if name, value, named := strings.Cut(item, "="); named {
@@ -52,17 +54,4 @@ func (s *Set) Shape() (outline, values []byte) {
 		contents.Write(strconv.AppendUint(content, uint64(bodySum), 10))
 	}
 	return outlines.Sum(nil), contents.Sum(nil)
-}
-
-// DataSum sums up the rows of data.
-func (s *Set) DataSum() (sum uint32) {
-	var line []byte
-	for _, row := range s.Rows {
-		line = line[:0]
-		for _, cell := range row {
-			line = append(append(line, cell...), 0)
-		}
-		sum = crc32.Update(sum, crc32.IEEETable, line)
-	}
-	return sum
 }

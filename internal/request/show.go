@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"stampede/internal/check"
 	"stampede/internal/human"
+	"stampede/internal/secret"
 )
 
-// Shown is a request with its secrets masked.
+// Shown is a request as a terminal may show it: with its credentials masked, and nothing else.
 type Shown struct {
 	Name    string
 	Share   float64 // of the calls
@@ -23,18 +25,18 @@ func (s *Set) All() iter.Seq[Shown] {
 	return func(yield func(Shown) bool) {
 		for i := range s.requests {
 			r := &s.requests[i]
-			shown := Shown{Name: r.Name, Share: 1 / float64(len(s.requests)), Method: r.Method, URL: r.shown()}
+			shown := Shown{Name: r.Name, Share: 1 / float64(len(s.requests)), Method: r.Method, URL: r.site.shown + maskCredentials(r.location.target)}
 			if s.weighted != nil {
 				shown.Share = float64(max(1, r.Weight)) / float64(s.total)
 			}
 			for _, field := range r.fields(r.site)[1:] {
-				shown.Details = append(shown.Details, field.Name+": "+Masked)
+				shown.Details = append(shown.Details, field.Name+": "+secret.MaskHeader(field.Name, field.Value))
 			}
 			if r.Body != "" {
-				shown.Details = append(shown.Details, fmt.Sprintf("body: %s (%s)", Masked, human.Plural(len(r.Body), "byte")))
+				shown.Details = append(shown.Details, fmt.Sprintf("body: %s (%s)", showBody(r.Body), human.Plural(len(r.Body), "byte")))
 			}
 			for _, check := range r.Checks {
-				shown.Details = append(shown.Details, "check: "+check.String())
+				shown.Details = append(shown.Details, "check: "+strings.Replace(check.String(), secret.Masked, s.checkValue(&check), 1))
 			}
 			if !yield(shown) {
 				return
@@ -61,14 +63,43 @@ func (s *Set) String() string {
 	return human.Plural(len(s.requests), "request") + " to " + human.List(sites)
 }
 
-// MaskText masks the text of a URL that may hold templates.
-func MaskText(text string) string {
-	text, _, _ = strings.Cut(text, "#")
-	address, _, _ := strings.Cut(text, "?")
-	scheme := len(hasScheme.FindString(address))
-	authority, _, _ := strings.Cut(address[scheme:], "/")
-	if at := strings.LastIndex(authority, "@"); at >= 0 {
-		text = text[:scheme] + Masked + text[scheme+at:]
+func maskCredentials(target string) string {
+	path, query, hasQuery := strings.Cut(target, "?")
+	if !hasQuery {
+		return secret.MaskPath(path)
 	}
-	return maskTarget(text)
+	items := strings.Split(query, "&")
+	for i, item := range items {
+		if name, value := QueryItem(item); !strings.Contains(value, "{{") && secret.MayBeCredential(name, value) {
+			items[i] = strings.TrimSuffix(item, value) + secret.Masked
+		}
+	}
+	return secret.MaskPath(path) + "?" + secret.Mask(strings.Join(items, "&"))
+}
+
+func showBody(body string) string {
+	const mostShown = 200
+	// More is masked than shown, so that the cut cannot leave half a secret behind.
+	start := body[:min(len(body), 100*mostShown)]
+	if strings.ContainsRune(start, 0) {
+		return "not text"
+	}
+	if masked := []rune(secret.Mask(start)); len(masked) > mostShown || len(start) < len(body) {
+		return string(masked[:min(len(masked), mostShown)]) + " ..."
+	}
+	return secret.Mask(start)
+}
+
+// checkValue is the value that a check expects, with its credentials masked.
+func (s *Set) checkValue(c *check.Check) string {
+	name, value := c.Expects()
+	if secret.IsCredential(name, value) {
+		return secret.Masked
+	}
+	for variable, content := range s.Variables {
+		if secret.MayBeCredential(variable, content) {
+			value = strings.ReplaceAll(value, content, secret.Masked)
+		}
+	}
+	return secret.Mask(value)
 }

@@ -48,7 +48,8 @@ func (s *Source) Origin(call int64) transport.Origin { return s.pick(max(call, -
 // Pick fills in what kind of request a call makes, without its message.
 func (s *Source) Pick(call int64, d *Draft) {
 	if r := s.pick(max(call, -call)); d.request != r {
-		d.request, d.Checks, d.Idempotent, d.Keep = r, r.Checks, r.Idempotent(), r.Checks.NeedsAnswer()
+		d.request, d.Checks, d.Idempotent = r, r.Checks, r.Idempotent()
+		d.KeepHeader, d.KeepBody = r.Checks.NeedsAnswer(), r.Checks.NeedsBody()
 		d.addKey = s.keyed != nil && s.keyed(r.Request)
 		d.Keyed, d.Method, d.Name = d.addKey || r.Keyed(), r.Method, r.name
 	}

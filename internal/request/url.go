@@ -11,11 +11,9 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"stampede/internal/secret"
 	"stampede/internal/transport"
 )
-
-// Masked stands in for a secret in everything that stampede shows or saves.
-const Masked = "***"
 
 var (
 	hasScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
@@ -58,28 +56,28 @@ func ParseURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// MaskURL writes u without its credentials or its query values.
+// MaskURL writes u without its credentials, any token in its path, or its query values.
 func MaskURL(u *url.URL) string {
 	return maskOrigin(u) + maskTarget(strings.TrimSuffix(u.RequestURI(), "/"))
 }
 
 func maskOrigin(u *url.URL) string {
 	if u.User != nil {
-		return u.Scheme + "://" + Masked + "@" + u.Host
+		return u.Scheme + "://" + secret.Masked + "@" + u.Host
 	}
 	return u.Scheme + "://" + u.Host
 }
 
 func maskTarget(target string) string {
 	path, query, ok := strings.Cut(target, "?")
-	if !ok {
+	if path = secret.MaskPath(path); !ok {
 		return path
 	}
 	items := strings.Split(query, "&")
 	for i, item := range items {
-		items[i] = Masked // a bare item may itself be a token
+		items[i] = secret.Masked // a bare item may itself be a token
 		if key, value, _ := strings.Cut(item, "="); strings.Trim(value, "=") != "" {
-			items[i] = key + "=" + Masked
+			items[i] = key + "=" + secret.Masked
 		}
 	}
 	return path + "?" + strings.Join(items, "&")

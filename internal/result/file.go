@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 
-	"stampede/internal/hist"
 	"stampede/internal/textfile"
 )
 
@@ -50,46 +48,26 @@ func Parse(data []byte) (*File, error) {
 		return nil, fmt.Errorf("it has format %d, and this stampede reads up to %d; use a newer stampede", file.Format, Format)
 	case file.Format < 1:
 		return nil, errors.New("this is not a result file; make one with stampede run -o FILE.json")
-	case err == nil && len(file.Runs) == 0:
-		err = errors.New("it holds no runs")
-	case err == nil && file.Shards != nil:
-		err = file.Shards.check()
-	}
-	for _, run := range file.Runs {
-		if err == nil {
-			err = run.check()
-		}
+	case err == nil:
+		err = file.check()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the result file is damaged: %w", err)
 	}
+	file.refresh()
 	return file, nil
 }
 
-// check makes sure of all that reports and gates take for granted.
-func (r *Run) check() error {
-	if r == nil || r.Traffic == nil || r.Intervals == nil || r.RetryBins == nil || r.Histograms == nil || r.SecondsStep < 1 || r.SecondsStep > 1<<20 || r.Server != nil && r.Server.Series == nil {
-		return errors.New("a run lacks its series or its histograms")
+// refresh derives a file's percentiles and success anew from its counts, since
+// an earlier stampede may have rounded a rank down or counted calls that it cut off.
+func (f *File) refresh() {
+	for _, run := range f.Runs {
+		run.Summarize()
+		run.Analysis.Success = run.Counted(run.Calls).Success()
 	}
-	for _, measure := range Measures {
-		if r.Histograms[measure] == nil {
-			r.Histograms[measure] = new(hist.Latency)
+	if len(f.Scenario.Thresholds) == 0 { // the earliest files list them only in their runs
+		for _, j := range f.Runs[0].Thresholds {
+			f.Scenario.Thresholds = append(f.Scenario.Thresholds, j.Threshold)
 		}
 	}
-	for _, request := range r.Requests {
-		if request == nil || request.Histogram == nil {
-			return errors.New("a request lacks its histogram")
-		}
-	}
-	maps.DeleteFunc(r.Histograms, func(_ Measure, l *hist.Latency) bool { return l == nil })
-	maps.DeleteFunc(r.Samples.Calls, func(_ int64, s *Sample) bool { return s == nil || len(s.SentMS) == 0 })
-	const yearMS = 365 * 24 * 3600e3
-	switch c := r.Calls; {
-	case c.Scheduled != c.Succeeded+c.Failed+c.Dropped+c.Cancelled, r.Histograms[Call].Count() != c.Succeeded+c.Failed, r.Histograms[Attempt].Count() != r.Attempts.Total:
-		return errors.New("a run's counts do not add up")
-	case min(r.LoadMS, r.DurationMS) < 0, max(r.LoadMS, r.DurationMS) > yearMS, len(r.Traffic.Cells) > maxTraffic, len(r.Intervals.Cells) > maxIntervals:
-		return errors.New("a run's length is impossible")
-	}
-	r.Summarize()
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"strconv"
-	"sync"
 	"time"
 
 	"stampede/internal/outcome"
@@ -12,21 +11,11 @@ import (
 )
 
 // Log writes one JSON line per attempt, for any number of runs at once.
-type Log struct {
-	mu  sync.Mutex
-	out io.Writer
-	err error
-}
+type Log struct{ out io.Writer }
 
-// NewLog returns a log that writes whole lines to out.
-func NewLog(out io.Writer) *Log { return &Log{out: out} }
-
-// Err returns the error that stopped the log, if any.
-func (l *Log) Err() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.err
-}
+// NewLog returns a log that writes whole lines to out, which must be safe for
+// concurrent use, and keep any error for its owner to report.
+func NewLog(out io.Writer) *Log { return &Log{out} }
 
 // RunLog is one run's way into a Log.
 type RunLog struct {
@@ -76,11 +65,8 @@ func (r *RunLog) write(events []Event, names []string) {
 		b = append(append(append(b, `,"then":"`...), e.Fate.String()...), "\"}\n"...)
 	}
 	r.lines = b
-
-	r.log.mu.Lock()
-	defer r.log.mu.Unlock()
-	if r.log.err == nil && len(b) > 0 {
-		_, r.log.err = r.log.out.Write(b)
+	if len(b) > 0 {
+		_, _ = r.log.out.Write(b)
 	}
 }
 

@@ -69,6 +69,12 @@ func (f *File) sameRun(other *File) error {
 	case len(f.Runs)+len(f.Skipped) != len(other.Runs)+len(other.Skipped):
 		return differs("number of policies", len(f.Runs)+len(f.Skipped), len(other.Runs)+len(other.Skipped))
 	}
+	if a.Fingerprints.Rough() != b.Fingerprints.Rough() {
+		return errors.New("it was saved by another version of stampede than the others")
+	}
+	if !slices.Equal(a.Fingerprints.Requests, b.Fingerprints.Requests) || a.Fingerprints.Targets != b.Fingerprints.Targets {
+		return errors.New("it is a shard of a different run: it differs from the others in its requests")
+	}
 	for _, part := range slices.Sorted(maps.Keys(a.Fingerprints.Parts)) {
 		if a.Fingerprints.Parts[part] != b.Fingerprints.Parts[part] {
 			return fmt.Errorf("it is a shard of a different run: it differs from the others in its %s", part)
@@ -98,9 +104,10 @@ func (r *Run) merge(other *Run) error {
 		r.Started = other.Started
 	}
 	r.ShardStarts = append(r.ShardStarts, other.ShardStarts...)
-	if other.Aborted && !r.Aborted || other.CutShort() && !r.CutShort() || !r.Partial {
-		r.Partial, r.Stopped, r.Aborted = other.Partial, other.Stopped, other.Aborted
+	if other.gravity() > r.gravity() {
+		r.Stopped = other.Stopped
 	}
+	r.Partial, r.Aborted, r.TargetFailed = r.Partial || other.Partial, r.Aborted || other.Aborted, r.TargetFailed || other.TargetFailed
 	r.NoAnswer, r.Shortfall = cmp.Or(r.NoAnswer, other.NoAnswer), cmp.Or(r.Shortfall, other.Shortfall)
 	r.Remarks = append(r.Remarks, other.Remarks...)
 	r.DurationMS, r.LoadMS, r.SleptMS = max(r.DurationMS, other.DurationMS), max(r.LoadMS, other.LoadMS), r.SleptMS+other.SleptMS
@@ -132,6 +139,19 @@ func (r *Run) merge(other *Run) error {
 		err = errors.Join(err, r.Server.Merge(other.Server))
 	}
 	return err
+}
+
+// gravity orders the ways that a run can end, for a merged run to name the worst.
+func (r *Run) gravity() int {
+	switch {
+	case r.Aborted:
+		return 3
+	case r.CutShort():
+		return 2
+	case r.Partial:
+		return 1
+	}
+	return 0
 }
 
 func (r *Run) secondsSeries() *hist.Series[hist.Traffic] {

@@ -62,12 +62,18 @@ type Run struct {
 	// NoAnswer, if set, is why these figures say nothing about the target.
 	NoAnswer string `json:"no_answer,omitempty"`
 	// Shortfall, if set, is how stampede itself failed to deliver the load.
-	Shortfall  string  `json:"shortfall,omitempty"`
-	Aborted    bool    `json:"aborted,omitempty"` // by --abort-if
+	Shortfall string `json:"shortfall,omitempty"`
+	// Aborted says that an --abort-if held, and Stopped which. The run is Partial too, unless it had just ended.
+	Aborted bool `json:"aborted,omitempty"`
+	// TargetFailed says that a real target behind injected faults failed every call that reached it.
+	TargetFailed bool `json:"target_failed,omitempty"`
+
 	DurationMS float64 `json:"duration_ms"`
 	LoadMS     float64 `json:"load_ms"` // until new calls stopped
 	WarmupMS   float64 `json:"warmup_ms"`
-	PausedMS   float64 `json:"paused_ms,omitempty"` // how long stampede itself stood still
+	// LeadInMS is how long the load was silent before its first call, at which the faults' clock starts.
+	LeadInMS float64 `json:"lead_in_ms,omitempty"`
+	PausedMS float64 `json:"paused_ms,omitempty"` // how long stampede itself stood still
 
 	Calls       Calls                   `json:"calls"`
 	Attempts    Attempts                `json:"attempts"`
@@ -103,6 +109,41 @@ const Drained = "calls were still under way when --drain ran out"
 // CutShort reports whether the run ended before all its calls had begun.
 func (r *Run) CutShort() bool { return r.Partial && r.Stopped != Drained }
 
+// Counted returns those of the run's calls, or of one request's, that success
+// and latency are judged on. A call that stampede cut off by stopping early
+// says nothing about the target, and is left out.
+func (r *Run) Counted(calls Calls) Calls {
+	if r.CutShort() {
+		calls.Scheduled -= calls.Cancelled
+		calls.Cancelled = 0
+	}
+	return calls
+}
+
+// NothingWorked reports whether no call succeeded, and not because of faults that the test injected.
+func (r *Run) NothingWorked() bool {
+	return r.Calls.Succeeded == 0 && (r.Server == nil || r.TargetFailed)
+}
+
+// Denied reports whether every attempt got 401 or 403.
+func (r *Run) Denied() bool {
+	a := r.Attempts
+	return a.Total > 0 && a.Outcomes["401"]+a.Outcomes["403"] == a.Total && r.Calls.Succeeded == 0
+}
+
+// ServerTime converts an instant of the run to the clock of Server, which starts at the first request.
+func (r *Run) ServerTime(at time.Duration) time.Duration {
+	return at + FromMS(r.WarmupMS) - FromMS(r.LeadInMS)
+}
+
+// FinestTraffic returns whichever of Traffic and Seconds has the shorter step.
+func (r *Run) FinestTraffic() *hist.Series[hist.Traffic] {
+	if seconds := r.secondsSeries(); seconds.Step < r.Traffic.Step {
+		return seconds
+	}
+	return r.Traffic
+}
+
 // Flaw says why the figures are not those of the load that was asked for, or is empty.
 func (r *Run) Flaw() string { return cmp.Or(r.NoAnswer, r.Shortfall) }
 
@@ -132,6 +173,19 @@ const (
 type Span struct {
 	FromMS float64 `json:"from_ms"`
 	ToMS   float64 `json:"to_ms"`
+}
+
+// JoinSpans makes one span of any that overlap or are at most gapMS apart. They must be in order of their starts.
+func JoinSpans(spans []Span, gapMS float64) []Span {
+	joined := []Span{}
+	for _, span := range spans {
+		if last := len(joined) - 1; last >= 0 && span.FromMS <= joined[last].ToMS+gapMS {
+			joined[last].ToMS = max(joined[last].ToMS, span.ToMS)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined
 }
 
 // Basis is what analysis needs to know of the load, beyond a run's figures.

@@ -17,6 +17,7 @@ const windowSlice = 500 * time.Millisecond
 // Dropped calls count as failed.
 type Window struct {
 	Length time.Duration
+	Final  bool // the run is over
 	hist.Traffic
 	Latency hist.Sparse
 }

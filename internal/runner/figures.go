@@ -1,9 +1,7 @@
 package runner
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"time"
 
 	"stampede/internal/agenda"
@@ -40,11 +38,18 @@ func figures(s *scenario.Scenario, plan *agenda.Plan, recorder *result.Recorder,
 	run := recorder.Run(ending.Scheduled)
 	run.Policy, run.Label = plan.Rules.String(), plan.Rules.Label
 	run.LoadMS, run.WarmupMS = result.MS(ending.LoadTime), result.MS(s.Load.Warmup)
-	run.PausedMS = result.MS(ending.Paused)
+	run.PausedMS, run.LeadInMS = result.MS(ending.Paused), result.MS(s.Load.LeadIn(s.Seed))
 	run.FaultWindows = faultWindows(s, result.FromMS(max(run.DurationMS, run.LoadMS)))
 	if ending.Cause != nil {
 		run.Partial, run.Stopped = true, ending.Cause.Error()
 		_, run.Aborted = errors.AsType[gate.AbortError](ending.Cause)
+	}
+	if ending.Whole() && len(s.AbortIf) > 0 { // a herd can be over before the first look
+		last := recorder.Window(result.FromMS(run.DurationMS))
+		last.Final = true
+		if err := abortCause(s, last); err != nil {
+			run.Aborted, run.Stopped = true, err.Error()
+		}
 	}
 	if ending.NoAnswer != nil {
 		run.NoAnswer = ending.NoAnswer.Error()
@@ -62,32 +67,4 @@ func conclude(s *scenario.Scenario, run *result.Run) *result.Run {
 		run.Thresholds = gate.Judge(run, s.Thresholds)
 	}
 	return run
-}
-
-const maxFaultWindows = 1000
-
-// faultWindows returns the bursts that began before end, with overlaps joined.
-func faultWindows(s *scenario.Scenario, end time.Duration) []result.Span {
-	var bursts []result.Span
-	for _, f := range s.Faults {
-		// The faults' clock starts with the warm-up.
-		for n, at := 0, f.At-s.Load.Warmup; f.For > 0 && at < end && n < maxFaultWindows; n, at = n+1, at+f.Every {
-			if at+f.For > 0 {
-				bursts = append(bursts, result.Span{FromMS: result.MS(max(0, at)), ToMS: result.MS(at + f.For)})
-			}
-			if f.Every == 0 {
-				break
-			}
-		}
-	}
-	slices.SortFunc(bursts, func(a, b result.Span) int { return cmp.Compare(a.FromMS, b.FromMS) })
-	joined := []result.Span{}
-	for _, burst := range bursts {
-		if last := len(joined) - 1; last >= 0 && burst.FromMS <= joined[last].ToMS {
-			joined[last].ToMS = max(joined[last].ToMS, burst.ToMS)
-		} else {
-			joined = append(joined, burst)
-		}
-	}
-	return joined
 }

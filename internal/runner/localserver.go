@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"strings"
 	"time"
 
 	"stampede/internal/faultserver"
@@ -47,10 +48,25 @@ func (l *localServer) addTo(run *result.Run) {
 	if reach == nil {
 		return
 	}
+	run.TargetFailed = run.Calls.Succeeded == 0 && failedByItself(run, reach)
 	if err := cmp.Or(l.futile, reach.Silence()); err != nil {
 		run.NoAnswer = err.Error()
 	} else if last := reach.LastFailure.Load(); last != nil {
 		run.Remarks = append(run.Remarks, fmt.Sprintf("The fault proxy, not the target, sent 502 for %s that it could not get answered (%v).",
 			human.Plural(reach.Failures.Load(), "attempt"), last))
 	}
+}
+
+// failedByItself reports whether the target's own responses, and not only the
+// faults in front of it, are why no call of a run succeeded.
+func failedByItself(run *result.Run, reach *faultserver.Reach) bool {
+	if responses := reach.Responses.Load(); responses > 0 && reach.Errors.Load() == responses {
+		return true
+	}
+	for name := range run.Attempts.Outcomes {
+		if strings.HasPrefix(name, "2") && reach.Responses.Load() > 0 { // it came whole, and failed a check
+			return true
+		}
+	}
+	return false
 }

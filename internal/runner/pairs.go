@@ -9,16 +9,19 @@ import (
 	"stampede/internal/scenario"
 )
 
-// Interleave runs each scenario once a round, in random order, so that whatever
+// Interleave runs the scenarios in turn, round after round, so that whatever
 // drifts meanwhile falls on all of them alike. It returns each one's results
 // from the rounds that it finished, and calls done after each round.
+//
+// Only who starts is drawn at random. If every round's order were, one scenario
+// would often run twice in a row, and the other could be down for that long unseen.
 func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int, done func(round int)) ([][]*result.File, error) {
 	results := make([][]*result.File, len(scenarios))
 	seed := scenarios[0].Seed
-	random := rand.New(rand.NewPCG(seed, 0))
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(scenarios))
 	for round := range rounds {
 		files := make([]*result.File, len(scenarios))
-		for _, i := range random.Perm(len(scenarios)) {
+		for _, i := range order {
 			s := *scenarios[i]
 			s.Seed = seed + uint64(round)
 			test, err := New(&s)
@@ -28,7 +31,8 @@ func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int,
 			if err != nil || ctx.Err() != nil {
 				return results, err
 			}
-			if run := files[i].Runs[0]; run.EndsTheTest() {
+			// A target that answered in an earlier round is having an outage, which is a finding.
+			if run := files[i].Runs[0]; run.EndsTheTest() && (round == 0 || run.Aborted || run.Denied()) {
 				return results, &StoppedError{i, run}
 			}
 		}

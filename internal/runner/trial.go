@@ -70,7 +70,7 @@ func (t *trial) run(ctx context.Context) *result.Run {
 		watching.Go(func() { t.watch(ctx, stop) })
 	}
 	if t.server != nil && s.Shards() > 1 { // this shard's first request may not be the run's
-		t.server.StartClock(t.zero - s.Load.Warmup)
+		t.server.StartClock(t.zero + s.FaultZero())
 	}
 	ending := pool.Run(ctx, t.zero)
 	stop(nil)

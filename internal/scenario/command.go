@@ -1,60 +1,74 @@
 package scenario
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
-	"stampede/internal/check"
 	"stampede/internal/request"
 	"stampede/internal/spec"
 )
 
-// repeatCommand writes in as a command, with placeholders for its secrets.
+// notRepeated are the options that say where one run's output went, or which part of it this was.
+var notRepeated = []string{"name", "description", "seed", "out", "log", "metrics", "quiet", "shard", "start-at"}
+
+// repeatCommand writes in as a command, with variables in place of the values that a saved file must not hold.
 func (s *Scenario) repeatCommand(in Input, mode Mode) []string {
-	command := []string{"stampede", string(mode)}
-	// Flags cannot say a list of requests, or a URL and its replacement, so then the file is named.
-	needsFile := len(in["requests"]) > 0 || len(in["url"]) > 0 && len(in[Target]) > 0
-	if needsFile = needsFile && len(in[source]) > 0; needsFile {
-		command = append(command, "-f", in[source][0].Text)
+	seed := []string{"--seed", strconv.FormatUint(s.Seed, 10)}
+	all, withheld := s.flagsFor(in, func(Value) bool { return true })
+	given, withheldOfGiven := s.flagsFor(in, func(v Value) bool { return v.Dir == "" })
+	// Flags stand without the scenario, but cannot say a list of requests, or a URL and its replacement.
+	switch needsScenario := len(in["requests"]) > 0 || len(in["url"]) > 0 && len(in[Target]) > 0 || withheld > withheldOfGiven; {
+	case needsScenario && len(in[source]) > 0:
+		return slices.Concat([]string{"stampede", string(mode), "-f", in[source][0].Text}, given, seed)
+	case needsScenario && len(in[demo]) > 0:
+		return slices.Concat([]string{"stampede", "demo", in[demo][0].Text}, given, seed)
 	}
+	return slices.Concat([]string{"stampede", string(mode)}, all, seed)
+}
+
+// flagsFor writes the wanted values of in as arguments, and says how many variables that took.
+func (s *Scenario) flagsFor(in Input, wanted func(Value) bool) (arguments []string, withheld int) {
+	r := &reader{in: in}
+	sent := request.Request{Header: getAll(r, "header", request.ParseField), Body: r.last("body").Text}
+	w := withholder{taken: slices.Collect(maps.Keys(s.Requests.Variables))}
 	for _, option := range append([]Option{{Name: Target}}, Options...) {
 		for _, v := range in[option.Name] {
-			if !needsFile || v.Dir == "" && v.Keys == nil {
-				command = append(command, arguments(option, v)...)
+			if wanted(v) && v.Keys == nil && !slices.Contains(notRepeated, option.Name) {
+				arguments = append(arguments, w.arguments(option, v, &sent)...)
 			}
 		}
 	}
-	return append(command, "--seed", strconv.FormatUint(s.Seed, 10))
+	return arguments, len(w.taken) - len(s.Requests.Variables)
 }
 
-func arguments(option Option, v Value) []string {
-	text := strings.TrimSpace(v.Text)
-	switch option.Name {
-	case "name", "description", "seed", "out", "log", "metrics", "quiet", "shard", "start-at":
-		return nil
-	case Target, "url":
-		return []string{request.MaskText(text)}
-	case "header":
-		if field, _ := request.ParseField(text); field.Value != "" {
-			text = field.Name + ": " + request.Masked
+// arguments writes one flag as it is to be repeated.
+func (w *withholder) arguments(option Option, v Value, sent *request.Request) []string {
+	flag, text := "--"+option.Name, strings.TrimSpace(v.Text)
+	switch {
+	case option.Name == Target || option.Name == "url":
+		return []string{w.url(text)}
+	case option.Name == "header":
+		return []string{flag, w.header(text)}
+	case option.Name == "check":
+		return []string{flag, w.check(text)}
+	case option.Name == "body" && strings.HasPrefix(v.Text, "@"):
+		return []string{flag, "@" + v.path(v.Text[1:])}
+	case option.Name == "body":
+		body := w.body(v.Text, sent.BodyContext())
+		typed := slices.ContainsFunc(sent.Header, func(f request.Field) bool { return f.Is("Content-Type") })
+		if kind := request.GuessType(v.Text); !typed && request.GuessType(body) != kind {
+			return []string{flag, body, "--header", "Content-Type: " + kind}
 		}
-	case "check":
-		c, _ := check.Parse(text, func(value string) (string, error) { return value, nil })
-		text = c.String()
-	case "body":
-		if name, isFile := strings.CutPrefix(text, "@"); isFile {
-			text = "@" + v.path(name)
-		} else {
-			text = request.Masked
-		}
-	}
-	switch on, _ := spec.Bool(text); {
+		return []string{flag, body}
 	case option.Value == "FILE" || option.Value == "PATH":
-		return []string{"--" + option.Name, v.path(text)}
+		return []string{flag, v.path(text)}
 	case option.Value != "":
-		return []string{"--" + option.Name, text}
-	case on:
-		return []string{"--" + option.Name}
+		return []string{flag, text}
 	}
-	return nil
+	if on, _ := spec.Bool(text); !on { // it may turn off what the scenario turns on
+		return []string{flag + "=false"}
+	}
+	return []string{flag}
 }

@@ -71,3 +71,11 @@ func (r *reader) connection() transport.Options {
 func (r *reader) pem(name string) []byte {
 	return []byte(r.text(r.last(name), r.last(name).Text, 16*textfile.MiB))
 }
+
+// ProxyAuthorization is the value of that header on the first request, or empty if it has none.
+func (s *Scenario) ProxyAuthorization() string {
+	if proxy, _ := s.Transport.ProxyFor(s.Requests.Origins[0]); proxy != nil && proxy.User != nil {
+		return transport.BasicAuth(proxy.User)
+	}
+	return ""
+}

@@ -39,5 +39,9 @@ func Demo(name string) (Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ParseYAML(name+".yaml", text)
+	in, err := ParseYAML(name+".yaml", text)
+	if err == nil {
+		in[demo] = []Value{{Text: name}}
+	}
+	return in, err
 }

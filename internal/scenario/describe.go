@@ -9,7 +9,7 @@ import (
 	"stampede/internal/spec"
 )
 
-// Describe returns what a result file says of the scenario. It holds no secret.
+// Describe returns what a result file says of the scenario, less its Fingerprints. It holds no secret.
 func (s *Scenario) Describe() result.Scenario {
 	faults := []string{}
 	for _, f := range s.Faults {
@@ -23,7 +23,7 @@ func (s *Scenario) Describe() result.Scenario {
 		Simulated: s.Simulated(), Thresholds: thresholds,
 		Name: s.Name, Description: strings.TrimSpace(s.Description),
 		Target: s.describeTarget(), Load: s.describeLoad(), Clients: s.Clients, Faults: faults,
-		Price: s.Price, Command: s.Command, Fingerprints: s.fingerprints(),
+		Price: s.Price, Command: s.Command, Fingerprints: result.NewFingerprints(),
 	}
 }
 

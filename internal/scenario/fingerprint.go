@@ -1,26 +1,47 @@
 package scenario
 
 import (
+	"sync"
+
 	"stampede/internal/result"
 )
 
-// fingerprints covers what makes two runs comparable. It leaves out the
-// origin, the seed and credentials, which differ between a baseline and its candidate.
-func (s *Scenario) fingerprints() result.Fingerprints {
-	if s.Workload.Parts != nil {
-		return s.Workload
-	}
-	load, connection, prints := s.Load, s.Transport, result.NewFingerprints()
-	outline, values := s.Requests.Shape()
-	prints.Add("requests", outline)
-	prints.AddSecret("request values", values)
+// Fingerprints covers what makes two runs comparable. It leaves out the origin,
+// the seed and credentials, which differ between a baseline and its candidate.
+// It is slow on purpose, so ask for it only to save it or to compare it.
+func (s *Scenario) Fingerprints() result.Fingerprints {
+	prints := s.conditions()
+	outline, _ := s.Requests.Shape()
+	prints.Add(result.PartOutline, outline)
 	if len(s.Requests.Rows) > 0 {
-		prints.AddSecret("data", s.Requests.DataSum())
+		prints.Parts["data"] = result.Fingerprint(s.Requests.DataDigest(), true)
 	}
-	prints.Add("load", load.Stages, load.Poisson, load.Herd, load.HerdEvery, load.Loops, load.Think,
+	if s.fromTargets && s.Requests.Len() > 1 {
+		digest := s.Requests.Digest()
+		prints.Targets = result.Fingerprint(digest.Sum, digest.Private)
+		return prints
+	}
+	digests := s.Requests.Digests()
+	prints.Requests = make([]result.RequestPrint, len(digests))
+	var hashing sync.WaitGroup
+	for i, digest := range digests {
+		hashing.Go(func() {
+			prints.Requests[i] = result.RequestPrint{Hash: result.Fingerprint(digest.Sum, digest.Private), Weight: digest.Weight}
+		})
+	}
+	hashing.Wait()
+	return prints
+}
+
+// conditions is the part of Fingerprints that is not about the requests.
+func (s *Scenario) conditions() result.Fingerprints {
+	load, connection, prints := s.Load, s.Transport, result.NewFingerprints()
+	prints.Add(result.PartLoad, load.Stages, load.Poisson, load.Herd, load.HerdEvery, load.Loops, load.Think,
 		load.Calls, load.Duration, load.Warmup, s.InFlight, s.Cold, s.Clients)
 	prints.Add("time limits", s.Timeout, s.Deadline)
 	prints.Add("protocol", connection.HTTP2, connection.Connections, connection.Streams, connection.NoKeepAlive, s.Follow)
 	prints.Add("faults", s.Faults)
+	prints.Add("idempotency keys", s.IdempotencyKey)
+	prints.Add("simulated network", s.RoundTrip, load.HerdSpread)
 	return prints
 }

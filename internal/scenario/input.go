@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"stampede/internal/check"
+	"stampede/internal/gate"
 	"stampede/internal/textfile"
 )
 
@@ -20,7 +22,8 @@ const (
 	// Target is the URL on the command line. It replaces the origin of a file's URLs.
 	Target   = "target"
 	source   = "source"   // the scenario file itself
-	replaced = "replaced" // its thresholds, if flags took their place
+	demo     = "demo"     // the name of the demo that it is
+	replaced = "replaced" // the gates of the file that flags took the place of
 )
 
 // Value is the text of a setting, and where it was written.
@@ -39,8 +42,8 @@ func (v Value) path(name string) string {
 	return filepath.Join(v.Dir, name)
 }
 
-// Override returns in, with the settings of over in place of its own.
-// Headers are replaced by name.
+// Override returns in, with the settings of over in place of its own. Headers,
+// checks and gates add up instead, and replace only one on the same thing.
 func (in Input) Override(over Input) Input {
 	merged := Input{}
 	maps.Copy(merged, in)
@@ -51,15 +54,34 @@ func (in Input) Override(over Input) Input {
 	if len(over["targets"]) > 0 {
 		delete(merged, "requests")
 	}
-	if len(over["threshold"]) > 0 {
-		merged[replaced] = in["threshold"]
-	}
 	maps.Copy(merged, over)
-	kept := slices.DeleteFunc(slices.Clone(in["header"]), func(old Value) bool {
-		return slices.ContainsFunc(over["header"], func(v Value) bool { return strings.EqualFold(headerName(v), headerName(old)) })
-	})
-	merged["header"] = append(kept, over["header"]...)
+	for _, list := range additive {
+		merged[list.name] = nil
+		for _, old := range in[list.name] {
+			if !slices.ContainsFunc(over[list.name], func(v Value) bool { return list.same(old.Text, v.Text) }) {
+				merged[list.name] = append(merged[list.name], old)
+			} else if list.name != "header" {
+				merged[replaced] = append(merged[replaced], old)
+			}
+		}
+		merged[list.name] = append(merged[list.name], over[list.name]...)
+	}
 	return merged
+}
+
+// additive lists the options whose flags add to a file's values.
+var additive = []struct {
+	name string
+	same func(a, b string) bool
+}{{"header", sameHeader}, {"check", check.SameSubject}, {"threshold", gate.SameFigure}, {"abort-if", gate.SameFigure}}
+
+// Texts returns what was written for an option.
+func (in Input) Texts(name string) []string {
+	var texts []string
+	for _, v := range in[name] {
+		texts = append(texts, v.Text)
+	}
+	return texts
 }
 
 // Without returns in, less the named options.
@@ -69,9 +91,10 @@ func (in Input) Without(names ...string) Input {
 	return rest
 }
 
-func headerName(v Value) string {
-	name, _, _ := strings.Cut(v.Text, ":")
-	return strings.TrimSpace(name)
+func sameHeader(a, b string) bool {
+	nameA, _, _ := strings.Cut(a, ":")
+	nameB, _, _ := strings.Cut(b, ":")
+	return strings.EqualFold(strings.TrimSpace(nameA), strings.TrimSpace(nameB))
 }
 
 // reader reads an Input, and keeps the first thing wrong with it.

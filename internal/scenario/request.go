@@ -11,6 +11,7 @@ import (
 
 	"stampede/internal/check"
 	"stampede/internal/datafile"
+	"stampede/internal/human"
 	"stampede/internal/request"
 	"stampede/internal/spec"
 	"stampede/internal/targets"
@@ -66,6 +67,10 @@ func (s *Scenario) readRequests(r *reader) {
 	r.applyCommon(requests, common, base.Place != "")
 	if s.Requests, r.err = request.Compile(requests, base.Text, base.Place, templates); r.err == nil {
 		s.parcel.Variables = templates.Variables
+		if n := s.Requests.Withheld; n > 0 {
+			s.Cautions = append(s.Cautions, "the recording was made for another host, so its cookies and other credentials are left out of "+
+				human.Plural(n, "request")+"; give this host's with -H, or add --har-keep credentials to send the recorded ones")
+		}
 		s.readData(r)
 		s.checkOrigins(r)
 	}
@@ -103,18 +108,11 @@ func (s *Scenario) listedRequests(r *reader, templates *template.Compiler) []req
 	switch {
 	case r.has("targets") && r.has("requests"):
 		r.refuse("targets", "give targets or requests, not both")
-	case r.has("har-host") && !r.has("targets"):
-		r.refuse("har-host", "there is no recording; add --targets FILE.har")
 	case r.has("targets"):
-		v := r.last("targets")
-		hosts := targets.Hosts{Target: r.last(Target).Text, Chosen: getAll(r, "har-host", func(host string) (string, error) { return strings.ToLower(host), nil })}
-		text := r.text(v, v.Text, targets.MaxFile)
-		if r.err != nil {
-			return nil
-		}
-		file, err := targets.Parse(v.path(v.Text), text, hosts, r.read)
-		s.Notes, r.files, r.err = file.Notes, append(r.files, file.Read...), err
-		return file.Requests
+		return s.readTargets(r)
+	}
+	for _, name := range []string{"har-host", "har-keep"} {
+		r.refuseIfGiven(name, "there is no recording; add --targets FILE.har")
 	}
 	var requests []request.Request
 	for _, v := range r.in["requests"] {
@@ -127,6 +125,25 @@ func (s *Scenario) listedRequests(r *reader, templates *template.Compiler) []req
 		r.err, r.files, requests = cmp.Or(r.err, own.err), append(r.files, own.files...), append(requests, q)
 	}
 	return requests
+}
+
+func (s *Scenario) readTargets(r *reader) []request.Request {
+	v := r.last("targets")
+	keep := getAll(r, "har-keep", spec.OneOf("deletes", "credentials"))
+	replay := targets.Replay{
+		Target:      r.last(Target).Text,
+		Hosts:       getAll(r, "har-host", func(host string) (string, error) { return strings.ToLower(host), nil }),
+		Deletes:     slices.Contains(keep, "deletes"),
+		Credentials: slices.Contains(keep, "credentials"),
+	}
+	text := r.text(v, v.Text, targets.MaxFile)
+	if r.err != nil {
+		return nil
+	}
+	file, err := targets.Parse(v.path(v.Text), text, replay, r.read)
+	s.fromTargets, s.Notes, s.Cautions = true, file.Notes, append(s.Cautions, file.Cautions...)
+	r.files, r.err = append(r.files, file.Read...), err
+	return file.Requests
 }
 
 // applyCommon fills in what requests leave unsaid. Headers from flags replace a

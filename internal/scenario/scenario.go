@@ -5,14 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"stampede/internal/check"
 	"stampede/internal/faultserver/fault"
 	"stampede/internal/gate"
 	"stampede/internal/request"
-	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
@@ -64,12 +66,11 @@ type Scenario struct {
 
 	// Files were read to make the scenario, so no output may replace them.
 	Files []string
-	// Workload, if set, stands in for the scenario's own fingerprints.
-	Workload result.Fingerprints
-	// Command repeats the test, with placeholders for its secrets.
+	// Command repeats the test, with variables in place of the values that it withholds.
 	Command []string
 
-	parcel parcel
+	fromTargets bool // the requests are those of a targets file
+	parcel      parcel
 }
 
 // Mode is the command that a scenario is built for.
@@ -156,7 +157,11 @@ func (s *Scenario) checkGates(r *reader) {
 		r.fail(r.in["threshold"][i], c.CheckRequest(s.Requests.Names))
 	}
 	for _, v := range r.in[replaced] {
-		s.Cautions = append(s.Cautions, "--threshold replaces the scenario's thresholds, so "+v.Text+" is not checked; repeat it to keep it")
+		text := strings.TrimSpace(v.Text)
+		if c, err := check.ParseAsWritten(text); err == nil {
+			text = c.String() // its value may be secret
+		}
+		s.Cautions = append(s.Cautions, v.Place+": "+text+" is replaced by a flag on the same figure")
 	}
 	if s.MaxAttempts > 0 && s.MaxAttempts < int64(len(s.Policies)) {
 		r.refuse("max-attempts", "that is less than one attempt for each policy")
@@ -167,6 +172,14 @@ func (s *Scenario) checkGates(r *reader) {
 func (s *Scenario) Rules(policy retry.Policy) retry.Rules {
 	return retry.NewRules(policy, s.Timeout, s.Deadline, s.Seed)
 }
+
+// SavesJSON reports whether an output is one that can later be compared or merged.
+func (s *Scenario) SavesJSON() bool {
+	return slices.ContainsFunc(s.Out, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") })
+}
+
+// FaultZero is the instant of the run at which the faults' clock starts: that of the first call.
+func (s *Scenario) FaultZero() time.Duration { return s.Load.LeadIn(s.Seed) - s.Load.Warmup }
 
 // AddsKey says which requests get an idempotency key under policy.
 func (s *Scenario) AddsKey(policy retry.Policy) func(*request.Request) bool {

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"stampede/internal/human"
@@ -65,7 +63,7 @@ func (s *Scenario) readShards(r *reader) {
 	if _, known := s.Load.Length(); !known && r.has("start-at") && r.has("shard") && len(s.Policies) > 1 {
 		r.refuse("start-at", "the shards cannot tell when to start each policy, since the load has no set length; add --duration")
 	}
-	if r.has("shard") && !s.DryRun && !slices.ContainsFunc(s.Out, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }) {
+	if r.has("shard") && !s.DryRun && !s.SavesJSON() {
 		s.Cautions = append(s.Cautions, "without -o FILE.json, this shard cannot be merged or held to thresholds")
 	}
 	if s.Shards() > 0 {

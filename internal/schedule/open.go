@@ -83,3 +83,12 @@ func (o *Open) nextOfHerd() time.Duration {
 func (l *Load) admits(number int64, due time.Duration) bool {
 	return due < l.Duration && (l.Calls == 0 || number < l.Calls)
 }
+
+// LeadIn is the time from the start of the load, warm-up included, until the
+// first call of any shard is due. A ramp may start silent, and Poisson arrivals start with a gap.
+func (l Load) LeadIn(seed uint64) time.Duration {
+	if first, ok := NewOpen(l, seed).nextOfAll(); ok && !l.Closed() {
+		return first.Due + l.Warmup
+	}
+	return 0
+}

@@ -57,13 +57,23 @@ func attribute(run *result.Run, index int) {
 	}
 }
 
-// Result analyses and gates what has been added, or is nil if nothing has. A
-// lone result that is no shard comes back as it was.
+// Result gates what has been added, once any shards are analysed as one run. It is nil if nothing has been added.
 func (m *Merger) Result() (*result.File, error) {
 	file := m.all
-	if file == nil || file.Shards == nil {
-		return file, nil
+	if file == nil {
+		return nil, nil
 	}
+	if file.Shards != nil {
+		analyzeMerged(file)
+	}
+	file.Finding = analysis.Finding(file.Runs)
+	if err := gate.Apply(file); err != nil {
+		return file, fmt.Errorf("a saved threshold cannot be applied: %w", err)
+	}
+	return file, nil
+}
+
+func analyzeMerged(file *result.File) {
 	file.Shards.Merged = true
 	gap := file.Shards.Gap()
 	for _, run := range file.Runs {
@@ -75,6 +85,4 @@ func (m *Merger) Result() (*result.File, error) {
 			run.Partial, run.Stopped = true, gap
 		}
 	}
-	file.Finding = analysis.Finding(file.Runs)
-	return file, gate.Apply(file, file.Scenario.Thresholds)
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +36,7 @@ type harEntry struct {
 }
 
 // parseHAR reads a browser's recording (HAR 1.2), and keeps one host's requests.
-func (p *parser) parseHAR(text string, hosts Hosts) error {
+func (p *parser) parseHAR(text string, replay Replay) error {
 	var har struct{ Log struct{ Entries []harEntry } }
 	if err := json.Unmarshal([]byte(text), &har); err != nil {
 		offset := len(text)
@@ -56,24 +58,46 @@ func (p *parser) parseHAR(text string, hosts Hosts) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	keep, err := chooseHosts(entries, counts, hosts)
+	keep, err := chooseHosts(entries, counts, replay)
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.path, err)
 	}
+	var elsewhere, deletes int
 	for _, entry := range entries {
 		if !slices.Contains(keep, entry.host) {
+			elsewhere++
 			continue
 		}
 		r, err := entry.request()
 		if r.File = fmt.Sprintf("%s: entry %d", p.path, entry.number); err != nil {
 			return fmt.Errorf("%s: %w", r.File, err)
 		}
+		if r.Confined = !replay.Credentials; isDelete(&r) && !replay.Deletes {
+			deletes++
+			continue
+		}
 		p.Requests = append(p.Requests, r)
 	}
-	if left := len(entries) - len(p.Requests); left > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("kept the recording's requests to %s, and left out %s to other hosts; --har-host changes that", human.List(keep), human.Count(left)))
+	if elsewhere > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("kept the recording's requests to %s, and left out %s to other hosts; --har-host changes that", human.List(keep), human.Count(elsewhere)))
+	}
+	if deletes > 0 && len(p.Requests) == 0 {
+		return fmt.Errorf("%s holds only DELETE requests, which are left out unless you add --har-keep deletes", p.path)
+	} else if deletes > 0 {
+		p.Cautions = append(p.Cautions, "left out the recording's "+human.Plural(deletes, "DELETE request")+"; add --har-keep deletes to replay those too")
 	}
 	return nil
+}
+
+// deleteField is how a form, which can only POST, asks Rails, Laravel or Express for a DELETE.
+var deleteField = regexp.MustCompile(`(?i)(^|[?&])_method=delete($|&)`)
+
+func isDelete(r *request.Request) bool {
+	overrides := func(f request.Field) bool {
+		return strings.EqualFold(f.Value, http.MethodDelete) && strings.Contains(strings.ToLower(f.Name), "-method") && !f.Is("Access-Control-Request-Method")
+	}
+	inForm := func(text string) bool { return strings.Contains(text, "_method=") && deleteField.MatchString(text) }
+	return r.Method == http.MethodDelete || slices.ContainsFunc(r.Header, overrides) || inForm(r.URL) || inForm(r.Body)
 }
 
 // hostOf is empty for what is not HTTP, such as data: and extensions' URLs.
@@ -90,22 +114,22 @@ func hostOf(address string) string {
 }
 
 // chooseHosts never guesses: a wrong guess would send load to a third party.
-func chooseHosts(entries []harEntry, counts map[string]int, hosts Hosts) ([]string, error) {
+func chooseHosts(entries []harEntry, counts map[string]int, replay Replay) ([]string, error) {
 	all := slices.Sorted(maps.Keys(counts))
-	if slices.Contains(hosts.Chosen, "all") {
+	if slices.Contains(replay.Hosts, "all") {
 		return all, nil
 	}
-	for _, host := range hosts.Chosen {
+	for _, host := range replay.Hosts {
 		if counts[host] == 0 {
 			return nil, spec.Unknown("host", host, all)
 		}
 	}
 	first := entries[0]
-	switch page := cmp.Or(pageHost(entries), hosts.titled); {
-	case len(hosts.Chosen) > 0:
-		return hosts.Chosen, nil
-	case counts[hostOf(hosts.Target)] > 0:
-		return []string{hostOf(hosts.Target)}, nil
+	switch page := cmp.Or(pageHost(entries), replay.titled); {
+	case len(replay.Hosts) > 0:
+		return replay.Hosts, nil
+	case counts[hostOf(replay.Target)] > 0:
+		return []string{hostOf(replay.Target)}, nil
 	case len(all) == 1:
 		return all, nil
 	case counts[page] > 0:

@@ -27,14 +27,18 @@ const (
 type File struct {
 	Requests []request.Request
 	Notes    []string // what the user should know of how it was read
+	Cautions []string // what the user must know, however quiet the run
 	Read     []string // the files of bodies
 }
 
-// Hosts says which host of a recording to keep.
-type Hosts struct {
-	Chosen []string // "all" keeps every one
-	Target string   // preferred if the recording has it
-	titled string   // that of the first page's title, which Chrome sets to its URL
+// Replay says what to keep of a recording.
+type Replay struct {
+	Hosts  []string // "all" keeps every one
+	Target string   // a URL, whose host is preferred if the recording has it
+	// Deletes keeps those requests, and Credentials lets those go to another host.
+	Deletes, Credentials bool
+
+	titled string // the host of the first page's title, which Chrome sets to its URL
 }
 
 type parser struct {
@@ -52,7 +56,7 @@ var (
 
 // Parse reads the text of a targets file. An error starts with the file and the
 // line, and never quotes it.
-func Parse(path, text string, hosts Hosts, read textfile.Reader) (*File, error) {
+func Parse(path, text string, replay Replay, read textfile.Reader) (*File, error) {
 	p := &parser{path: path, read: read, bodies: map[string]string{}}
 	if path == "-" {
 		p.path = "standard input"
@@ -69,10 +73,10 @@ func Parse(path, text string, hosts Hosts, read textfile.Reader) (*File, error) 
 	var err error
 	switch {
 	case harStart.MatchString(strings.TrimSpace(text)):
-		hosts.titled = hostOf(gjson.Get(text[:min(len(text), textfile.MiB)], "log.pages.0.title").Str)
-		err = p.parseHAR(text, hosts)
-	case len(hosts.Chosen) > 0:
-		err = fmt.Errorf("%s is not a HAR file, so --har-host does not apply", p.path)
+		replay.titled = hostOf(gjson.Get(text[:min(len(text), textfile.MiB)], "log.pages.0.title").Str)
+		err = p.parseHAR(text, replay)
+	case len(replay.Hosts) > 0 || replay.Deletes || replay.Credentials:
+		err = fmt.Errorf("%s is not a HAR file, so --har-host and --har-keep do not apply", p.path)
 	case strings.HasPrefix(first, "{") && !strings.HasPrefix(first, "{{"):
 		err = p.parseJSONLines(text)
 	case first == "[" || strings.HasPrefix(first, "[{"):

@@ -10,7 +10,7 @@ import (
 )
 
 // read writes each request of a file on one line.
-func read(text string, hosts Hosts) ([]string, error) {
+func read(text string, hosts Replay) ([]string, error) {
 	file, err := Parse("t", text, hosts, textfile.Bytes)
 	var all []string
 	for _, r := range file.Requests {
@@ -56,7 +56,7 @@ func entry(url, more string) string {
 
 func TestEachFormat(t *testing.T) {
 	for text, want := range files {
-		got, err := read(text, Hosts{})
+		got, err := read(text, Replay{})
 		testkit.Equal(t, text, []any{got, err}, []any{want, nil})
 	}
 }
@@ -67,7 +67,7 @@ func TestBodiesComeFromFiles(t *testing.T) {
 		"POST http://a/\nA: 1\n@" + body + "\nGET http://b/":           {"POST http://a/ [A=1] a\r\nb", "GET http://b/"},
 		"curl a.test -d '@" + body + "' --data-binary '@" + body + "'": {"POST a.test " + form + " ab&a\r\nb"},
 	} {
-		got, err := read(text, Hosts{})
+		got, err := read(text, Replay{})
 		testkit.Equal(t, text, []any{got, err}, []any{want, nil})
 	}
 }
@@ -78,20 +78,20 @@ func TestARecordingIsKeptToItsOwnHost(t *testing.T) {
 	page := strings.Replace(own, "{", `{"_resourceType":"document",`, 1)
 	for name, c := range map[string]struct {
 		text  string
-		hosts Hosts
+		hosts Replay
 		want  string
 	}{
-		"first and most":      {har(own, other, own), Hosts{}, "own own"},
-		"outnumbered page":    {har(page, other, other), Hosts{}, "own"},
-		"a beacon came first": {har(beacon, beacon, own), Hosts{}, "own"},
-		"by the target":       {har(page, other), Hosts{Target: "http://other"}, "other"},
-		"by choice":           {har(page, other), Hosts{Chosen: []string{"all"}}, "own other"},
+		"first and most":      {har(own, other, own), Replay{}, "own own"},
+		"outnumbered page":    {har(page, other, other), Replay{}, "own"},
+		"a beacon came first": {har(beacon, beacon, own), Replay{}, "own"},
+		"by the target":       {har(page, other), Replay{Target: "http://other"}, "other"},
+		"by choice":           {har(page, other), Replay{Hosts: []string{"all"}}, "own other"},
 	} {
 		got, err := read(c.text, c.hosts)
 		testkit.NoError(t, err)
 		testkit.Equal(t, name, strings.NewReplacer("GET http://", "", "/", "").Replace(strings.Join(got, " ")), c.want)
 	}
-	_, err := read(har(other, own, own), Hosts{})
+	_, err := read(har(other, own, own), Replay{})
 	testkit.ErrorContains(t, err, "--har-host: other, own")
 }
 
@@ -116,7 +116,7 @@ func TestErrorsNameTheLineAndQuoteNothing(t *testing.T) {
 		"curl " + strings.Repeat("$(", 1e6):      "this is a script",
 		`{"log":` + strings.Repeat("[", 1e6):     "valid HAR",
 	} {
-		_, err := read(text, Hosts{})
+		_, err := read(text, Replay{})
 		if testkit.ErrorContains(t, err, want); err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("the error holds a secret: %v", err)
 		}
@@ -131,7 +131,7 @@ func FuzzParse(f *testing.F) {
 		if strings.ContainsAny(text, "@") || strings.Contains(text, `\x40`) || strings.Contains(text, `\100`) {
 			t.Skip("it could name any file")
 		}
-		file, err := Parse("t", text, Hosts{}, textfile.Bytes)
+		file, err := Parse("t", text, Replay{}, textfile.Bytes)
 		if err != nil {
 			return
 		}

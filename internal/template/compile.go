@@ -114,3 +114,27 @@ func FindEnv(text string) (start, end int, name string, found bool) {
 	name, found = strings.CutPrefix(strings.TrimSpace(text[match[2]:match[3]]), "env.")
 	return match[0], match[1], name, found
 }
+
+// ReplaceAround replaces each stretch of text between its templates, and leaves those as they are.
+func ReplaceAround(text string, with func(literal string) string) string {
+	var out strings.Builder
+	done := 0
+	for _, match := range ours.FindAllStringIndex(text, -1) {
+		out.WriteString(with(text[done:match[0]]) + text[match[0]:match[1]])
+		done = match[1]
+	}
+	return out.String() + with(text[done:])
+}
+
+// ReplaceEnv replaces each {{env.NAME}} in text, and leaves other templates as they are.
+func ReplaceEnv(text string, with func(name string) string) string {
+	if !strings.Contains(text, "{{") {
+		return text
+	}
+	return ours.ReplaceAllStringFunc(text, func(found string) string {
+		if _, _, name, isEnv := FindEnv(found); isEnv {
+			return with(name)
+		}
+		return found
+	})
+}

@@ -117,10 +117,5 @@ func EscapeUnsendable(text string) string {
 
 // EscapeAround percent-encodes text, and leaves the templates in it as they are.
 func EscapeAround(text string) string {
-	var out []byte
-	done := 0
-	for _, match := range ours.FindAllStringIndex(text, -1) {
-		out, done = append(appendPercentEncoded(out, []byte(text[done:match[0]])), text[match[0]:match[1]]...), match[1]
-	}
-	return string(appendPercentEncoded(out, []byte(text[done:])))
+	return ReplaceAround(text, func(literal string) string { return string(appendPercentEncoded(nil, []byte(literal))) })
 }

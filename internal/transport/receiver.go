@@ -33,11 +33,12 @@ type field struct {
 
 // receiver takes in one answer of either protocol, and keeps what matters of it.
 type receiver struct {
-	keep, headRequest bool
-	heard             bool
-	status            int
-	fields            [fieldCount]field
-	header, body      []byte
+	keepHeader, keepBody bool
+	headRequest          bool
+	heard                bool
+	status               int
+	fields               [fieldCount]field
+	header, body         []byte
 
 	bodyBytes int64
 	firstByte time.Duration
@@ -47,7 +48,7 @@ type receiver struct {
 }
 
 func (r *receiver) begin(m *Message) {
-	r.keep, r.headRequest = m.Keep, m.Method == http.MethodHead
+	r.keepHeader, r.keepBody, r.headRequest = m.KeepHeader, m.KeepBody, m.Method == http.MethodHead
 	r.heard, r.bodyBytes, r.firstByte, r.unframed, r.stream = false, 0, 0, false, false
 	r.events.report = m.Gaps
 	// One huge answer should not leave every lane holding its buffer.
@@ -65,7 +66,7 @@ func (r *receiver) beginHead() {
 
 // addField returns the field that it added to, or nil for one of no interest.
 func (r *receiver) addField(name, value []byte) *field {
-	if r.keep || r.status >= http.StatusMultipleChoices { // it may say when to retry
+	if r.keepHeader || r.status >= http.StatusMultipleChoices { // it may say when to retry
 		r.header = append(append(append(append(r.header, name...), ": "...), value...), '\n')
 	}
 	for i, known := range &fieldNames {
@@ -122,7 +123,7 @@ func (r *receiver) take(part []byte) {
 	}
 	r.bodyBytes += int64(len(part))
 	zipped := r.stream && r.zipped()
-	if r.keep || zipped {
+	if r.keepBody || zipped {
 		r.body = append(r.body, part[:min(len(part), MaxKept-len(r.body))]...)
 	}
 	if r.stream && !zipped {

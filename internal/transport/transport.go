@@ -37,8 +37,8 @@ type Message struct {
 	Header []byte // whole lines, each ending in CRLF, Host first
 	Body   []byte
 
-	// Keep asks for the answer's header and body in the Reply.
-	Keep bool
+	// KeepHeader and KeepBody ask for those parts of the answer in the Reply.
+	KeepHeader, KeepBody bool
 	// Gaps is given the times between the events of a stream, a batch at a time.
 	Gaps func([]time.Duration)
 }

@@ -142,9 +142,9 @@ func (c *cliff) recovers(level float64, seed int) bool {
 
 // backlogIsGone reports whether the server's queue came back to about what it was before the fault.
 func backlogIsGone(run *result.Run, rate float64) bool {
-	series, warmup := run.Server.Series, result.FromMS(run.WarmupMS)
-	before, least := series.Sum(0, warmup+result.FromMS(run.FaultWindows[0].FromMS)-series.Step).Queue, int64(math.MaxInt64)
-	for end, back := warmup+result.FromMS(run.LoadMS), series.Step; back <= settledTail; back += series.Step {
+	series := run.Server.Series
+	before, least := series.Sum(0, run.ServerTime(result.FromMS(run.FaultWindows[0].FromMS))-series.Step).Queue, int64(math.MaxInt64)
+	for end, back := run.ServerTime(result.FromMS(run.LoadMS)), series.Step; back <= settledTail; back += series.Step {
 		least = min(least, series.Sum(end-back-series.Step, end-back).Queue)
 	}
 	return float64(least) <= float64(before)+max(2, rate/10)

@@ -71,12 +71,13 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) 
 		s = s.Lasting(max(s.Load.Duration, last+afterFault))
 	}
 	if length, known := s.Load.Length(); known && s.Load.Timed() {
-		if at := slices.IndexFunc(s.Faults, func(f fault.Spec) bool { return f.At >= s.Load.Warmup+length }); at >= 0 {
+		if at := slices.IndexFunc(s.Faults, func(f fault.Spec) bool { return s.FaultZero()+f.At >= length }); at >= 0 {
 			return nil, fmt.Errorf("the fault %s starts after the load has ended; lengthen --duration", s.Faults[at])
 		}
 	}
 	s.AbortIf = nil // which is for the real target alone
 	advice.Scenario = s.Describe()
+	advice.Scenario.Fingerprints = s.Fingerprints()
 
 	o.Step("searching policies in virtual time")
 	if err := search.run(ctx, s); err != nil {
@@ -112,7 +113,7 @@ func (a *Advice) Rivals() []*Trial {
 func outageEnd(s *scenario.Scenario) (end time.Duration, ends bool) {
 	for _, f := range s.Faults {
 		if f.For > 0 {
-			end, ends = max(end, f.At+f.For-s.Load.Warmup), true
+			end, ends = max(end, s.FaultZero()+f.At+f.For), true
 		}
 	}
 	return end, ends
@@ -121,7 +122,7 @@ func outageEnd(s *scenario.Scenario) (end time.Duration, ends bool) {
 // lastChange is when every fault has begun, and ended once if it ends.
 func lastChange(s *scenario.Scenario) (last time.Duration) {
 	for _, f := range s.Faults {
-		last = max(last, f.At+f.For-s.Load.Warmup)
+		last = max(last, s.FaultZero()+f.At+f.For)
 	}
 	return last
 }

@@ -11,18 +11,22 @@ import (
 	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
+	"stampede/internal/secret"
 	"stampede/internal/transport"
 )
 
 // Trace is one attempt in full. It is valid only while it is being shown.
 type Trace struct {
-	Event  *result.Event
-	Reply  *transport.Reply
-	Body   []byte // decompressed
-	Redact func(string) string
+	Event    *result.Event
+	Reply    *transport.Reply
+	Body     []byte           // decompressed
+	Redactor *secret.Redactor // knows the credentials that were sent
 }
 
-var errPaused = errors.New("its time ran out while stampede was paused")
+var (
+	errPaused = errors.New("its time ran out while stampede was paused")
+	errCapped = errors.New("--max-attempts left no request to follow its redirect with")
+)
 
 // attempt makes and records c's next attempt, and returns c's fate and the time.
 func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
@@ -37,9 +41,9 @@ func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
 		p.recordEnd(w.batch, p.agenda.End(c, fate, now))
 		return fate, now
 	}
-	var redact func(string) string
+	var redactor *secret.Redactor
 	if p.Trace != nil {
-		draft.Keep, redact = true, p.Source.Redactor(draft)
+		draft.KeepHeader, draft.KeepBody, redactor = true, true, p.Source.Redactor(draft)
 	}
 	if w.warming = c.Number < 0; c.Attempts == 0 && !w.warming {
 		w.batch.sent.Add(1)
@@ -67,7 +71,7 @@ func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
 		p.stopIfFutile(reply, event.Fate)
 	}
 	if p.Trace != nil {
-		p.Trace(Trace{new(event), reply, w.answer.Text(), redact})
+		p.Trace(Trace{new(event), reply, w.answer.Text(), redactor})
 	}
 	return event.Fate, reply.Done
 }
@@ -101,6 +105,7 @@ func (w *worker) followRedirects(limits transport.Limits) (followed int32) {
 	for ; followed < request.MaxRedirects && w.draft.Redirect(reply); followed++ {
 		if !w.pool.agenda.MayWrite() {
 			w.pool.reachCap()
+			reply.Outcome, reply.Err = outcome.Cancelled, errCapped // the redirect was no failure of the target's
 			break
 		}
 		first := *reply

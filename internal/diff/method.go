@@ -1,0 +1,72 @@
+package diff
+
+import (
+	"fmt"
+
+	"github.com/aclements/go-moremath/stats"
+
+	"stampede/internal/human"
+)
+
+// method bounds a change by how much whole runs vary, or with one run a side, blocks of its time.
+type method struct {
+	name   string
+	paired bool
+	// With one run a side: its blocks, and runs resampled from them, which are nil if it has too few.
+	single            bool
+	blocks, resampled [2][]sample
+}
+
+func chooseMethod(runs [2][]*trial, paired bool) method {
+	switch baselines, candidates := len(runs[baseline]), len(runs[candidate]); {
+	case paired && baselines > 1:
+		return method{name: human.Plural(baselines, "interleaved pair") + " of runs", paired: true}
+	case baselines > 1 || candidates > 1:
+		return method{name: fmt.Sprintf("%s against %d", human.Plural(baselines, "run"), candidates)}
+	}
+	m := method{name: "one run a side, in blocks of time", single: true}
+	for side := range runs {
+		if m.blocks[side] = blocksOf(runs[side][0].Run); len(m.blocks[side]) >= leastBlocks {
+			m.resampled[side] = resampled(m.blocks[side])
+		}
+	}
+	return m
+}
+
+func (m *method) tooShort() bool {
+	return m.single && (m.resampled[baseline] == nil || m.resampled[candidate] == nil)
+}
+
+// bound is for a figure's typical change. Among pairs, a few odd runs do not move it.
+func (m *method) bound(f figure, samples [2][]sample, r risks) interval {
+	if !m.paired || len(samples[baseline]) != len(samples[candidate]) {
+		return m.boundMean(f, samples, r)
+	}
+	differences := f.costs(samples[candidate])
+	for i, cost := range f.costs(samples[baseline]) {
+		differences[i] -= cost
+	}
+	return signTest(differences, r)
+}
+
+// boundMean is for a figure's mean change, in which every run counts.
+func (m *method) boundMean(f figure, samples [2][]sample, r risks) interval {
+	before, after := f.costs(samples[baseline]), f.costs(samples[candidate])
+	if !m.single || m.tooShort() {
+		return welch(before, after, r)
+	}
+	variance := stats.Variance(f.costs(m.resampled[baseline])) + stats.Variance(f.costs(m.resampled[candidate]))
+	return studentT(after[0]-before[0], variance, float64(min(len(m.blocks[baseline]), len(m.blocks[candidate]))-1), r)
+}
+
+// boundFailures is for the change in the share of all calls that fail. If the
+// two sides were alike, their failures would come in bursts as much as the
+// baseline's do, so that sets how much independent evidence the calls are worth.
+func (m *method) boundFailures(samples [2][]sample, r risks) interval {
+	bursts := clustering(samples[baseline])
+	if m.single {
+		bursts = clustering(m.blocks[baseline])
+	}
+	before, after := total(samples[baseline]), total(samples[candidate])
+	return shareChange(share{before.failure(), max(1, before.calls/bursts)}, share{after.failure(), max(1, after.calls/bursts)}, r)
+}
