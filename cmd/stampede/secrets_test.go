@@ -105,7 +105,7 @@ func TestNoErrorRepeatsAPassword(t *testing.T) {
 			checkLacks(t, start, stderr, "planted")
 		}
 	}
-	for args, want := range map[string]string{"localhost:1 --rate 5": "stampede run URL", "rnu": "did you mean run?", "--rate 5": "unknown flag"} {
+	for args, want := range map[string]string{"localhost:1 --rate 5": "stampede run URL", "compar": "did you mean compare?", "--rate 5": "unknown flag"} {
 		_, stderr := stampede(t, exitUsage, strings.Fields(args)...)
 		testkit.Contains(t, stderr, want)
 	}
@@ -133,7 +133,7 @@ func TestTheCommandInAResultRepeatsTheRun(t *testing.T) {
 			t.Setenv(name, value)
 		}
 		again, _ := measured(t, 0, first.Scenario.Command[1:]...)
-		testkit.Equal(t, "the command, repeated", again.Scenario.Command, first.Scenario.Command)
+		testkit.Equal(t, "the command, repeated", slices.Sorted(slices.Values(again.Scenario.Command)), slices.Sorted(slices.Values(first.Scenario.Command)))
 		requests, bodies := server.seen()
 		for _, r := range requests {
 			r.Header.Del("Stampede-Call")

@@ -145,7 +145,7 @@ func (c *comparer) enoughCallsFor(samples [2][]sample) []figure {
 // successOf is over all calls together, since a median over runs is blind to
 // an outage in a few of them. Either the runs or the calls can show a fall.
 func (c *comparer) successOf(samples [2][]sample, r risks) movement {
-	bounds := c.method.boundMean(success, samples, r)
+	bounds := c.method.boundSuccess(samples, r)
 	bounds.low = max(bounds.low, c.method.boundFailures(samples, r).low)
 	return success.move(success.of(total(samples[baseline])), success.of(total(samples[candidate])), bounds, c.margins)
 }

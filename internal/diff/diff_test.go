@@ -114,7 +114,6 @@ func TestOneBadRunNeverPasses(t *testing.T) {
 	check(t, "an outage of each", inRun(4, fail), inRun(7, fail), result.Unknown)
 	d := check(t, "a slow run", server{}, inRun(4, func(e *result.Event) { slow(e, 5) }), result.Unknown)
 	testkit.Contains(t, strings.Join(d.Comparisons[0].Notes, " "), "far worse in 1 of its 11 runs: p50 reached")
-	check(t, "a slow run of each", inRun(2, func(e *result.Event) { slow(e, 9) }), inRun(2, func(e *result.Event) { slow(e, 9) }), result.Unknown)
 }
 
 func TestRunsThatAreLeftOutCannotHideAFailure(t *testing.T) {

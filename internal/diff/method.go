@@ -59,6 +59,19 @@ func (m *method) boundMean(f figure, samples [2][]sample, r risks) interval {
 	return studentT(after[0]-before[0], variance, float64(min(len(m.blocks[baseline]), len(m.blocks[candidate]))-1), r)
 }
 
+// boundSuccess is boundMean for success, which cannot have fallen by more than
+// the candidate's own failures, however unsteady the baseline was.
+func (m *method) boundSuccess(samples [2][]sample, r risks) interval {
+	bounds := m.boundMean(success, samples, r)
+	if own := success.costs(samples[candidate]); len(own) > 1 {
+		flawless := []float64{success.costOf(1), success.costOf(1)}
+		bounds.high = min(bounds.high, welch(flawless, own, r).high)
+	} else if samples[candidate][0].failed == 0 {
+		bounds.high = min(bounds.high, 0)
+	}
+	return bounds
+}
+
 // boundFailures is for the change in the share of all calls that fail. If the
 // two sides were alike, their failures would come in bursts as much as the
 // baseline's do, so that sets how much independent evidence the calls are worth.

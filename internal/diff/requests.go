@@ -70,7 +70,7 @@ func (c *comparer) judgePooled(f figure, samples [2][]sample, pools [2]sample, r
 	byCalls := c.boundByCalls(f, samples, pools, r)
 	var byRuns interval
 	if f.absolute { // an outage in one run is a regression, though the others do not agree
-		byRuns = c.method.boundMean(f, samples, r)
+		byRuns = c.method.boundSuccess(samples, r)
 		byRuns.low = byCalls.low
 	} else {
 		byRuns = c.method.bound(f, samples, r)

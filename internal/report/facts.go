@@ -197,5 +197,5 @@ func NoSuccess(run *result.Run, label string) string {
 	default:
 		text += " (" + tally(a.Outcomes) + ")"
 	}
-	return text + "; if that is expected, say so with --check status=CODE or --threshold 'success>=0%'"
+	return text + "\nif that is expected, add --check status=CODE or --threshold 'success>=0%'"
 }

@@ -69,7 +69,9 @@ func credentialAt(text string, at, wordEnd int) (start, end int) {
 		start = wordEnd + len("://")
 		return start, start + max(0, strings.LastIndex(authority, "@"))
 	case isScheme(word) && strings.HasPrefix(rest, " "):
-		if value := rest[1 : 1+indexOrEnd(rest[1:], valueEnds+",")]; len(value) >= 6 && !isProse(value) && !strings.ContainsAny(strings.TrimRight(value, "="), "=(") {
+		value := rest[1 : 1+indexOrEnd(rest[1:], valueEnds+",")]
+		isChallenge := strings.HasPrefix(rest[1+len(value):], `"`) && strings.HasSuffix(value, "=") && isProse(strings.TrimSuffix(value, "=")) // Bearer realm="api"
+		if len(value) >= 6 && !isProse(value) && !isChallenge && !strings.ContainsAny(strings.TrimRight(value, "="), "=(") {
 			return wordEnd + 1, wordEnd + 1 + len(value)
 		}
 		return 0, 0

@@ -15,11 +15,10 @@ func ReplaceInPath(path string, with func(value string, certain bool) string) st
 	segments := strings.Split(path, "/")
 	for i, previous := 0, ""; i < len(segments); i++ {
 		segment := segments[i]
-		switch {
-		case len(segment) < 8 || strings.Contains(segment, "{{") || strings.Contains(segment, Masked):
-		case isOpaque(segment) && holdsAny(strings.ToLower(previous), pathHints):
-			segments[i] = with(segment, endsInAny(fold(previous), credentialEndings))
-		case len(segment) >= shortestToken:
+		own := segment[:indexOrEnd(segment, ";")] // less its parameters
+		if isOpaque(own) && !strings.ContainsAny(own, "{*") && holdsAny(strings.ToLower(previous), pathHints) {
+			segments[i] = with(own, endsInAny(fold(previous), credentialEndings)) + segment[len(own):]
+		} else if len(segment) >= shortestToken {
 			segments[i] = piece.ReplaceAllStringFunc(segment, func(value string) string {
 				if LooksRandom(value) {
 					return with(value, false)
@@ -32,8 +31,9 @@ func ReplaceInPath(path string, with func(value string, certain bool) string) st
 	return strings.Join(segments, "/")
 }
 
-// piece is a part of a segment that could be a token by itself, as in bot123:TOKEN or TOKEN.ics.
-var piece = regexp.MustCompile(`[\w~+=-]{16,}`)
+// piece is a part of a segment that could be a token by itself, as in bot123:TOKEN
+// or TOKEN.ics. It matches a template whole, so that nothing inside is taken for one.
+var piece = regexp.MustCompile(`\{\{.*?\}\}|[\w~+=-]{16,}`)
 
 // MaskPath returns the path of a URL with all that may be a credential masked.
 func MaskPath(path string) string {

@@ -40,26 +40,32 @@ func LooksRandom(text string) bool {
 		const shortestHexKey = 32
 		return len(text) >= shortestHexKey && strings.Trim(text, "0123456789") != ""
 	}
-	var changes, unbroken, longest int
+	var digitChanges, caseChanges, unbroken, longest int
 	for i := range len(text) {
-		c := text[i]
-		if unbroken++; !isLetter(c) && !isDigit(c) {
-			unbroken = 0
-		} else if unbroken > 1 && (isDigit(c) != isDigit(text[i-1]) || isUpper(c) && isLower(text[i-1])) {
-			changes++
+		switch c := text[i]; {
+		case !isLetter(c) && !isDigit(c):
+			unbroken = -1
+		case unbroken > 0 && isDigit(c) != isDigit(text[i-1]):
+			digitChanges++
+		case unbroken > 0 && isUpper(c) && isLower(text[i-1]):
+			caseChanges++
 		}
+		unbroken++
 		longest = max(longest, unbroken)
 	}
-	return (changes >= 4 && longest >= 8 || longest >= 20) && !isWordy(text)
+	jumbled := digitChanges+caseChanges >= 4 && longest >= 8 || longest >= 20
+	return jumbled && (digitChanges >= 6 || !isWordy(text))
 }
 
-// isWordy reports whether most of text is in lower-case runs that could be words.
+var word = regexp.MustCompile(`[A-Z]?[a-z]{2,}`)
+
+// isWordy reports whether most of text is in runs of letters that could be words.
 func isWordy(text string) bool {
 	var inWords int
-	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < 'a' || r > 'z' }) {
+	for _, run := range word.FindAllString(text, -1) {
 		vowels := 0
 		for _, r := range run {
-			if strings.ContainsRune("aeiou", r) {
+			if strings.ContainsRune("aeiouAEIOU", r) {
 				vowels++
 			}
 		}
@@ -67,7 +73,7 @@ func isWordy(text string) bool {
 			inWords += len(run)
 		}
 	}
-	return 2*inWords > len(text)
+	return 5*inWords > 3*len(text)
 }
 
 // isOpaque reports whether text is long enough to be a credential, and no plain word or number.
@@ -77,7 +83,7 @@ func isOpaque(text string) bool {
 
 // isProse reports whether text is a word or a phrase, such as "Required" or "is too short".
 func isProse(text string) bool {
-	return strings.Contains(text, " ") || len(text) < shortestToken && !strings.ContainsFunc(text[1:], func(r rune) bool { return !unicode.IsLower(r) })
+	return strings.Contains(text, " ") || len(text) < shortestToken && !strings.ContainsFunc(text[min(1, len(text)):], func(r rune) bool { return !unicode.IsLower(r) })
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

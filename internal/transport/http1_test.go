@@ -186,3 +186,14 @@ func TestStrayBytesAreNotTakenForTheNextAnswer(t *testing.T) {
 	}), Options{})
 	testkit.Equal(t, "outcomes", []outcome.Outcome{c.send().Outcome, c.send().Outcome}, []outcome.Outcome{200, 200})
 }
+
+func TestAskingForTheHeaderKeepsNoBody(t *testing.T) {
+	c := newClient(t, testkit.RawServer(t, func(c testkit.Conn) {
+		for c.Next() != nil {
+			c.Say(okAnswer)
+		}
+	}), Options{})
+	c.message.KeepHeader = true
+	reply := c.send()
+	testkit.Equal(t, "header and body", []string{string(reply.Header), string(reply.Body)}, []string{"Content-Length: 2\n", ""})
+}
