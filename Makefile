@@ -82,7 +82,7 @@ science: build
 agreement: build
 	go run ./bench agreement
 
-# Counts how often stampede diff is right, in about eighteen minutes.
+# Counts how often stampede diff is right, in about half an hour.
 gate-accuracy: build
 	go run ./bench diff reports
 

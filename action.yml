@@ -12,7 +12,7 @@ inputs:
     description: A URL that replaces the scenario's origin.
     default: ""
   thresholds:
-    description: Thresholds, one to a line, in place of the scenario's own.
+    description: Thresholds, one to a line, in addition to the scenario's own. One on the same figure replaces the scenario's.
     default: ""
   command:
     description: run, or compare for a scenario with several policies.

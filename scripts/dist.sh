@@ -9,7 +9,7 @@ for platform in ${PLATFORMS:-$(echo {linux,darwin,windows}/{amd64,arm64})}; do
   system=${platform%/*} name=stampede_${version}_${platform/\//_}
   mkdir -p "dist/$name"
   CGO_ENABLED=0 GOOS=$system GOARCH=${platform#*/} go build -trimpath -ldflags "-s -X main.release=$version" -o "dist/$name/" ./cmd/stampede
-  cp -r README.md docs "dist/$name"
+  cp -r README.md CHANGELOG.md docs "dist/$name"
   if [[ $system == windows ]]; then
     (cd dist && zip -qr "$name.zip" "$name")
   else

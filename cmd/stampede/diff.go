@@ -30,7 +30,8 @@ func newDiff() *cobra.Command {
 		Use:   "diff BASELINE CANDIDATE",
 		Short: "Say whether a candidate has regressed from a baseline",
 		Long: `Say pass (exit 0), regressed (1) or inconclusive (3), with the change in each
-figure and its interval. Each side is a result file, a folder of them, or a URL.
+figure and its interval, for all calls and for each named request. Each side
+is a result file, a folder of them, or a URL.
 
 Two URLs are measured now, in short runs that take turns, which is the surest
 way. -d is then the length of each run, and 2s by default.`,
