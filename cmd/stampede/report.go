@@ -85,7 +85,7 @@ func addThresholds(cmd *cobra.Command, file *result.File, added []string) error 
 	for _, text := range added {
 		command = append(command, "--threshold", text)
 	}
-	about.Thresholds, about.Command = append(kept, added...), command
+	about.Thresholds, about.Command = slices.Concat(kept, added), command
 	if err := gate.Apply(file); err != nil {
 		return err
 	}

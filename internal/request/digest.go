@@ -141,6 +141,7 @@ func (w *workWriter) describeHeader(r *compiled) {
 	for _, field := range fields {
 		switch value := w.filled(field.Value, field.Literal); {
 		case field.Is("Host") || isCredential(field.Name, value):
+		case field.Literal && secret.MayBeCredentialHeader(field.Name, value): // recorded, and so sent to only one host
 		case field.Is(IdempotencyKey): // its value says which call this is, not what it asks for
 			w.add("header", field.Name)
 		default:
