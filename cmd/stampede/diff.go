@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"stampede/internal/diff"
+	"stampede/internal/outfile"
 	"stampede/internal/report"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
@@ -68,6 +70,11 @@ func diffCommand(cmd *cobra.Command, f diffFlags, args []string) error {
 	if err != nil {
 		return err
 	}
+	for _, path := range f.given.Texts("out") {
+		if isJSON(path) && slices.ContainsFunc(args, func(folder string) bool { return outfile.Replaces(filepath.Dir(path), folder) }) {
+			return fmt.Errorf("--out: the next diff would take %s for a result; save it outside that folder", path)
+		}
+	}
 	if err := sides.measure(cmd, rounds); err != nil {
 		return err
 	}
@@ -79,7 +86,7 @@ func diffCommand(cmd *cobra.Command, f diffFlags, args []string) error {
 	switch finding := errors.New(d.Finding); {
 	case d.Standing == result.Failed, d.Standing == result.Unknown && f.inconclusive == "fail":
 		return exitWith(cmd, finding, trouble)
-	case d.Standing == result.Unknown && (f.inconclusive == "" || !d.Measured()): // no data never passes
+	case d.Standing == result.Unknown && (f.inconclusive == "" || !d.MayPass()):
 		return exitWith(cmd, nil, errors.Join(finding, trouble))
 	}
 	return exitWith(cmd, nil, trouble)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stampede/internal/diff"
+	"stampede/internal/human"
 	"stampede/internal/report"
 	"stampede/internal/result"
 	"stampede/internal/runner"
@@ -89,7 +90,7 @@ func resultPaths(arg string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		if strings.EqualFold(filepath.Ext(entry.Name()), ".json") {
+		if isJSON(entry.Name()) {
 			paths = append(paths, filepath.Join(arg, entry.Name()))
 		}
 	}
@@ -98,6 +99,8 @@ func resultPaths(arg string) ([]string, error) {
 	}
 	return paths, nil
 }
+
+func isJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
 // matchSaved makes sure that a URL's side will have the workload of a saved result.
 func (s *side) matchSaved(saved *result.File) error {
@@ -162,6 +165,13 @@ func (sides diffSides) compare(margins diff.Margins) (*diff.Diff, error) {
 	d := diff.OfPairs(baseline.results, candidate.results, margins)
 	if a, b := baseline.live.Requests, candidate.live.Requests; !bytes.Equal(a.Digest().Sum, b.Digest().Sum) {
 		d.Notes = append(d.Notes, "The two URLs have different paths, and are taken for one service that is mounted in two places.")
+	}
+	var calls int64
+	for _, file := range candidate.results {
+		calls += file.Runs[0].Calls.Scheduled
+	}
+	if requests := int64(candidate.live.Requests.Len()); calls < requests {
+		d.Notes = append(d.Notes, fmt.Sprintf("Only %s of the %s were sent; raise --rate or -d to reach the rest.", human.Count(calls), human.Plural(requests, "request")))
 	}
 	return d, nil
 }

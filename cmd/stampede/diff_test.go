@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -38,7 +39,7 @@ func TestDiffOfTwoURLs(t *testing.T) {
 			w.WriteHeader(http.StatusBadGateway)
 		}
 	})
-	testkit.Contains(t, diffURLs(t, 0, quick.URL+"?token=a", quick.URL+"/v2?token=b"), "interleaved pairs", "p99 and above are not gated", "different paths", "pass:")
+	testkit.Contains(t, diffURLs(t, 0, quick.URL+"?token=a", quick.URL+"/v2?token=b"), "interleaved pairs", "p99 and above are gated only", "different paths", "pass:")
 	testkit.Equal(t, "requests", quick.count(), 1600)
 	page := filepath.Join(t.TempDir(), "d.md")
 	diffURLs(t, exitGateFailed, quick.URL, broken.URL, "-o", page)
@@ -72,8 +73,22 @@ func TestAnOutageInAFewRunsIsARegression(t *testing.T) {
 	}
 }
 
+func TestPairsCarryOnThroughALongList(t *testing.T) {
+	var list strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&list, "/%d\n", i)
+	}
+	failsLate := newTarget(t, func(w http.ResponseWriter, r *http.Request) {
+		if n, _ := strconv.Atoi(r.URL.Path[1:]); n >= 150 {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	summary := diffURLs(t, exitGateFailed, newTarget(t, answering(200)).URL, failsLate.URL, "--targets", testkit.File(t, "t", list.String()), "--pairs", "4")
+	testkit.Contains(t, summary, "success 100% 75.00%")
+}
+
 func TestSavedRunsThatWereRefusedCountAsFailures(t *testing.T) {
-	url, load := newTarget(t, answering(200)).URL, []string{"-n", "100", "-c", "2"}
+	url, load := newTarget(t, answering(200)).URL, []string{"-n", "1000", "-c", "2"}
 	base, candidate := saveRuns(t, 5, append(load, url)...), saveRuns(t, 3, append(load, url)...)
 	for _, name := range []string{"a.json", "b.json"} {
 		stampede(t, exitNoAnswer, append(load, "run", testkit.ClosedAddress(), "-o", filepath.Join(candidate, name))...)
@@ -108,6 +123,8 @@ func TestDifferentWorkloadsAreNeitherComparedNorMerged(t *testing.T) {
 		{`body: '{"max_tokens":1}'`, `body: '{"max_tokens":9}'`},
 		{"url: /x?sortKey=a", "url: /x?sortKey=b"},
 		{"url: /x?pageToken=a", "url: /x?pageToken=b"},
+		{"url: /x?key=product1234", "url: /x?key=product9999"},
+		{"url: /a;jsessionid=1/x", "url: /a;jsessionid=1/y"},
 		{"url: /x?new", "url: /x?old"},
 		{"url: /x", "url: /y"},
 		{"header: 'X-Tenant: a'", "header: 'X-Tenant: b'"},

@@ -14,6 +14,10 @@ import (
 func TestARunInWhichNothingSucceededGivesNoAnswer(t *testing.T) {
 	t.Parallel()
 	broken, healthy, denying := newTarget(t, answering(500)).URL, newTarget(t, answering(200)).URL, newTarget(t, answering(401)).URL
+	cutting := testkit.RawServer(t, func(c testkit.Conn) {
+		c.Next()
+		c.Say("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf")
+	})
 	for flags, code := range map[string]int{
 		broken:                      exitNoAnswer,
 		healthy + " --check body~x": exitNoAnswer,
@@ -27,6 +31,8 @@ func TestARunInWhichNothingSucceededGivesNoAnswer(t *testing.T) {
 		// Injected faults excuse only the failures that they cause.
 		"--fault status":                                   0,
 		healthy + " --fault status":                        0,
+		cutting + " --fault status:at=1h":                  exitNoAnswer,
+		healthy + " --fault truncate":                      0,
 		broken + " --fault reset":                          0,
 		broken + " --fault delay:time=1ms":                 exitNoAnswer,
 		healthy + " --fault delay:time=1ms --check body~x": exitNoAnswer,
@@ -49,6 +55,13 @@ func TestAbortIfJudgesARunThatEndsBeforeItsFirstLook(t *testing.T) {
 	}
 }
 
+func TestAbortIfCountsCallsThatOutlastTheDrain(t *testing.T) {
+	for _, condition := range []string{"success<90%", "p99>500ms"} {
+		run := simulated(t, exitGateFailed, "-d 1s --drain 1s --fault hang:at=100ms --abort-if "+condition)
+		testkit.Equal(t, "success", *run.Analysis.Success, 0.1)
+	}
+}
+
 func TestFlagsAddToChecksAndGates(t *testing.T) {
 	t.Parallel()
 	server := newTarget(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"ok": false}`) })
@@ -63,6 +76,7 @@ func TestFlagsAddToChecksAndGates(t *testing.T) {
 		{"{check: status=201, threshold: success>99%}", "--check status=200", 0},
 		{"threshold: amplification>2", "--threshold p99<1m", exitGateFailed},
 		{"threshold: amplification>2", "--threshold amplification<2", 0},
+		{"threshold: amplification>2", "--threshold amplification<3", exitGateFailed},
 		{"abort-if: p50>1us", "--abort-if success<5%", exitGateFailed},
 		{"abort-if: p50>1us", "--abort-if p50>1m", 0},
 	} {
@@ -97,6 +111,7 @@ func TestTheCapOnAttemptsIsNoFailureOfTheTargets(t *testing.T) {
 		run := file.Runs[0]
 		testkit.Equal(t, flags, []any{*run.Analysis.Success, run.Thresholds[0].Figure}, []any{1.0, "100%"})
 	}
+	testkit.Contains(t, saveAll(t, 0, "run", server.URL, "--max-attempts", "3")[".xml"], `failures="0" errors="0"`, "<skipped")
 	// What did fail before the cap still fails.
 	simulated(t, exitGateFailed, "--fault status:share=50% --max-attempts 50 --threshold success>=99%")
 }
@@ -122,6 +137,8 @@ func TestEveryBurstOfALongRunIsJudged(t *testing.T) {
 	testkit.Equal(t, "bursts", len(simulated(t, 0, "--rate 20 -d 6000s"+bursts).FaultWindows), 1200)
 	// A collapse after the 1,000th burst is seen too.
 	simulated(t, exitGateFailed, "--rate 20 -d 6000s --fault status:at=5800s"+bursts)
+	// Recovery takes 800ms, which a step of a second cannot tell from none.
+	simulated(t, exitNoAnswer, "--rate 20 -d 6000s --fault status:code=503,at=10s,for=1100ms,every=10s --retry fixed:delay=800ms --threshold recovery<300ms")
 	// Here the series is coarser than the bursts, and shows neither recovery nor collapse.
 	simulated(t, exitNoAnswer, "--rate 2 -d 150000s"+bursts)
 }

@@ -64,11 +64,11 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 		if s.SavesJSON() {
 			file.Scenario.Fingerprints = s.Fingerprints()
 		}
-		// Files come first: they are what a stuck or closed terminal must not lose.
-		if unsaved = outputs.save(file); !s.Once || len(s.Thresholds) > 0 {
-			unsaved = errors.Join(unsaved, report.Terminal(cmd.OutOrStdout(), file))
-		}
+		unsaved = outputs.save(file) // first: files are what a stuck or closed terminal must not lose
 	})
+	if file != nil && (!s.Once || len(s.Thresholds) > 0) { // after the log, which may go to the same place
+		unsaved = errors.Join(unsaved, report.Terminal(cmd.OutOrStdout(), file))
+	}
 	switch {
 	case file != nil:
 		return exitFor(cmd, file, errors.Join(trouble, unsaved))

@@ -51,7 +51,8 @@ func recording(t *testing.T, origin string) string {
 		{"request": {"method": "GET", "url": "ORIGIN/cart;jsessionid=recorded1?access_token=recorded2&page=2", "headers": [
 			{"name": "Cookie", "value": "s=recorded3"}, {"name": "authorization", "value": "Bearer recorded4"}, {"name": "X-CSRF-Token", "value": "recorded5"},
 			{"name": "Referer", "value": "ORIGIN/?token=recorded6"}, {"name": "X-Tenant", "value": "demo"}]}},
-		{"request": {"method": "POST", "url": "ORIGIN/login", "postData": {"mimeType": "application/json", "text": "{\"user\":\"ann\",\"password\":\"recorded7\"}"}}},
+		{"request": {"method": "POST", "url": "ORIGIN/login", "postData": {"mimeType": "application/json", "text": "{\"user\":\"ann\",\"password\":\"recorded7\",\"pin\":1234}"}}},
+		{"request": {"method": "POST", "url": "ORIGIN/cart/3", "postData": {"text": "{\"_method\": \"DELETE\"}"}}},
 		{"request": {"method": "DELETE", "url": "ORIGIN/cart/1"}},
 		{"request": {"method": "POST", "url": "ORIGIN/cart/2", "postData": {"text": "_method=delete"}}}]}}`, "ORIGIN", origin))
 }
@@ -62,7 +63,7 @@ func TestARecordingDeletesNothingAndKeepsItsCredentialsToItsHost(t *testing.T) {
 		if sameHost {
 			origin = server.URL
 		}
-		_, said = stampede(t, 0, append([]string{"run", server.URL, "--targets", recording(t, origin), "-c", "1", "-n", "4"}, flags...)...)
+		_, said = stampede(t, 0, append([]string{"run", server.URL, "--targets", recording(t, origin), "-c", "1", "-n", "6"}, flags...)...)
 		requests, bodies := server.seen()
 		for i, r := range requests {
 			sent += fmt.Sprintln(r.Method, r.RequestURI, r.Header, bodies[i])
@@ -70,13 +71,13 @@ func TestARecordingDeletesNothingAndKeepsItsCredentialsToItsHost(t *testing.T) {
 		return sent, said
 	}
 	sent, said := replay(false, "-H", "X-Api-Key: own")
-	testkit.Contains(t, sent, "page=2", "X-Tenant:[demo]", "X-Api-Key:[own]", `"user":"ann"`)
-	testkit.Contains(t, said, "methods GET ×1, POST ×1", "2 DELETE requests; add --har-keep deletes", "left out of 2 requests", "--har-keep credentials")
+	testkit.Contains(t, sent, "/cart;jsessionid=0?access_token=0&page=2", "X-Tenant:[demo]", "X-Api-Key:[own]", `{"user":"ann","password":"0","pin":0}`)
+	testkit.Contains(t, said, "methods GET ×1, POST ×1", "3 DELETE requests; add --har-keep deletes", "left out of 2 requests", "--har-keep credentials")
 	for _, unwanted := range []string{"recorded", "Authorization", "/cart/"} {
 		testkit.Equal(t, unwanted+" was sent", strings.Contains(sent, unwanted), false)
 	}
 	sent, _ = replay(true)
-	testkit.Equal(t, "credentials sent to their own host, in two rounds", strings.Count(sent, "recorded"), 14)
+	testkit.Equal(t, "credentials sent to their own host, in three rounds", strings.Count(sent, "recorded"), 21)
 	sent, said = replay(false, "--har-keep", "deletes", "--har-keep", "credentials")
-	testkit.Contains(t, sent+said, "DELETE /cart/1", "_method=delete", "s=recorded3", "POST ×2, DELETE ×1, GET ×1")
+	testkit.Contains(t, sent+said, "DELETE /cart/1", "_method=delete", "s=recorded3", "POST ×3, DELETE ×1, GET ×1")
 }

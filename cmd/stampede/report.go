@@ -64,7 +64,7 @@ func addThresholds(cmd *cobra.Command, file *result.File, added []string) error 
 		return nil
 	}
 	isReplaced := func(old string) bool {
-		return slices.ContainsFunc(added, func(text string) bool { return gate.SameFigure(old, text) })
+		return slices.ContainsFunc(added, func(text string) bool { return gate.Replaces(text, old) })
 	}
 	about := &file.Scenario
 	var kept, cautions, command []string

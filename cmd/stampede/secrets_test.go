@@ -48,7 +48,7 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 	for _, host := range hosts {
 		address := "http://private:planted2@" + host + "/{{env.STAMPEDE_TEST_TOKEN}}/{{data.v}}/{{data.password}}/reset/planted3/9Xq7Tz4Kd8planted1Vb6W;jsessionid=planted4?a=private&sig=planted5&private#private"
 		for _, source := range [][]string{
-			{address, "-H", "X-Key: planted6", "-H", "X-A: private", "--body", `{"a": "private", "secret": "planted \"7\""}`, "--check", "body~private", "--fault", "delay:time=0s"},
+			{address, "-H", "X-Key: planted6", "-H", "X-A: private", "-H", "X-Token: {{choice planted8 planted9}}", "--body", `{"a": "private", "secret": "planted \"7\""}`, "--check", "body~private", "--fault", "delay:time=0s"},
 			{"--targets", testkit.File(t, "t", "curl '"+address+"' -b a=planted6 -d 'a=private&user[password]=planted7'")},
 			{"-f", testkit.File(t, "s.yaml", "requests:\n- url: "+address+"\n  header: {X-Key: planted6}\n  body: private\n- url: http://"+host+"/?private")},
 		} {
@@ -124,13 +124,16 @@ func TestTheCommandInAResultRepeatsTheRun(t *testing.T) {
 		},
 		{[]string{"/", "--body", `{"n": 7, "to": "a\"b", "jwt": "{{env.JWT}}", "id": {{seq}}, "ok": true}`}, map[string]string{"BODY_N": "7", "BODY_TO": `a"b`}},
 		{[]string{"/", "--body", "user=ann&id={{seq}}"}, map[string]string{"BODY_USER": "ann"}},
-		{[]string{"/", "--body", `<a id="7"><b>{{seq}}</b> <c>x</c></a>`}, map[string]string{"BODY": "7", "BODY_2": "x"}},
+		{[]string{"/", "--body", `<a id = "7"><b>{{seq}}</b> <c>x</c><![CDATA[y]]><!--z--></a>`}, map[string]string{"BODY": "7", "BODY_2": "x", "BODY_3": "y", "BODY_4": "z"}},
 		{[]string{"/", "-f", testkit.File(t, "s.yaml", "{body: private, location: true, threshold: amplification>5}"), "--threshold", "amplification<5", "--location=false"}, nil},
 	} {
 		server := newTarget(t, answering(200))
 		first, _ := measured(t, 0, slices.Concat([]string{"run", "-n", "1", server.URL + c.flags[0]}, c.flags[1:])...)
 		for name, value := range c.variables {
 			t.Setenv(name, value)
+		}
+		for name := range c.variables {
+			testkit.Contains(t, strings.Join(first.Scenario.Command, " "), "{{env."+name+"}}")
 		}
 		again, _ := measured(t, 0, first.Scenario.Command[1:]...)
 		testkit.Equal(t, "the command, repeated", slices.Sorted(slices.Values(again.Scenario.Command)), slices.Sorted(slices.Values(first.Scenario.Command)))

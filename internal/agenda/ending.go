@@ -20,7 +20,7 @@ type Ending struct {
 var ErrDrained = errors.New(result.Drained)
 
 // ErrMaxRequests is the cause when Plan.MaxRequests was reached.
-var ErrMaxRequests = errors.New("it reached --max-attempts")
+var ErrMaxRequests = errors.New(result.Capped)
 
 // Grace is how long calls may go on once new ones have stopped. A closed loop
 // numbers its last calls a think time before they are due.

@@ -147,8 +147,8 @@ func (e *episode) recovers(before level) bool {
 	calls := max(5, 4900*(1-before.success)/before.success, 1225*(before.effort-1)/before.effort)
 	step := e.traffic.Step
 	width := time.Duration(min(calls/before.calls, e.to.Seconds())*float64(time.Second)).Truncate(step) + step
-	healthyFrom := e.from
 	first, last := e.wholeCells(e.from, e.to)
+	healthyFrom := first // the cell in which the fault ended cannot show health
 	for at := first; at+width <= last; at += step {
 		now := e.level(at, at+width)
 		if now.success < healthySuccess*before.success || now.effort > healthyEffort*before.effort {

@@ -92,11 +92,11 @@ func (c *Check) Expects() (name, value string) {
 	return c.name, string(c.value)
 }
 
-// SameSubject reports whether two texts say what one status, header or field
-// must be, so that the later replaces the earlier. Other checks can hold side by side.
-func SameSubject(a, b string) bool {
-	x, errX := ParseAsWritten(strings.TrimSpace(a))
-	y, errY := ParseAsWritten(strings.TrimSpace(b))
+// Replaces reports whether a later check takes the place of an earlier one: both
+// say what one status, header or field must be. Other checks can hold side by side.
+func Replaces(later, earlier string) bool {
+	x, errX := ParseAsWritten(strings.TrimSpace(later))
+	y, errY := ParseAsWritten(strings.TrimSpace(earlier))
 	sameName := x.name == y.name || x.subject == header && strings.EqualFold(x.name, y.name)
 	return errX == nil && errY == nil && x.subject == y.subject && sameName && x.pinsValue() && y.pinsValue()
 }

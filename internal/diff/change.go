@@ -36,6 +36,7 @@ func (f figure) move(before, after float64, bounds interval, margins Margins) mo
 	}
 	if m.limit = math.Log1p(m.margin); f.absolute {
 		m.margin, m.limit = -margins.Success, margins.Success
+		m.bounds.low, m.bounds.high = max(-1, m.bounds.low), min(1, m.bounds.high) // a share cannot move further
 	}
 	return m
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"stampede/internal/human"
@@ -53,6 +54,9 @@ func compare(runs [2][]*trial, paired bool, margins Margins) Comparison {
 		c.compareAll()
 	} else {
 		c.compareFailuresAlone()
+	}
+	if c.trials.wasDown {
+		c.Standing, c.badRuns = result.Unknown, true
 	}
 	for _, change := range c.Changes {
 		c.Standing = worse(c.Standing, change.Standing)
@@ -105,6 +109,9 @@ func (c *comparer) compareAll() {
 	for _, f := range gated {
 		c.add(typical(f))
 	}
+	for _, f := range percentiles[len(gated):] {
+		c.addIfFarWorse(f, timed, r)
+	}
 	c.add(c.successOf(counted, r))
 	c.add(typical(amplification))
 	c.compareVerdicts()
@@ -131,6 +138,21 @@ func (c *comparer) add(m movement) {
 	c.Changes = append(c.Changes, m.change(standing))
 }
 
+// addIfFarWorse is for a percentile that single runs have too few calls to clear.
+// It can still regress, if all calls together and most runs show that it has at least doubled.
+func (c *comparer) addIfFarWorse(f figure, samples [2][]sample, r risks) {
+	pools := [2]sample{pooled(samples[baseline]), pooled(samples[candidate])}
+	if min(pools[baseline].timed, pools[candidate].timed) < f.fewestPooled() {
+		return
+	}
+	byCalls, byRuns := percentileChange(pools[baseline], pools[candidate], f.percentile, r), c.method.bound(f, samples, r)
+	m := f.move(f.of(pools[baseline]), f.of(pools[candidate]), byCalls.covering(byRuns), c.margins)
+	least := max(m.limit, math.Log1p(max(1, medianNoiseMS/m.before)))
+	if byCalls.low > least && byRuns.estimate > least {
+		c.add(m)
+	}
+}
+
 // enoughCallsFor returns the percentiles that every run has about ten calls beyond.
 func (c *comparer) enoughCallsFor(samples [2][]sample) []figure {
 	fewest := slices.MinFunc(slices.Concat(samples[:]...), func(a, b sample) int { return cmp.Compare(a.timed, b.timed) }).timed
@@ -138,7 +160,7 @@ func (c *comparer) enoughCallsFor(samples [2][]sample) []figure {
 	if at < 0 {
 		return percentiles
 	}
-	c.note("%s and above are not gated: that takes %s calls in each run.", percentiles[at].name, human.Count(percentiles[at].callsFor(10)))
+	c.note("%s and above are gated only on a gross change: to clear them takes %s calls in each run.", percentiles[at].name, human.Count(percentiles[at].callsFor(10)))
 	return percentiles[:at]
 }
 

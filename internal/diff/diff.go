@@ -78,7 +78,7 @@ func newDiff(files []*result.File, baselines int, places [][]int, paired bool, m
 	d := &Diff{Standing: result.Passed, Workload: first.Scenario.Load, Notes: []string{}}
 	d.Removed, d.Added = unshared(files[:baselines], places[:baselines]), unshared(files[baselines:], places[baselines:])
 	if d.Added != nil {
-		d.Notes = append(d.Notes, "Not compared, since it is new in the candidate: "+human.List(d.Added)+".")
+		d.Notes = append(d.Notes, "Not compared, since it is new in the candidate: "+human.List(withFailures(d.Added, files[baselines:]))+".")
 	}
 	if d.Removed != nil {
 		d.Notes = append(d.Notes, "Not compared, since it is gone from the candidate: "+human.List(d.Removed)+".")
@@ -119,9 +119,29 @@ func unshared(files []*result.File, places [][]int) (names []string) {
 	return names
 }
 
-// Measured reports whether every comparison had valid runs to go by.
-func (d *Diff) Measured() bool {
-	return !slices.ContainsFunc(d.Comparisons, func(c Comparison) bool { return !c.judged })
+// withFailures adds to the names of requests how many of their calls failed, where any did.
+func withFailures(names []string, files []*result.File) []string {
+	described := slices.Clone(names)
+	for i, name := range names {
+		var samples []sample
+		for _, file := range files {
+			for _, run := range file.Runs {
+				if at := slices.Index(WorkloadOf(file).Names, name); at >= 0 {
+					samples = append(samples, oneRequest(run, run.Requests[at]))
+				}
+			}
+		}
+		if failure := total(samples).failure(); failure > 0 {
+			described[i] += " (" + human.Percent(failure) + " of its calls failed)"
+		}
+	}
+	return described
+}
+
+// MayPass reports whether an inconclusive answer is only for want of precision:
+// every comparison had valid runs to go by, and the candidate had no bad ones.
+func (d *Diff) MayPass() bool {
+	return !slices.ContainsFunc(d.Comparisons, func(c Comparison) bool { return !c.judged || c.badRuns })
 }
 
 func policies(file *result.File) string {

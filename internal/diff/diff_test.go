@@ -89,12 +89,17 @@ func TestTheDiffCatchesRegressionsAndDoesNotCryWolf(t *testing.T) {
 	check(t, "slower", server{}, server{slowdown: 0.25}, result.Failed)
 	check(t, "a longer tail", server{}, server{tail: 0.02}, result.Failed)
 	check(t, "failures", server{}, server{failures: 0.02}, result.Failed)
+	check(t, "a far longer tail, in runs too short to clear it", server{calls: 100}, server{calls: 100, spoil: func(_ int, e *result.Event) {
+		if e.Call%25 == 0 {
+			slow(e, 75)
+		}
+	}}, result.Failed)
 	check(t, "two broken servers", server{failures: 1}, server{failures: 1}, result.Unknown)
 
 	random := rand.New(rand.NewPCG(1, 1))
 	near := OfPairs(server{}.results(random, 4), server{slowdown: 0.1}.results(random, 4), defaultMargins).Comparisons[0]
 	testkit.Equal(t, "at the margin, and asking for more runs", []any{near.Standing, near.MoreRuns > 0}, []any{result.Unknown, true})
-	testkit.Contains(t, near.Notes[0], "p99.9 and above are not gated")
+	testkit.Contains(t, near.Notes[0], "p99.9 and above are gated only on a gross change")
 	one := server{}.results(random, 1)
 	testkit.Equal(t, "one run a side", []result.Standing{saved(t, one, one).Standing, saved(t, one, server{slowdown: 1}.results(random, 1)).Standing},
 		[]result.Standing{result.Passed, result.Failed})

@@ -23,8 +23,8 @@ func (d *Diff) finding() string {
 	case d.Standing == result.Failed:
 		return "regressed: the candidate is worse by more than the margin in " + names + "."
 	case slices.ContainsFunc(d.Comparisons, func(c Comparison) bool { return c.badRuns }):
-		return "inconclusive: the candidate was far worse in some of its runs; see the notes."
-	case more == 0 || !d.Measured():
+		return "inconclusive: the candidate was down or far worse in some runs; see the notes."
+	case more == 0 || !d.MayPass():
 		return "inconclusive: these runs cannot be judged; see the notes."
 	case more > 200:
 		return "inconclusive: the change in " + names + " is too close to the margin for more runs to settle."

@@ -95,7 +95,7 @@ func (c *comparer) boundByCalls(f figure, samples [2][]sample, pools [2]sample, 
 	case f.absolute:
 		return c.method.boundFailures(samples, r)
 	case f.percentile > 0:
-		return percentileChange(pools[baseline].histogram(), pools[candidate].histogram(), f.percentile, r)
+		return percentileChange(pools[baseline], pools[candidate], f.percentile, r)
 	}
 	var variance float64
 	for _, s := range pools {
@@ -111,12 +111,17 @@ func (c *comparer) boundByCalls(f figure, samples [2][]sample, pools [2]sample, 
 func (c *comparer) noteNotJudged() {
 	var groups []string
 	names := map[string][]string{}
-	for _, request := range c.Requests {
+	var unsent []string
+	for n, request := range c.Requests {
 		figures := figuresThatAre(NotJudged, request.Changes)
 		group := human.List(figures) + " of "
-		if figures == nil {
+		switch {
+		case figures == nil:
 			continue
-		} else if len(figures) == len(requestFigures) {
+		case !bothHaveSome(nthShared(n).samples(c.trials.all)):
+			unsent = append(unsent, request.Name)
+			continue
+		case len(figures) == len(requestFigures):
 			group = ""
 		}
 		if names[group] == nil {
@@ -126,6 +131,9 @@ func (c *comparer) noteNotJudged() {
 	}
 	for i, group := range groups {
 		groups[i] = group + human.List(names[group])
+	}
+	if unsent != nil {
+		c.note("Not judged, since the load was too short to send it even once: %s.", human.List(unsent))
 	}
 	if groups != nil {
 		c.note("Not judged, with too few calls or runs to clear: %s.", strings.Join(groups, "; "))

@@ -75,6 +75,18 @@ func (s sample) histogram() *hist.Latency { return s.latency.(*hist.Latency) }
 
 func (s sample) failure() float64 { return s.failed / max(1, s.calls) }
 
+// carriedOn is s as if it had failed at the same rate for so many calls. A run
+// stops early when its target is down, and must not weigh less for that.
+func (s sample) carriedOn(calls float64) sample {
+	failure := 1.0
+	if s.calls > 0 {
+		failure = s.failure()
+	}
+	s.calls = max(s.calls, calls)
+	s.failed = failure * s.calls
+	return s
+}
+
 // someRequests is a run's calls of the given requests, weighted to the mix that
 // another run has of them. A new request changes the others' shares, which must not pass for a change in speed.
 func someRequests(run *result.Run, requests, mix []*result.Request) sample {

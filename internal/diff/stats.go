@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"stampede/internal/hist"
 	"stampede/internal/result"
 
 	"github.com/aclements/go-moremath/stats"
@@ -97,19 +96,19 @@ func shareChange(before, after share, r risks) interval {
 
 // percentileChange bounds the logarithm of a percentile's ratio from the ranks
 // of the calls alone, as if each were independent of the others.
-func percentileChange(before, after *hist.Latency, p float64, r risks) interval {
+func percentileChange(before, after sample, p float64, r risks) interval {
 	// The two sides' errors add in squares, so each side takes this much of the score.
 	low, high := normalScore(r.low)/math.Sqrt2, normalScore(r.high)/math.Sqrt2
 	return interval{
-		estimate: logMS(after.Percentile(p)) - logMS(before.Percentile(p)),
+		estimate: logMS(after.latency.Percentile(p)) - logMS(before.latency.Percentile(p)),
 		low:      logPercentile(after, p, -low) - logPercentile(before, p, low),
 		high:     logPercentile(after, p, high) - logPercentile(before, p, -high),
 	}
 }
 
 // logPercentile is the logarithm of the time that lies z standard errors of rank from a percentile.
-func logPercentile(l *hist.Latency, p, z float64) float64 {
-	n, q := float64(l.Count()), p/100
+func logPercentile(s sample, p, z float64) float64 {
+	l, n, q := s.histogram(), float64(s.timed), p/100
 	rank := n*q + z*math.Sqrt(n*q*(1-q))
 	// Past the extremes nothing is known, and the fewer the calls, the further the truth may lie.
 	beyond := math.Log1p(4 / n)
@@ -121,7 +120,7 @@ func logPercentile(l *hist.Latency, p, z float64) float64 {
 	case z > 0:
 		rank = math.Ceil(rank) + 1
 	}
-	return logMS(l.AtRank(int64(rank)))
+	return logMS(l.Percentile(100 * math.Floor(rank) / n))
 }
 
 func logMS(d time.Duration) float64 { return math.Log(positiveMS(d)) }

@@ -40,6 +40,7 @@ type trials struct {
 	// counted are those whose failures count. A candidate that was down has no latency, but its calls failed.
 	counted [2][]*trial
 	all     [2][]*trial
+	wasDown bool // the candidate, in some run
 	notes   []string
 }
 
@@ -60,7 +61,8 @@ func sortTrials(all [2][]*trial, paired bool) trials {
 			}
 		}
 		if down != nil {
-			t.notes = append(t.notes, fmt.Sprintf("The candidate was down in %d of its %s: %s. Those calls count against its success.", len(down), human.Plural(len(all[side]), "run"), down[0]))
+			t.wasDown = true
+			t.notes = append(t.notes, fmt.Sprintf("The candidate was down in %d of its %s: %s.", len(down), human.Plural(len(all[side]), "run"), down[0]))
 		}
 		if left != nil {
 			t.notes = append(t.notes, fmt.Sprintf("Left out %d of the %s's %s: %s.", len(left), name, human.Plural(len(all[side]), "run"), left[0]))
@@ -87,7 +89,11 @@ func nthShared(n int) scope {
 func (pick scope) samples(runs [2][]*trial) (samples [2][]sample) {
 	for side := range runs {
 		for _, run := range runs[side] {
-			if s := pick(run); s.calls > 0 {
+			s := pick(run)
+			if side == candidate && run.down() && len(samples[baseline]) > 0 {
+				s = s.carriedOn(total(samples[baseline]).calls / float64(len(samples[baseline])))
+			}
+			if s.calls > 0 {
 				samples[side] = append(samples[side], s)
 			}
 		}

@@ -104,8 +104,8 @@ func matchRoughly(a, b Workload) ([]int, error) {
 	// The outlines also differ if a request came or went, or if a path holds a token, which the earliest did not mask.
 	namesA, namesB := withPathsMasked(a.Names), withPathsMasked(b.Names)
 	places := byName(namesA, namesB)
-	cameOrWent := len(namesA) != len(namesB) || slices.Min(places) < 0
-	hadTokens := !slices.Equal(namesA, a.Names) || !slices.Equal(namesB, b.Names)
+	cameOrWent := slices.Min(places) < 0 || slices.Min(byName(namesB, namesA)) < 0
+	hadTokens := a.Fingerprints.PathsMasked || b.Fingerprints.PathsMasked
 	ofTargets := a.Fingerprints.Targets != "" || b.Fingerprints.Targets != ""
 	if slices.Max(places) < 0 || cameOrWent && ofTargets || !cameOrWent && !hadTokens {
 		return nil, fmt.Errorf("the requests differ, in a method, a path, a weight, a check or the name of a header or parameter: %s, against %s", a.Target, b.Target)

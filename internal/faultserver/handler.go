@@ -4,7 +4,9 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"time"
 
+	"stampede/internal/clock"
 	"stampede/internal/faultserver/fault"
 )
 
@@ -25,6 +27,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.identify(w, r, &e.Request) {
 		return
 	}
+	var arrived time.Duration
+	if s.proxy != nil {
+		arrived = clock.Now()
+	}
 	waiting := r.Context()
 	if s.streamsBody(r) { // until a body is read, net/http cannot tell that its client has left
 		var cancel context.CancelFunc
@@ -44,6 +50,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case answer.Stream != nil:
 		e.stream(answer.Stream)
 	case s.proxy != nil:
+		defer s.proxy.noteDecided(e, arrived, clock.Now()) // also if the upstream breaks off, which panics
 		s.proxy.forward(e, r)
 	default:
 		serve(e, answer)

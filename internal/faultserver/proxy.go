@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stampede/internal/clock"
+	"stampede/internal/faultserver/fault"
 	"stampede/internal/futility"
 	"stampede/internal/outcome"
 	"stampede/internal/transport"
@@ -27,8 +29,8 @@ type Upstream struct {
 // Reach is how the proxy has fared with its upstream.
 type Reach struct {
 	futility.Watch
-	// Responses counts the upstream's own, and Errors those that were not 2xx or 304.
-	Responses, Errors atomic.Int64
+	// LastDecided is when the latest request came whose outcome was the upstream's doing, and not a fault's. It is a reading of the clock.
+	LastDecided atomic.Int64
 	// Failures counts the 502s that the proxy sent in its place.
 	Failures    atomic.Int64
 	LastFailure atomic.Pointer[transport.Failure]
@@ -60,10 +62,6 @@ func newProxy(upstream *Upstream) *proxy {
 			}
 		},
 		ModifyResponse: func(answer *http.Response) error {
-			p.reach.Responses.Add(1)
-			if !outcome.Outcome(answer.StatusCode).IsSuccess() {
-				p.reach.Errors.Add(1)
-			}
 			if !p.reach.Cleared() {
 				p.reach.Saw(futility.Sighting{Outcome: outcome.Outcome(answer.StatusCode), Written: true, Heard: true, Ended: true})
 			}
@@ -88,6 +86,15 @@ func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
 		r.Body = &pacedBody{r.Body, control}
 	}
 	p.reverse.ServeHTTP(w, r)
+}
+
+// noteDecided takes in an exchange that is over, which arrived and was forwarded at the given readings of the clock.
+func (p *proxy) noteDecided(e *exchange, arrived, forwarded time.Duration) {
+	// If the client ran out of time, that is down to whichever kept it waiting longer.
+	heldLonger := e.request.Context().Err() != nil && forwarded-arrived > clock.Now()-forwarded
+	if e.Answer.Delivery == fault.Whole && !heldLonger && int64(arrived) > p.reach.LastDecided.Load() {
+		p.reach.LastDecided.Store(int64(arrived))
+	}
 }
 
 func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {

@@ -3,7 +3,9 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"time"
 
+	"stampede/internal/hist"
 	"stampede/internal/human"
 	"stampede/internal/result"
 )
@@ -26,17 +28,13 @@ func ParseAbort(text string) (Condition, error) {
 
 // Trips returns an error if the condition holds of a run's last ten seconds.
 // Until a run is that old, the part not yet seen is taken to be perfect, so a
-// bad moment at the start weighs no more than it would later. A run that ends
-// sooner is judged on all of its calls.
+// bad moment at the start weighs no more than it would later.
 func (c Condition) Trips(w result.Window) error {
 	ended := float64(w.Succeeded + w.Failed)
-	seen, least := min(1, float64(w.Length)/float64(result.WindowLength)), float64(leastForAbort)
-	if w.Final && seen < 1 {
-		seen, least = 1, 1
-	}
-	if ended < least {
+	if ended < leastForAbort {
 		return nil
 	}
+	seen := min(1, float64(w.Length)/float64(result.WindowLength))
 	var observed, projected float64
 	switch c.Metric {
 	case Success:
@@ -54,7 +52,26 @@ func (c Condition) Trips(w result.Window) error {
 	if !c.holds(projected) {
 		return nil
 	}
-	return AbortError(fmt.Sprintf("--abort-if %s held, with %s over the last %s", c.text, c.format(observed), human.Duration(w.Length)))
+	return AbortError(fmt.Sprintf("--abort-if %s held, with %s over the last %s", c.text, c.format(observed), w.Length.Round(100*time.Millisecond)))
+}
+
+// TripsAtEnd returns an error if the condition holds of the whole of a run that is over.
+func (c Condition) TripsAtEnd(run *result.Run) error {
+	var value *float64
+	switch latency := run.Histograms[result.Call]; {
+	case c.Metric == Success:
+		value = run.Calls.Success()
+	case c.Metric == Amplification:
+		value = run.Attempts.Amplification()
+	case hist.Rank(c.percentile, run.Calls.Scheduled) > latency.Count():
+		return AbortError(fmt.Sprintf("--abort-if %s held, since %s never finished", c.text, human.Plural(run.Calls.Scheduled-latency.Count(), "call")))
+	default:
+		value = new(result.MS(latency.AtRank(hist.Rank(c.percentile, run.Calls.Scheduled))))
+	}
+	if value == nil || !c.holds(*value) {
+		return nil
+	}
+	return AbortError(fmt.Sprintf("--abort-if %s held, with %s over the whole run", c.text, c.format(*value)))
 }
 
 // AbortError says which condition stopped a run.

@@ -98,11 +98,17 @@ func (c *Condition) readMetric(name string) (err error) {
 	return nil
 }
 
-// SameFigure reports whether two texts are conditions on one figure, so that the later replaces the earlier.
-func SameFigure(a, b string) bool {
-	x, errX := Parse(strings.TrimSpace(a))
-	y, errY := Parse(strings.TrimSpace(b))
-	return errX == nil && errY == nil && x.Request == y.Request && x.Measure == y.Measure && x.Metric == y.Metric && x.percentile == y.percentile
+// Replaces reports whether a later condition takes the place of an earlier one.
+// It must be on the same figure, and not merely bound it from the other side.
+func Replaces(later, earlier string) bool {
+	x, errX := Parse(strings.TrimSpace(later))
+	y, errY := Parse(strings.TrimSpace(earlier))
+	if errX != nil || errY != nil || x.Request != y.Request || x.Measure != y.Measure || x.Metric != y.Metric || x.percentile != y.percentile {
+		return false
+	}
+	opposite := x.operator[0] == '<' && y.operator[0] == '>' || x.operator[0] == '>' && y.operator[0] == '<'
+	between := (x.limit + y.limit) / 2
+	return !opposite || !x.holds(between) || !y.holds(between)
 }
 
 func (c *Condition) isLatency() bool {

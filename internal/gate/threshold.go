@@ -3,6 +3,7 @@ package gate
 import (
 	"math"
 	"slices"
+	"time"
 
 	"stampede/internal/hist"
 	"stampede/internal/human"
@@ -111,7 +112,7 @@ func (c *Condition) judge(run *result.Run) result.Judgement {
 			return c.unmeasured("no herd", standingOf(c.holds(0)), "")
 		}
 	case Verdict, Recovery:
-		return c.judgeRecovery(a)
+		return c.judgeRecovery(a, run.FinestTraffic().Step)
 	default:
 		return c.judgeLatency(latency, calls, run.Histograms[result.Lag])
 	}
@@ -128,7 +129,7 @@ func standingOf(holds bool) result.Standing {
 	return result.Failed
 }
 
-func (c *Condition) judgeRecovery(a result.Analysis) result.Judgement {
+func (c *Condition) judgeRecovery(a result.Analysis, step time.Duration) result.Judgement {
 	switch {
 	case a.Verdict == nil:
 		return c.unmeasured(human.None, result.Unknown, "no fault came and went under steady load")
@@ -138,6 +139,8 @@ func (c *Condition) judgeRecovery(a result.Analysis) result.Judgement {
 		return c.unmeasured(string(*a.Verdict), standingOf((*a.Verdict == c.verdict) != (c.operator == "!=")), "")
 	case a.RecoveryMS == nil:
 		return c.unmeasured("never", result.Failed, "the verdict is "+string(*a.Verdict))
+	case step > result.FinestStep && c.holds(*a.RecoveryMS) != c.holds(max(0, *a.RecoveryMS-result.MS(step))): // it is rounded up to a step
+		return c.unmeasured(c.format(*a.RecoveryMS), result.Unknown, "in a run this long, recovery is known only to within "+human.Duration(step))
 	}
 	return c.measured(*a.RecoveryMS)
 }

@@ -27,11 +27,15 @@ type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
 }
 
 type junitProblem struct {
 	Message string `xml:"message,attr"`
 }
+
+// skipped is the standing of a case that the user's own settings put aside.
+const skipped result.Standing = "skipped"
 
 func (s *junitSuite) add(name string, standing result.Standing, message string) {
 	c, problem := junitCase{Name: human.Plain(name), Class: s.Name}, &junitProblem{human.Plain(message)}
@@ -40,6 +44,8 @@ func (s *junitSuite) add(name string, standing result.Standing, message string) 
 		c.Failure, s.Failures = problem, s.Failures+1
 	case result.Unknown:
 		c.Error, s.Errors = problem, s.Errors+1
+	case skipped:
+		c.Skipped = problem
 	case result.Passed:
 	}
 	s.Cases, s.Tests = append(s.Cases, c), s.Tests+1
@@ -55,9 +61,12 @@ func writeJUnit(out io.Writer, file *result.File) error {
 	for _, run := range file.Runs {
 		suite := junitSuite{Name: human.Plain("stampede." + run.Label), Seconds: strconv.FormatFloat(run.DurationMS/1000, 'f', 3, 64)}
 		standing := result.Passed
-		if run.Aborted {
+		switch {
+		case run.Aborted:
 			standing = result.Failed
-		} else if run.NoAnswer != "" || run.CutShort() {
+		case run.NoAnswer == "" && run.Stopped == result.Capped && file.Shards.Gap() == "":
+			standing = skipped
+		case run.NoAnswer != "" || run.CutShort():
 			standing = result.Unknown
 		}
 		suite.add("the load ran to its end", standing, cmp.Or(run.NoAnswer, run.Stopped))

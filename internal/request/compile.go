@@ -65,8 +65,12 @@ func (c *compiler) compile(r *Request, into *compiled) (err error) {
 	}
 	switch {
 	case c.base.site != nil:
-		if r.Confined && into.origin != c.base.origin && into.dropCredentials() {
-			c.set.Withheld++
+		if r.Confined && into.origin != c.base.origin {
+			recorded := compiled{Request: r, location: into.moveTo(c.base)}
+			if into.dropCredentials() {
+				r, into.recorded = into.Request, &recorded
+				c.set.Withheld++
+			}
 		}
 		into.location = into.moveTo(c.base)
 	case into.site == nil:
@@ -111,7 +115,7 @@ func (c *compiler) body(r *Request) (template.Template, error) {
 func (c *compiler) name(r *compiled) {
 	name := r.Name
 	if name == "" {
-		path, _, _ := strings.Cut(r.location.target, "?")
+		path, _, _ := strings.Cut(r.asWritten().location.target, "?")
 		path = secret.MaskPath(path)
 		if name = r.Method + " " + cmp.Or(path, "/"); len(c.set.Origins) > 1 {
 			name = r.Method + " " + r.site.shown + path

@@ -2,7 +2,6 @@ package request
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"hash"
@@ -49,7 +48,7 @@ func (s *Set) digest(groups int, groupOf func(*compiled) int, withPaths bool) []
 	for i := range s.requests {
 		r := &s.requests[i]
 		group, weight := groupOf(r), max(1, r.Weight)
-		w.describe(r)
+		w.describe(r.asWritten())
 		if sizes[group] > 1 { // a lone request asks for the same work, whatever its share
 			w.add("weight", strconv.Itoa(weight))
 		}
@@ -102,7 +101,7 @@ func (w *workWriter) describe(r *compiled) {
 		return
 	}
 	if w.last == nil || w.last.Body != r.Body || w.last.Literal != r.Literal {
-		w.last, w.bodySum = r, sha256.Sum256([]byte(secret.Remove(w.filled(r.Body, r.Literal))))
+		w.last, w.bodySum = r, sha256.Sum256([]byte(withoutCredentials(w.filled(r.Body, r.Literal))))
 	}
 	w.addPrivate("body", string(w.bodySum[:]))
 }
@@ -113,10 +112,8 @@ func (w *workWriter) describeTarget(r *compiled) {
 		path := w.filled(written, r.Literal)
 		w.private = path != written
 		w.add("path", strings.TrimPrefix(secret.ReplaceInPath(path, func(value string, certain bool) string {
-			if w.private = true; certain {
-				return secret.Masked
-			}
-			return value
+			w.private = true
+			return maskIfCertain(value, certain)
 		}), "/"))
 	}
 	for item := range strings.SplitSeq(query, "&") {
@@ -124,7 +121,7 @@ func (w *workWriter) describeTarget(r *compiled) {
 			item = decoded
 		}
 		if name, value := QueryItem(w.filled(item, r.Literal)); item != "" && !isCredential(name, value) {
-			w.addPrivate("query", name, secret.Remove(value))
+			w.addPrivate("query", name, withoutCredentials(value))
 		}
 	}
 }
@@ -141,18 +138,26 @@ func (w *workWriter) describeHeader(r *compiled) {
 	for _, field := range fields {
 		switch value := w.filled(field.Value, field.Literal); {
 		case field.Is("Host") || isCredential(field.Name, value):
-		case field.Literal && secret.MayBeCredentialHeader(field.Name, value): // recorded, and so sent to only one host
 		case field.Is(IdempotencyKey): // its value says which call this is, not what it asks for
 			w.add("header", field.Name)
 		default:
-			w.addPrivate("header", field.Name, secret.Remove(value), strconv.FormatBool(field.Omit))
+			w.addPrivate("header", field.Name, withoutCredentials(value), strconv.FormatBool(field.Omit))
 		}
 	}
 }
 
-// isCredential also takes in one that is empty, as those of a recording are once it goes to another host.
 func isCredential(name, value string) bool {
-	return value == secret.Masked || secret.IsCredential(name, cmp.Or(value, "any"))
+	return value == secret.Masked || secret.IsCredential(name, value)
+}
+
+// withoutCredentials keeps what only may be one: two workloads must not be taken for the same over a guess.
+func withoutCredentials(text string) string { return secret.Replace(text, maskIfCertain) }
+
+func maskIfCertain(value string, certain bool) string {
+	if certain {
+		return secret.Masked
+	}
+	return value
 }
 
 // filled returns text with its variables filled in, and those that hold credentials masked.

@@ -29,6 +29,7 @@ type Set struct {
 	Withheld int
 
 	requests []compiled
+	skipped  int64 // calls that earlier runs made
 	// Calls stride through the total of the weights, so that each request gets
 	// its exact share and the kinds are well mixed. With equal weights they go in order.
 	weighted      []int64 // running totals
@@ -42,6 +43,7 @@ type compiled struct {
 	name         uint16
 	target, body template.Template
 	*head
+	recorded *compiled // the request before its credentials were dropped, if they were
 }
 
 func (s *Set) weigh() {
@@ -75,9 +77,15 @@ func (s *Set) lap() int64 {
 	return 0
 }
 
+// After returns the set as it stands after so many calls, for a run to carry on through its requests and rows.
+func (s Set) After(calls int64) *Set {
+	s.skipped += calls
+	return &s
+}
+
 // pick returns the request that the nth call makes.
 func (s *Set) pick(n int64) *compiled {
-	switch {
+	switch n += s.skipped; {
 	case len(s.requests) == 1:
 		return &s.requests[0]
 	case s.weighted == nil:

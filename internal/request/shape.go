@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"hash/crc32"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 var credentialName = regexp.MustCompile(`(?i)(^|[^a-z])(auth(orization|entication)?|sig(nature)?|session(id)?)($|[^a-z])|(key|token)$|token[^s]|secret|passw|cookie|credential|jwt|[cx]srf|^host$`)
 
 // Shape is the rough summary that every result of format 1 can be compared by.
-// It must not change. outline covers methods, paths and names, and is saved.
+// Its text must stay that of the earliest results, but for tokens in paths. outline covers methods, paths and names, and is saved.
 // values covers queries, headers and bodies, and is quick to guess at, so it is not.
 func (s *Set) Shape() (outline, values []byte) {
 	outlines, contents := sha256.New(), sha256.New()
@@ -32,7 +33,7 @@ func (s *Set) Shape() (outline, values []byte) {
 	var body string
 	var bodySum uint32
 	for i := range s.requests {
-		r := &s.requests[i]
+		r := s.requests[i].asWritten()
 		path, query, _ := strings.Cut(r.location.target, "?")
 		line, content = append(append(append(line[:0], r.Method...), 0), strings.TrimPrefix(secret.MaskPath(path), "/")...), content[:0]
 		line = strconv.AppendInt(append(line, 0), int64(max(1, r.Weight)), 10)
@@ -54,4 +55,12 @@ func (s *Set) Shape() (outline, values []byte) {
 		contents.Write(strconv.AppendUint(content, uint64(bodySum), 10))
 	}
 	return outlines.Sum(nil), contents.Sum(nil)
+}
+
+// HasPathTokens reports whether any path is masked, and so has another Shape than in the earliest results.
+func (s *Set) HasPathTokens() bool {
+	return slices.ContainsFunc(s.requests, func(r compiled) bool {
+		path, _, _ := strings.Cut(r.asWritten().location.target, "?")
+		return secret.MaskPath(path) != path
+	})
 }

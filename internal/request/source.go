@@ -23,7 +23,9 @@ type Source struct {
 
 // NewSource starts a run. keyed, if not nil, says which requests get an idempotency key.
 func NewSource(set *Set, seed uint64, keyed func(*Request) bool) *Source {
-	return &Source{set, template.NewRun(seed, set.Rows, set.lap()), CallHeader + ": " + rand.Text()[:8] + "-", keyed}
+	run := template.NewRun(seed, set.Rows, set.lap())
+	run.SkippedRows = set.skipped
+	return &Source{set, run, CallHeader + ": " + rand.Text()[:8] + "-", keyed}
 }
 
 // Draft is one sender's room for making messages.

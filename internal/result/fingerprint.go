@@ -16,6 +16,8 @@ type Fingerprints struct {
 	// targets has one fingerprint in their place. The earliest results have neither.
 	Requests []RequestPrint `json:"requests,omitempty"`
 	Targets  string         `json:"targets,omitempty"`
+	// PathsMasked says that PartOutline leaves out tokens that the earliest results have in theirs.
+	PathsMasked bool `json:"paths_masked,omitempty"`
 }
 
 // RequestPrint is the fingerprint of the requests of one name.

@@ -42,7 +42,7 @@ func NewRecorder(names []string, log *RunLog) *Recorder {
 		firstBegan: math.MaxInt64,
 		counts:     make([]counts, max(1, len(names))),
 		seconds:    hist.NewSeries[hist.Traffic](time.Second, maxSeconds),
-		traffic:    hist.NewSeries[hist.Traffic](100*time.Millisecond, maxTraffic),
+		traffic:    hist.NewSeries[hist.Traffic](FinestStep, maxTraffic),
 		intervals:  hist.NewIntervals(time.Second/4, maxIntervals),
 	}
 	for i := range r.counts {
@@ -50,6 +50,9 @@ func NewRecorder(names []string, log *RunLog) *Recorder {
 	}
 	return r
 }
+
+// FinestStep is that of Run.Traffic, until a run is minutes long.
+const FinestStep = 100 * time.Millisecond
 
 // The most cells in each series.
 const (

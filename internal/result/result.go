@@ -3,6 +3,7 @@ package result
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"stampede/internal/faultserver/fault"
@@ -103,11 +104,14 @@ type Run struct {
 	Intervals  *hist.Series[hist.Sparse]  `json:"intervals"` // call latency, by when calls ended
 }
 
-// Drained is Run.Stopped when the whole load was sent, and only some calls outlasted it.
+// Capped is Run.Stopped when the user's limit on attempts ended the run.
+const Capped = "it reached --max-attempts"
+
+// Drained starts Run.Stopped when the whole load was sent, and only some calls outlasted it.
 const Drained = "calls were still under way when --drain ran out"
 
 // CutShort reports whether the run ended before all its calls had begun.
-func (r *Run) CutShort() bool { return r.Partial && r.Stopped != Drained }
+func (r *Run) CutShort() bool { return r.Partial && !strings.HasPrefix(r.Stopped, Drained) }
 
 // Counted returns those of the run's calls, or of one request's, that success
 // and latency are judged on. A call that stampede cut off by stopping early

@@ -17,7 +17,6 @@ const windowSlice = 500 * time.Millisecond
 // Dropped calls count as failed.
 type Window struct {
 	Length time.Duration
-	Final  bool // the run is over
 	hist.Traffic
 	Latency hist.Sparse
 }

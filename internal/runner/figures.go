@@ -2,6 +2,7 @@ package runner
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"stampede/internal/agenda"
@@ -44,11 +45,9 @@ func figures(s *scenario.Scenario, plan *agenda.Plan, recorder *result.Recorder,
 		run.Partial, run.Stopped = true, ending.Cause.Error()
 		_, run.Aborted = errors.AsType[gate.AbortError](ending.Cause)
 	}
-	if ending.Whole() && len(s.AbortIf) > 0 { // a herd can be over before the first look
-		last := recorder.Window(result.FromMS(run.DurationMS))
-		last.Final = true
-		if err := abortCause(s, last); err != nil {
-			run.Aborted, run.Stopped = true, err.Error()
+	for _, condition := range s.AbortIf { // a herd can be over before the first look
+		if err := condition.TripsAtEnd(run); err != nil && ending.Whole() && ending.Paused == 0 && !run.Aborted {
+			run.Aborted, run.Stopped = true, strings.TrimPrefix(run.Stopped+", and "+err.Error(), ", and ")
 		}
 	}
 	if ending.NoAnswer != nil {

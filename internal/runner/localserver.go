@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"strings"
 	"time"
 
 	"stampede/internal/faultserver"
@@ -40,33 +39,19 @@ func startLocalServer(s *scenario.Scenario) (*localServer, error) {
 	return &localServer{Server: server, scenario: s, address: listener.Addr().String()}, nil
 }
 
-// addTo puts the server's side of the story into run.
-func (l *localServer) addTo(run *result.Run) {
+// addTo puts the server's side of the story into run, whose time zero is the given reading of the clock.
+func (l *localServer) addTo(run *result.Run, zero time.Duration) {
 	l.Quiesce(200 * time.Millisecond)
 	run.Server = new(l.Account())
 	reach := l.Reach()
 	if reach == nil {
 		return
 	}
-	run.TargetFailed = run.Calls.Succeeded == 0 && failedByItself(run, reach)
+	run.TargetFailed = run.Calls.Succeeded == 0 && time.Duration(reach.LastDecided.Load()) >= zero
 	if err := cmp.Or(l.futile, reach.Silence()); err != nil {
 		run.NoAnswer = err.Error()
 	} else if last := reach.LastFailure.Load(); last != nil {
 		run.Remarks = append(run.Remarks, fmt.Sprintf("The fault proxy, not the target, sent 502 for %s that it could not get answered (%v).",
 			human.Plural(reach.Failures.Load(), "attempt"), last))
 	}
-}
-
-// failedByItself reports whether the target's own responses, and not only the
-// faults in front of it, are why no call of a run succeeded.
-func failedByItself(run *result.Run, reach *faultserver.Reach) bool {
-	if responses := reach.Responses.Load(); responses > 0 && reach.Errors.Load() == responses {
-		return true
-	}
-	for name := range run.Attempts.Outcomes {
-		if strings.HasPrefix(name, "2") && reach.Responses.Load() > 0 { // it came whole, and failed a check
-			return true
-		}
-	}
-	return false
 }

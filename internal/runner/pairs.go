@@ -19,11 +19,16 @@ func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int,
 	results := make([][]*result.File, len(scenarios))
 	seed := scenarios[0].Seed
 	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(scenarios))
+	var calls int64 // that the first scenario has made
 	for round := range rounds {
 		files := make([]*result.File, len(scenarios))
 		for _, i := range order {
 			s := *scenarios[i]
 			s.Seed = seed + uint64(round)
+			// Short runs would otherwise never get to the end of a long list. A lone scenario must match saved runs, which start at the top.
+			if len(scenarios) > 1 {
+				s.Requests = s.Requests.After(calls)
+			}
 			test, err := New(&s)
 			if err == nil {
 				files[i], err = test.Run(ctx, nil)
@@ -39,6 +44,7 @@ func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int,
 		for i, file := range files {
 			results[i] = append(results[i], file)
 		}
+		calls += files[0].Runs[0].Calls.Scheduled
 		done(round + 1)
 	}
 	return results, nil

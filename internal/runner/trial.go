@@ -83,7 +83,7 @@ func (t *trial) run(ctx context.Context) *result.Run {
 		run.ShardStarts = []time.Time{run.Started.Add(lag)}
 	}
 	if t.server != nil {
-		t.server.addTo(run)
+		t.server.addTo(run, t.zero)
 	}
 	return conclude(s, run)
 }

@@ -13,6 +13,7 @@ func (s *Scenario) Fingerprints() result.Fingerprints {
 	prints := s.conditions()
 	outline, _ := s.Requests.Shape()
 	prints.Add(result.PartOutline, outline)
+	prints.PathsMasked = s.Requests.HasPathTokens()
 	if len(s.Requests.Rows) > 0 {
 		prints.Parts["data"] = result.Fingerprint(s.Requests.DataDigest(), true)
 	}

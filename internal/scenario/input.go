@@ -58,7 +58,7 @@ func (in Input) Override(over Input) Input {
 	for _, list := range additive {
 		merged[list.name] = nil
 		for _, old := range in[list.name] {
-			if !slices.ContainsFunc(over[list.name], func(v Value) bool { return list.same(old.Text, v.Text) }) {
+			if !slices.ContainsFunc(over[list.name], func(v Value) bool { return list.replaces(v.Text, old.Text) }) {
 				merged[list.name] = append(merged[list.name], old)
 			} else if list.name != "header" {
 				merged[replaced] = append(merged[replaced], old)
@@ -71,9 +71,9 @@ func (in Input) Override(over Input) Input {
 
 // additive lists the options whose flags add to a file's values.
 var additive = []struct {
-	name string
-	same func(a, b string) bool
-}{{"header", sameHeader}, {"check", check.SameSubject}, {"threshold", gate.SameFigure}, {"abort-if", gate.SameFigure}}
+	name     string
+	replaces func(later, earlier string) bool
+}{{"header", sameHeader}, {"check", check.Replaces}, {"threshold", gate.Replaces}, {"abort-if", gate.Replaces}}
 
 // Texts returns what was written for an option.
 func (in Input) Texts(name string) []string {

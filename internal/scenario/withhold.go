@@ -31,6 +31,20 @@ func (w *withholder) variable(about string) string {
 	return "{{env." + name + "}}"
 }
 
+var choice = regexp.MustCompile(`\{\{\s*choice ([^{}]*)\}\}`)
+
+// named is value for that of a header, a parameter or a field. A choice among credentials is withheld too.
+func (w *withholder) named(kind, name, text string) string {
+	about := kind + " " + name
+	return w.value(about, choice.ReplaceAllStringFunc(text, func(found string) string {
+		words := strings.Fields(choice.FindStringSubmatch(found)[1])
+		if slices.ContainsFunc(words, func(word string) bool { return secret.MayBeCredential(name, word) }) {
+			return w.variable(about)
+		}
+		return found
+	}))
+}
+
 // value withholds what is written between a value's templates, unless that is only punctuation.
 func (w *withholder) value(about, text string) string {
 	return template.ReplaceAround(text, func(literal string) string {
@@ -61,9 +75,9 @@ func (w *withholder) pairs(about, text string) string {
 	items := strings.Split(text, "&")
 	for i, item := range items {
 		if name, value := request.QueryItem(item); name != "" {
-			items[i] = name + "=" + w.value(about+" "+name, value)
+			items[i] = name + "=" + w.named(about, name, value)
 		} else {
-			items[i] = w.value(about, item)
+			items[i] = w.named(about, "", item)
 		}
 	}
 	return strings.Join(items, "&")
@@ -81,7 +95,7 @@ func (w *withholder) header(text string) string {
 		return text
 	}
 	scheme := authScheme.FindString(field.Value)
-	return field.Name + ": " + scheme + w.value("header "+field.Name, field.Value[len(scheme):])
+	return field.Name + ": " + scheme + w.named("header", field.Name, field.Value[len(scheme):])
 }
 
 func (w *withholder) check(text string) string {
@@ -97,8 +111,9 @@ func (w *withholder) check(text string) string {
 var (
 	// jsonToken matches a string and any colon that makes it a key, a template, or a number.
 	jsonToken = regexp.MustCompile(`(?s)"((?:\{\{.*?\}\}|[^"\\]|\\.)*)"(\s*:)?|\{\{.*?\}\}|[^\s{}\[\],:"]+`)
-	// xmlValue matches an attribute's value, or an element's text.
-	xmlValue = regexp.MustCompile(`="[^"]*"|='[^']*'|>[^<]*[^<\s][^<]*<`)
+	// xmlToken matches a section that is not markup, a tag, or text.
+	xmlToken       = regexp.MustCompile(`(?s)(<!\[CDATA\[|<!--)(.*?)(\]\]>|-->)|(<(?:[^<>"']|"[^"]*"|'[^']*')*>)|.[^<]*`)
+	attributeValue = regexp.MustCompile(`"[^"]*"|'[^']*'|=[^\s"'>]+`)
 )
 
 // body withholds a body whole if it can. One with templates keeps its outline, since
@@ -107,24 +122,49 @@ func (w *withholder) body(text string, context template.Context) string {
 	hasTemplates := template.ReplaceAround(text, func(string) string { return "" }) != ""
 	switch {
 	case !hasTemplates || context == template.Text:
-		return w.value("body", text)
+		return w.named("body", "", text)
 	case context == template.Form:
 		return w.pairs("body", text)
 	case context == template.XML:
-		return xmlValue.ReplaceAllStringFunc(text, func(found string) string {
-			start, end := 1+strings.IndexAny(found, `>"'`), len(found)-1
-			return found[:start] + w.value("body", found[start:end]) + found[end:]
-		})
+		return w.xml(text)
 	}
+	return w.json(text)
+}
+
+// xml keeps only the names of elements and attributes.
+func (w *withholder) xml(text string) string {
+	return xmlToken.ReplaceAllStringFunc(text, func(found string) string {
+		switch parts := xmlToken.FindStringSubmatch(found); {
+		case parts[1] != "":
+			return parts[1] + w.named("body", "", parts[2]) + parts[3]
+		case parts[4] != "":
+			return attributeValue.ReplaceAllStringFunc(found, func(value string) string {
+				if value[0] == '=' {
+					return "=" + w.named("body", "", value[1:])
+				}
+				return value[:1] + w.named("body", "", value[1:len(value)-1]) + value[:1]
+			})
+		case strings.TrimSpace(found) == "":
+			return found
+		}
+		return w.named("body", "", found)
+	})
+}
+
+// json keeps only keys, punctuation, true, false and null.
+func (w *withholder) json(text string) string {
 	var key string
 	return jsonToken.ReplaceAllStringFunc(text, func(found string) string {
 		switch parts := jsonToken.FindStringSubmatch(found); {
+		case parts[2] != "" && secret.MayBeCredential("", parts[1]):
+			key = ""
+			return `"` + w.value("body key", parts[1]) + `"` + parts[2]
 		case parts[2] != "":
 			key = parts[1]
 		case found[0] == '"':
-			return `"` + w.value("body "+key, parts[1]) + `"`
+			return `"` + w.named("body", key, parts[1]) + `"`
 		case found != "true" && found != "false" && found != "null":
-			return w.value("body "+key, found)
+			return w.named("body", key, found)
 		}
 		return found
 	})

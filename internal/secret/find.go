@@ -1,32 +1,37 @@
 package secret
 
 import (
+	"bytes"
+	"encoding/base64"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
-// Replace returns text with each credential in it replaced by what with returns.
-// It finds those in a URL, a form, JSON, XML, HTML or a header line, and tokens anywhere.
-func Replace(text string, with func(value string) string) string {
+// Replacer returns what is to stand for a value, which is certainly a credential, or only may be one.
+type Replacer func(value string, certain bool) string
+
+// Replace returns text with each credential in it replaced. It finds those in
+// a URL, a form, JSON, XML, HTML or a header line, and tokens anywhere.
+func Replace(text string, with Replacer) string {
 	var out strings.Builder
 	done := 0
-	for at := 0; at < len(text); {
-		wordEnd := at
-		for wordEnd < len(text) && isNameByte(text[wordEnd]) {
-			wordEnd++
+	for f := (finder{text: text}); f.at < len(text); {
+		for f.wordEnd = f.at; f.wordEnd < len(text) && isNameByte(text[f.wordEnd]); {
+			f.wordEnd++
 		}
-		start, end := credentialAt(text, at, wordEnd)
+		start, end, certain := f.credential()
 		if start == end {
-			at = max(wordEnd, at+1)
+			f.at = max(f.wordEnd, f.at+1)
 			continue
 		}
 		value := text[start:end]
-		if replacement := with(value); replacement != value {
+		if replacement := with(value, certain); replacement != value {
 			out.WriteString(text[done:start])
 			out.WriteString(replacement)
-			done, at = end, end
+			done, f.at = end, end
 		} else {
-			at = max(wordEnd, start) // a phrase may still hold a token
+			f.at = max(f.wordEnd, start) // a phrase may still hold a token
 		}
 	}
 	if done == 0 {
@@ -35,9 +40,12 @@ func Replace(text string, with func(value string) string) string {
 	return out.String() + text[done:]
 }
 
-// Mask returns text with its credentials masked. One that is only a template names a secret, and holds none.
-func Mask(text string) string { return Replace(text, maskValue) }
+// Mask returns text with its credentials masked.
+func Mask(text string) string { return Replace(text, mask) }
 
+func mask(value string, _ bool) string { return maskValue(value) }
+
+// maskValue leaves a value that is only a template, which names a secret and holds none.
 func maskValue(value string) string {
 	if onlyTemplate.MatchString(value) {
 		return value
@@ -47,40 +55,83 @@ func maskValue(value string) string {
 
 var onlyTemplate = regexp.MustCompile(`^\{\{\s*(env|data)\.[^{}]+\}\}$`)
 
-// Remove returns text with its credentials emptied.
-func Remove(text string) string { return Replace(text, func(string) string { return "" }) }
+// Blank stands in for a credential in a request. It is valid wherever one may be, as a string or as a number.
+const Blank = "0"
 
 func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }
 
 // longestValue keeps the search for a value's end short.
 const longestValue = 16 << 10
 
-// credentialAt returns the bounds of the credential that the word from at to wordEnd is or names. They are equal if there is none.
-func credentialAt(text string, at, wordEnd int) (start, end int) {
-	word, rest := text[at:wordEnd], text[wordEnd:min(len(text), wordEnd+longestValue)]
+// finder goes through a text a word at a time.
+type finder struct {
+	text        string
+	at, wordEnd int
+	nestedUntil int // the end of the object or list of credentials that the word is in, if any
+}
+
+// credential returns the bounds of the credential that the word is or names. They are equal if there is none.
+func (f *finder) credential() (start, end int, certain bool) {
+	word, rest := f.text[f.at:f.wordEnd], f.text[f.wordEnd:min(len(f.text), f.wordEnd+longestValue)]
 	switch {
 	case word == "":
-		return 0, 0
+		return 0, 0, false
 	case isToken(word):
-		return at, wordEnd
+		return f.at, f.wordEnd, true
+	case f.at < f.nestedUntil && f.text[f.at-1] == '"':
+		if value := wholeString.FindStringSubmatch(f.text[f.at:f.nestedUntil]); value != nil && (isOpaque(value[1]) || LooksRandom(value[1])) {
+			return f.at, f.at + len(value[1]), true
+		}
 	case strings.HasPrefix(rest, "://"):
 		authority := rest[len("://"):]
 		authority = authority[:indexOrEnd(authority, "/?# \t\r\n\"<>")]
-		start = wordEnd + len("://")
-		return start, start + max(0, strings.LastIndex(authority, "@"))
+		start = f.wordEnd + len("://")
+		return start, start + max(0, strings.LastIndex(authority, "@")), true
 	case isScheme(word) && strings.HasPrefix(rest, " "):
-		value := rest[1 : 1+indexOrEnd(rest[1:], valueEnds+",")]
-		isChallenge := strings.HasPrefix(rest[1+len(value):], `"`) && strings.HasSuffix(value, "=") && isProse(strings.TrimSuffix(value, "=")) // Bearer realm="api"
-		if len(value) >= 6 && !isProse(value) && !isChallenge && !strings.ContainsAny(strings.TrimRight(value, "="), "=(") {
-			return wordEnd + 1, wordEnd + 1 + len(value)
+		token := tokenAfterScheme(rest[1:])
+		plain, _ := base64.StdEncoding.DecodeString(token)
+		return f.wordEnd + 1, f.wordEnd + 1 + len(token), strings.EqualFold(word, "Bearer") || bytes.ContainsRune(plain, ':') // not basic HTML5
+	}
+	if after, isKey := strings.CutPrefix(rest, `":`); isKey {
+		if after = strings.TrimLeft(after, " \t\r\n"); (strings.HasPrefix(after, "{") || strings.HasPrefix(after, "[")) && holdsCredentials(word) {
+			f.nestedUntil = f.wordEnd + min(len(rest), indexOrEnd(rest, "}]")+1)
 		}
-		return 0, 0
 	}
-	start, end = valueIn(rest, at > 0 && text[at-1] == '<')
-	if value := rest[start:end]; !isScheme(value) && IsCredential(word, value) {
-		return wordEnd + start, wordEnd + end
+	// A glance first, and then the name: finding where each value ends would be slow in a long list of them.
+	const glance = 160
+	inTag := f.opensTag()
+	if start, end = valueIn(rest[:min(len(rest), glance)], inTag); start == end || !mayNameCredential(word) {
+		return 0, 0, false
 	}
-	return 0, 0
+	start, end = valueIn(rest, inTag)
+	value := rest[start:end]
+	if certain = IsCredential(word, value); !isScheme(value) && (certain || isDoubtful(word, value)) {
+		return f.wordEnd + start, f.wordEnd + end, certain
+	}
+	return 0, 0, false
+}
+
+// wholeString matches the rest of a JSON string that is a value, and could be a token.
+var wholeString = regexp.MustCompile(`^([\w.+/=-]+)"\s*[,}\]]`)
+
+// opensTag reports whether the word is the name of an XML element, as in <password> or <wsse:Password>.
+func (f *finder) opensTag() bool {
+	before := f.text[max(0, f.at-longestName):f.at]
+	if prefixed, ok := strings.CutSuffix(before, ":"); ok {
+		before = strings.TrimRightFunc(prefixed, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	}
+	return strings.HasSuffix(before, "<")
+}
+
+// tokenAfterScheme returns the token at the start of what follows Bearer or Basic, if that is one.
+func tokenAfterScheme(text string) string {
+	value := text[:indexOrEnd(text, valueEnds+",")]
+	unpadded := strings.TrimRight(value, "=")
+	isChallenge := strings.HasPrefix(text[len(value):], `"`) && isProse(unpadded) // Bearer realm="api"
+	if len(value) < 6 || isProse(value) || isChallenge || strings.ContainsAny(unpadded, "=(") {
+		return ""
+	}
+	return value
 }
 
 func isScheme(word string) bool {
@@ -92,8 +143,21 @@ const valueEnds = "&;#\"'<>\\ \t\r\n])"
 
 // valueIn returns the bounds of the value in the text that follows a name. They are equal if that is no name.
 func valueIn(rest string, inTag bool) (start, end int) {
-	if inTag && strings.HasPrefix(rest, ">") { // <password>value</password>
-		return 1, indexOrEnd(rest, "<\n")
+	if inTag { // <password type="text">value</password>
+		start = min(len(rest), indexOrEnd(rest, "><")+1)
+		if data, isData := strings.CutPrefix(rest[start:], "<![CDATA["); isData {
+			start = len(rest) - len(data)
+			return start, start + indexOrEnd(data, "]")
+		}
+		end = start + indexOrEnd(rest[start:], "<\n")
+		if !strings.HasSuffix(rest[:start], ">") || strings.HasSuffix(rest[:start], "/>") || strings.TrimSpace(rest[start:end]) == "" {
+			return 0, 0
+		}
+		return start, end
+	}
+	if encoded, isEncoded := strings.CutPrefix(rest, "%3D"); isEncoded { // in a URL that is itself a parameter
+		value, _, _ := strings.Cut(encoded[:indexOrEnd(encoded, valueEnds)], "%26")
+		return len("%3D"), len("%3D") + len(value)
 	}
 	unquoted := strings.TrimLeft(strings.TrimPrefix(rest, "%5D"), `]\"'`) // user[password], "password"
 	quoted := len(unquoted) < len(rest)
@@ -101,9 +165,9 @@ func valueIn(rest string, inTag bool) (start, end int) {
 		start = len(rest) - len(after)
 		return start, start + indexOrEnd(after, "\r\n")
 	}
-	for _, separator := range [...]string{"=", ":", " :", " value=", " content="} {
+	for _, separator := range [...]string{"=", " = ", ":", " :", " value=", " content="} {
 		after, found := strings.CutPrefix(unquoted, separator)
-		if !found || separator[0] == ' ' && !quoted {
+		if !found || separator[0] == ' ' && separator != " = " && !quoted {
 			continue
 		}
 		ends := valueEnds

@@ -19,13 +19,13 @@ var (
 		apikey accesskey accesskeyid secretkey privatekey authkey subscriptionkey appkey clientkey licensekey sessionkey masterkey signingkey`)
 	// These are too short to be endings, as in compass, so they must be the name's last word.
 	credentialWords = strings.Fields("auth authentication pass pwd pw sig otp totp pin cvv cvc hmac bearer")
-	// These name a credential as often as not, so the value must also be more than a short word.
-	doubtfulNames = strings.Fields("key xkey sid session xsession")
+	// These may also name a talk or a story, so the value must be more than a word or a number.
+	sessionNames = strings.Fields("sid session xsession")
 	// A name that merely holds one of these is a credential only if its value looks random.
 	hints = strings.Fields("auth token secret session passw credential key code ticket")
 	// These only look like credentials: they say which data is wanted.
 	dataEndings = strings.Fields(`pagetoken nexttoken paginationtoken continuationtoken synctoken resumetoken cursortoken
-		sortkey partitionkey primarykey cachekey objectkey routingkey publickey idempotencykey author authorid`)
+		maxtoken sortkey shardkey partitionkey primarykey cachekey objectkey routingkey publickey idempotencykey author authorid`)
 )
 
 // longestName keeps text that is plainly no name from being taken apart.
@@ -46,18 +46,33 @@ func IsCredential(name, value string) bool {
 		return false
 	case endsInAny(folded, credentialEndings) || slices.Contains(credentialWords, lastWord(name)):
 		return true
-	case strings.HasPrefix(strings.ToLower(name), "x-") && lastWord(name) == "key":
-		return true
-	case slices.Contains(doubtfulNames, folded):
+	case slices.Contains(sessionNames, folded) || isKeyHeader(name):
 		return len(value) >= 20 || isOpaque(value)
 	}
 	return holdsAny(folded, hints) && (LooksRandom(value) || uuid.MatchString(value) && !strings.HasSuffix(folded, "id"))
 }
 
-// MayBeCredential is IsCredential, but also takes a value that looks random for
-// one. It is for what is shown, where hiding an id costs less than showing a key.
+// isDoubtful reports whether a value is as likely to name some data as to be a credential, as in key=report2024.
+func isDoubtful(name, value string) bool {
+	return strings.EqualFold(name, "key") && (isOpaque(value) || len(value) >= 20) || value != "" && isKeyHeader(name) && !endsInAny(fold(name), dataEndings)
+}
+
+func isKeyHeader(name string) bool {
+	return len(name) > 2 && strings.EqualFold(name[:2], "x-") && lastWord(name) == "key"
+}
+
+// mayNameCredential reports whether any value could be a credential by that name.
+func mayNameCredential(name string) bool { return IsCredential(name, "4Qx7Tz9Kd8Vb6Wm2Ln") }
+
+// MayBeCredential is IsCredential, but also takes in doubtful values and those
+// that look random. It is for what is shown, where hiding an id costs less than showing a key.
 func MayBeCredential(name, value string) bool {
-	return IsCredential(name, value) || LooksRandom(value) && !endsInAny(fold(name), dataEndings)
+	return IsCredential(name, value) || isDoubtful(name, value) || LooksRandom(value) && !endsInAny(fold(name), dataEndings)
+}
+
+// holdsCredentials reports whether a name is that of an object or a list of them, as in "tokens": [...].
+func holdsCredentials(name string) bool {
+	return len(name) <= longestName && (IsCredential(strings.TrimSuffix(name, "s"), "any") || endsInAny(fold(name), []string{"recoverycodes", "backupcodes"}))
 }
 
 func fold(name string) string {

@@ -35,7 +35,7 @@ var longRun = regexp.MustCompile(`[\w-]{16,}`)
 
 // AddFrom tells r of the credentials that Replace finds in text.
 func (r *Redactor) AddFrom(text string) {
-	Replace(text, func(value string) string {
+	Replace(text, func(value string, _ bool) string {
 		unquoted, _ := strconv.Unquote(`"` + value + `"`)
 		r.Add(value, unquoted, strings.ReplaceAll(value, "+", " "))
 		if _, password, isUser := strings.Cut(value, ":"); isUser {
@@ -53,7 +53,7 @@ func (r *Redactor) AddHeader(name, value string) {
 	case strings.EqualFold(name, "Cookie"):
 		r.Add(value)
 		for cookie := range strings.SplitSeq(value, ";") {
-			if _, content, _ := strings.Cut(cookie, "="); len(content) >= 8 { // not theme=dark
+			if _, content, _ := strings.Cut(cookie, "="); len(content) >= 8 && !isProse(content) { // not theme=dark
 				r.Add(content)
 			}
 		}
@@ -82,7 +82,7 @@ func MaskHeader(name, value string) string {
 	scheme, rest, hasScheme := strings.Cut(value, " ")
 	switch {
 	case !MayBeCredentialHeader(name, value):
-		return maskURLs(Mask(value))
+		return Mask(maskURLs(value))
 	case hasScheme && isScheme(scheme):
 		return scheme + " " + maskValue(rest)
 	}
@@ -91,12 +91,12 @@ func MaskHeader(name, value string) string {
 
 // Text returns text with its credentials masked.
 func (r *Redactor) Text(text string) string {
-	return maskURLs(Replace(r.MaskKnown(text), func(value string) string {
+	return Replace(maskURLs(r.MaskKnown(text)), func(value string, _ bool) string {
 		if isProse(value) { // as in {"password": "Required"}
 			return value
 		}
 		return Masked
-	}))
+	})
 }
 
 // Header returns the value of a response's header with its credentials masked.

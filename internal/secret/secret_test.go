@@ -15,7 +15,7 @@ import (
 const jwt = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhbm4ifQ.c2ln"
 
 func TestWhichNamesAreThoseOfCredentials(t *testing.T) {
-	for name := range strings.FieldsSeq("Authorization Proxy-Authorization Cookie X-Auth-Token X-Api-Key x-functions-key apiKey api_key access_token client_secret " +
+	for name := range strings.FieldsSeq("Authorization Proxy-Authorization Cookie X-Auth-Token X-Api-Key apiKey api_key access_token client_secret " +
 		"password password2 dbPass JSESSIONID csrfmiddlewaretoken X-Amz-Signature sig STAGING_TOKEN JWT") {
 		testkit.Equal(t, name, IsCredential(name, "a"), true)
 	}
@@ -23,7 +23,7 @@ func TestWhichNamesAreThoseOfCredentials(t *testing.T) {
 		"Content-Type WWW-Authenticate X-Tenant password_policy") {
 		testkit.Equal(t, name, IsCredential(name, "created_at"), false)
 	}
-	for name, value := range map[string]string{"key": "abcd1234", "code": "4Qx7Tz9Kd8Vb6Wm2Ln", "stripeKey": "4Qx7Tz9Kd8Vb6Wm2Ln", "anything": jwt} {
+	for name, value := range map[string]string{"x-functions-key": "abcd1234", "sid": "abcd1234", "code": "4Qx7Tz9Kd8Vb6Wm2Ln", "stripeKey": "4Qx7Tz9Kd8Vb6Wm2Ln", "anything": jwt} {
 		testkit.Equal(t, name, IsCredential(name, value), true)
 	}
 }
@@ -39,6 +39,9 @@ func TestMask(t *testing.T) {
 		"Authorization: Bearer [abc123def], X-Api-Key: [k1]",
 		"see [" + jwt + "] and [sk-proj-4Qx7Tz9Kd8Vb6Wm2Ln]",
 		`Bearer realm="api", error="invalid_token"; Basic authentication failed at auth:8080`,
+		`<wsse:Password Type="text">[p]</wsse:Password><token/><b>x</b> var token = '[t]'; key=[abcd1234]`,
+		`{"token": {"expires": "2027-01-01T00:00:00Z", "id": "[gAAAAABk9X]"}, "id": "order12345"}`,
+		"next=%2Fa%3Ftoken%3D[abc123]%26b%3D1 X-Foo-Key: [abc]",
 		`{"token": "{{env.TOKEN}}"}`,
 	} {
 		// What is in brackets is a credential.
@@ -48,6 +51,7 @@ func TestMask(t *testing.T) {
 
 func TestMaskPath(t *testing.T) {
 	for path, want := range map[string]string{
+		"/a;jsessionid=A1/b":                           "/a;jsessionid=***/b",
 		"/cart;jsessionid=A1;v=2":                      "/cart;jsessionid=***;v=2",
 		"/reset/abc123def/x":                           "/reset/***/x",
 		"/v3/9aa3d95b3bc440fa88ea12eaa4456161":         "/v3/***",
@@ -60,7 +64,7 @@ func TestMaskPath(t *testing.T) {
 	}
 	for path := range strings.FieldsSeq(`/orders/123e4567-e89b-12d3-a456-426614174000 /posts/507f1f77bcf86cd799439011 /tweets/12345678901234567890123
 		/blog/top-10-load-testers-of-2024 /rpc/ListObjectsByOwnerIdAndTypeV2 /static/app.3f2a9c1b.chunk.js /oauth2/token/refresh /password/reset
-		/models/gpt-4o-mini-2024-07-18 /items/{{env.A_LONG_NAME_OF_1_VARIABLE}} /internationalizationsettings /logs/2024-01-02T10:00:00Z`) {
+		/keyboards/model123 /presets/model123 /sessions/keynote2024 /models/gpt-4o-mini-2024-07-18 /items/{{env.A_LONG_NAME_OF_1_VARIABLE}} /internationalizationsettings /logs/2024-01-02T10:00:00Z`) {
 		testkit.Equal(t, path, MaskPath(path), path)
 	}
 }
@@ -97,13 +101,13 @@ func TestAnEchoIsMaskedHoweverItIsEscaped(t *testing.T) {
 func FuzzMask(f *testing.F) {
 	f.Add(`{"password": "a\"b", "u": "https://a:b@c/d;sid=12345678x?token={{x}}"} <secret>x</secret> Bearer abc123`, "p@ss")
 	f.Fuzz(func(t *testing.T, text, known string) {
-		if kept := Replace(text, func(value string) string { return value }); kept != text {
+		if kept := Replace(text, func(value string, _ bool) string { return value }); kept != text {
 			t.Fatalf("replacing nothing gave %q", kept)
 		}
 		var r Redactor
 		r.AddFrom(text)
 		r.AddHeader("Authorization", known)
 		r.Header("Location", MaskPath(text))
-		r.Header("Set-Cookie", Remove(text))
+		r.Header("Set-Cookie", Mask(text))
 	})
 }

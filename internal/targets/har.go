@@ -89,14 +89,14 @@ func (p *parser) parseHAR(text string, replay Replay) error {
 	return nil
 }
 
-// deleteField is how a form, which can only POST, asks Rails, Laravel or Express for a DELETE.
-var deleteField = regexp.MustCompile(`(?i)(^|[?&])_method=delete($|&)`)
+// deleteField is how a form of any encoding, which can only POST, asks Rails, Laravel or Express for a DELETE.
+var deleteField = regexp.MustCompile(`(?i)(^|[?&"])_method[\s"=:]{1,8}delete\b`)
 
 func isDelete(r *request.Request) bool {
 	overrides := func(f request.Field) bool {
 		return strings.EqualFold(f.Value, http.MethodDelete) && strings.Contains(strings.ToLower(f.Name), "-method") && !f.Is("Access-Control-Request-Method")
 	}
-	inForm := func(text string) bool { return strings.Contains(text, "_method=") && deleteField.MatchString(text) }
+	inForm := func(text string) bool { return strings.Contains(text, "_method") && deleteField.MatchString(text) }
 	return r.Method == http.MethodDelete || slices.ContainsFunc(r.Header, overrides) || inForm(r.URL) || inForm(r.Body)
 }
 

@@ -48,10 +48,11 @@ func (t *Template) Append(out []byte, c *Call) []byte {
 
 // Run is what the calls of one run share.
 type Run struct {
-	Seed uint64
-	Rows [][]string // a value for each of Compiler.Columns, in each row
-	ids  cipher.Block
-	lap  int64
+	Seed        uint64
+	Rows        [][]string // a value for each of Compiler.Columns, in each row
+	SkippedRows int64      // that earlier runs used
+	ids         cipher.Block
+	lap         int64
 }
 
 // NewRun returns a run whose UUIDs no other run has. Its rows shift by one after each lap, unless that is zero.
@@ -85,7 +86,7 @@ func (c *Call) Seq() int64 {
 
 // Row is the call's row of data. There must be some.
 func (c *Call) Row() []string {
-	n := c.Seq()
+	n := c.Seq() + c.SkippedRows
 	if c.lap > 0 {
 		n += n / c.lap
 	}
