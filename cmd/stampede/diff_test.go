@@ -155,6 +155,8 @@ func TestCredentialsStayOutOfFingerprints(t *testing.T) {
 		prints[i] = readResult(t, filepath.Join(saveWorkload(t, 1, scenario), "0.json")).Scenario.Fingerprints
 	}
 	testkit.Equal(t, "fingerprints", prints[1], prints[0])
+	// If this changes, so does the fingerprint of every saved baseline.
+	testkit.Equal(t, "the request's", prints[0].Requests[0].Hash, "1ef3f15df44cb25e6db808ea7d1ed92f")
 	testkit.Equal(t, "bits that are quick to guess at", prints[0].Parts[result.PartValues], "")
 }
 

@@ -148,7 +148,10 @@ func (e *episode) recovers(before level) bool {
 	step := e.traffic.Step
 	width := time.Duration(min(calls/before.calls, e.to.Seconds())*float64(time.Second)).Truncate(step) + step
 	first, last := e.wholeCells(e.from, e.to)
-	healthyFrom := first // the cell in which the fault ended cannot show health
+	healthyFrom := e.from
+	if step > result.FinestStep { // the cell in which the fault ended cannot show health, and is too long to overlook
+		healthyFrom = first
+	}
 	for at := first; at+width <= last; at += step {
 		now := e.level(at, at+width)
 		if now.success < healthySuccess*before.success || now.effort > healthyEffort*before.effort {

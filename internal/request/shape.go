@@ -14,8 +14,9 @@ import (
 var credentialName = regexp.MustCompile(`(?i)(^|[^a-z])(auth(orization|entication)?|sig(nature)?|session(id)?)($|[^a-z])|(key|token)$|token[^s]|secret|passw|cookie|credential|jwt|[cx]srf|^host$`)
 
 // Shape is the rough summary that every result of format 1 can be compared by.
-// Its text must stay that of the earliest results, but for tokens in paths. outline covers methods, paths and names, and is saved.
-// values covers queries, headers and bodies, and is quick to guess at, so it is not.
+// Its text must stay that of the earliest results, but for tokens in paths.
+// outline covers methods, paths and names, and is saved. values covers queries,
+// headers and bodies, and is quick to guess at, so it is not.
 func (s *Set) Shape() (outline, values []byte) {
 	outlines, contents := sha256.New(), sha256.New()
 	credential := map[string]bool{}
