@@ -82,7 +82,7 @@ science: build
 agreement: build
 	go run ./bench agreement
 
-# Counts how often stampede diff is right, in about half an hour.
+# Counts how often stampede diff is right, in about 25 minutes.
 gate-accuracy: build
 	go run ./bench diff reports
 
