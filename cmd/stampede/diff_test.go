@@ -164,7 +164,7 @@ func TestRequestsThatCameOrWentAreNamedAndTheRestCompared(t *testing.T) {
 	base := saveWorkload(t, 2, "requests: [{name: list, url: /a, weight: 70}, {name: read, url: /b, weight: 20}, {name: old, url: /c, weight: 10}]")
 	candidate := saveWorkload(t, 2, "requests: [{name: new, url: /d, weight: 30}, {name: renamed, url: /b, weight: 30}, {name: list, url: /a, weight: 40}]")
 	summary, _ := stampede(t, 0, "diff", base, candidate)
-	testkit.Contains(t, summary, "new in the candidate: new.", "gone from the candidate: old.", "list p50", "read p50")
+	testkit.Contains(t, summary, "new in the candidate: new.", "gone from the candidate: old.", "list p50", "renamed p50")
 	checkFitsAPipe(t, summary)
 }
 

@@ -25,7 +25,7 @@ var requestFigures = append(slices.Clone(percentiles[:3]), success, amplificatio
 
 // compareRequests gates each request by itself, since a whole run's percentiles are blind to a rare one.
 func (c *comparer) compareRequests() {
-	shared := c.trials.all[baseline][0].shared
+	shared := c.trials.all[candidate][0].shared // by the names that they have now
 	r := risks{low: requestsRisk / float64(len(shared)*len(requestFigures)), high: risk}
 	for n, request := range shared {
 		c.Requests = append(c.Requests, c.compareRequest(request.Name, nthShared(n), r))
