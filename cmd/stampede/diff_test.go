@@ -15,7 +15,7 @@ import (
 	"stampede/internal/testkit"
 )
 
-var briefDiff = []string{"--rate", "1000", "-n", "100", "--pairs", "8", "--margin", "5s"}
+var briefDiff = []string{"-c", "2", "-n", "100", "--pairs", "8", "--margin", "5s"}
 
 func diffURLs(t *testing.T, wantCode int, args ...string) string {
 	t.Helper()

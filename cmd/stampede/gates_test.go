@@ -12,7 +12,6 @@ import (
 )
 
 func TestARunInWhichNothingSucceededGivesNoAnswer(t *testing.T) {
-	t.Parallel()
 	broken, healthy, denying := newTarget(t, answering(500)).URL, newTarget(t, answering(200)).URL, newTarget(t, answering(401)).URL
 	cutting := testkit.RawServer(t, func(c testkit.Conn) {
 		c.Next()
@@ -63,7 +62,6 @@ func TestAbortIfCountsCallsThatOutlastTheDrain(t *testing.T) {
 }
 
 func TestFlagsAddToChecksAndGates(t *testing.T) {
-	t.Parallel()
 	server := newTarget(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"ok": false}`) })
 	for _, c := range []struct {
 		scenario, flags string
@@ -100,7 +98,6 @@ func TestOneSlowCallInSixtyFailsP99(t *testing.T) {
 }
 
 func TestTheCapOnAttemptsIsNoFailureOfTheTargets(t *testing.T) {
-	t.Parallel()
 	server := newTarget(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/moved" {
 			http.Redirect(w, r, "/", http.StatusFound)

@@ -104,6 +104,9 @@ func (f *finder) credential() (start, end int, certain bool) {
 		return 0, 0, false
 	}
 	start, end = valueIn(rest, inTag)
+	if f.inForm() && rest[:start] == "=" && !strings.HasPrefix(rest[start:], "{{") { // where a password may hold any punctuation
+		end = start + indexOrEnd(rest[start:], formValueEnds)
+	}
 	value := rest[start:end]
 	if certain = IsCredential(word, value); !isScheme(value) && (certain || isDoubtful(word, value)) {
 		return f.wordEnd + start, f.wordEnd + end, certain
@@ -113,6 +116,9 @@ func (f *finder) credential() (start, end int, certain bool) {
 
 // wholeString matches the rest of a JSON string that is a value, and could be a token.
 var wholeString = regexp.MustCompile(`^([\w.+/=-]+)"\s*[,}\]]`)
+
+// inForm reports whether the word starts an item of a form or a query.
+func (f *finder) inForm() bool { return f.at == 0 || f.text[f.at-1] == '&' || f.text[f.at-1] == '?' }
 
 // opensTag reports whether the word is the name of an XML element, as in <password> or <wsse:Password>.
 func (f *finder) opensTag() bool {
@@ -138,8 +144,11 @@ func isScheme(word string) bool {
 	return strings.EqualFold(word, "Bearer") || strings.EqualFold(word, "Basic")
 }
 
-// valueEnds are the bytes that end a value that is not in quotes.
-const valueEnds = "&;#\"'<>\\ \t\r\n])"
+// The bytes that end a value that is not in quotes: in a form, and anywhere else.
+const (
+	formValueEnds = "&\"<>\\ \t\r\n"
+	valueEnds     = formValueEnds + ";#'])"
+)
 
 // valueIn returns the bounds of the value in the text that follows a name. They are equal if that is no name.
 func valueIn(rest string, inTag bool) (start, end int) {

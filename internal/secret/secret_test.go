@@ -33,6 +33,7 @@ func TestMask(t *testing.T) {
 		"https://[u:p@w]@host/x?a=1&token=[t]&b=2#id_token=[t]",
 		`{"user": "ann", "password" : "[a \"b\"]", "pin": [1234], "token": null, "auth": {"secret": "[s]"}}`,
 		`"{\"password\":\"[p]\"}"`,
+		"user=ann&password=[p(1)#;'x]&next=home",
 		"user%5Bpassword%5D=[p]&sortKey=a",
 		`<login><password>[p]</password></login><input name="csrf_token" value="[t]">`,
 		"Content-Disposition: form-data; name=\"password\"\r\n\r\n[p]\r\n--x",
