@@ -82,6 +82,7 @@ func diffCases(r *rig) []diffCase {
 	}
 	tenNames := []string{"-f", r.file("ten.yaml", "requests:\n"+ten.String())}
 	oneRare := []string{"-f", r.file("rare.yaml", "requests: [{name: common, url: /common, weight: 19}, {name: rare, url: /rare}]")}
+	tenTimesSlower := shared("delay:time=200ms,p99=357.8ms")
 	fast := []string{"--rate", "500"}
 	return []diffCase{
 		{"identical servers", fast, usual, shared(usualDelay), mustPass(38, 0)},
@@ -89,7 +90,7 @@ func diffCases(r *rig) []diffCase {
 		{"2% take twice the old p99", fast, usual, shared(usualDelay, "delay:time=51ms,share=2%"), mustRegress(40)},
 		{"2% fail", fast, usual, shared(usualDelay, "status:share=2%"), mustRegress(40)},
 		{"a four-second outage, at 50 a second", nil, usual, outage, mustRegress(36)},
-		{"a 5% request ten times slower, at 50 a second", oneRare, routed(usual), routed(shared("delay:time=200ms,p99=357.8ms")), mustRegress(36)},
+		{"a 5% request ten times slower, at 50 a second", oneRare, routed(usual), routed(tenTimesSlower), mustRegress(36)},
 		{"identical, ten requests, both fail 0.2%", append(tenNames, fast...), shared(flaky...), shared(flaky...), mustPass(36, 2)},
 		{"identical, ten requests, at 50 a second", tenNames, usual, shared(usualDelay), mustPass(36, 2)},
 	}
@@ -127,7 +128,9 @@ func (r *rig) tryDiff(c diffCase) (longest float64) {
 	answers := make([]usage, diffTries)
 	var running errgroup.Group
 	// At 50 calls a second a diff is a tenth of the work.
-	if running.SetLimit(diffsAtOnce); !slices.Contains(c.flags, "--rate") {
+	if slices.Contains(c.flags, "--rate") {
+		running.SetLimit(diffsAtOnce)
+	} else {
 		running.SetLimit(diffTries / 2)
 	}
 	for trial, command := range commands {

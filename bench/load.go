@@ -38,7 +38,8 @@ func memory(r *rig) {
 		file, used := r.stampede(generatorCore, "run", url, "-c", "64", "-d", duration)
 		r.atMost(fmt.Sprintf("64 connections for %s (%s calls)", duration, human.Count(file.Runs[0].Calls.Succeeded)), used.peakMB, 40, " MB")
 	}
-	file, used := r.stampede(generatorCore, "run", url+"/down", "--herd", "1000000", "-c", "64", "--retry", "fixed:delay=10m", "--drain", "20s", "--threshold", "success>=0%")
+	file, used := r.stampede(generatorCore, "run", url+"/down", "--herd", "1000000", "-c", "64",
+		"--retry", "fixed:delay=10m", "--drain", "20s", "--threshold", "success>=0%")
 	if run := file.Runs[0]; run.Attempts.Total != 1_000_000 || run.Calls.Cancelled != 1_000_000 {
 		panic(fmt.Sprintf("not every call got as far as waiting: %+v", run.Calls))
 	}

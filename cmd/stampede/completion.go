@@ -9,7 +9,14 @@ import (
 
 // addCompletions gives shells the words that flags take, and cobra's own commands their examples.
 func addCompletions(root *cobra.Command) {
-	words := map[string][]string{"retry": retry.Names(), "fault": fault.Names(), "arrivals": {"even", "poisson"}, "har-keep": {"deletes", "credentials"}, "http": {"1.1", "2"}, "inconclusive": {"pass", "fail"}}
+	words := map[string][]string{
+		"retry":        retry.Names(),
+		"fault":        fault.Names(),
+		"arrivals":     {"even", "poisson"},
+		"har-keep":     {"deletes", "credentials"},
+		"http":         {"1.1", "2"},
+		"inconclusive": {"pass", "fail"},
+	}
 	for _, cmd := range root.Commands() {
 		for flag, choices := range words {
 			if cmd.Flags().Lookup(flag) != nil {

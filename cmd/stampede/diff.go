@@ -71,7 +71,8 @@ func diffCommand(cmd *cobra.Command, f diffFlags, args []string) error {
 		return err
 	}
 	for _, path := range f.given.Texts("out") {
-		if isJSON(path) && slices.ContainsFunc(args, func(folder string) bool { return outfile.Replaces(filepath.Dir(path), folder) }) {
+		holdsPath := func(folder string) bool { return outfile.Replaces(filepath.Dir(path), folder) }
+		if result.IsJSON(path) && slices.ContainsFunc(args, holdsPath) {
 			return fmt.Errorf("--out: the next diff would take %s for a result; save it outside that folder", path)
 		}
 	}

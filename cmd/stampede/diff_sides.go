@@ -60,7 +60,8 @@ func (f diffFlags) openSides(cmd *cobra.Command, args []string, rounds int) (dif
 		}
 	}
 	if urls == 2 && !sides[0].live.Requests.SameButForPaths(sides[1].live.Requests) {
-		return sides, errors.New("these cannot be compared: the requests differ; the two URLs may have other origins, paths and credentials, but must have the same query")
+		return sides, errors.New("these cannot be compared: the requests differ; " +
+			"the two URLs may have other origins, paths and credentials, but must have the same query")
 	}
 	return sides, nil
 }
@@ -90,7 +91,7 @@ func resultPaths(arg string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		if isJSON(entry.Name()) {
+		if result.IsJSON(entry.Name()) {
 			paths = append(paths, filepath.Join(arg, entry.Name()))
 		}
 	}
@@ -99,8 +100,6 @@ func resultPaths(arg string) ([]string, error) {
 	}
 	return paths, nil
 }
-
-func isJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
 // matchSaved makes sure that a URL's side will have the workload of a saved result.
 func (s *side) matchSaved(saved *result.File) error {
@@ -171,7 +170,8 @@ func (sides diffSides) compare(margins diff.Margins) (*diff.Diff, error) {
 		calls += file.Runs[0].Calls.Scheduled
 	}
 	if requests := int64(candidate.live.Requests.Len()); calls < requests {
-		d.Notes = append(d.Notes, fmt.Sprintf("Only %s of the %s were sent; raise --rate or -d to reach the rest.", human.Count(calls), human.Plural(requests, "request")))
+		sent, listed := human.Count(calls), human.Plural(requests, "request")
+		d.Notes = append(d.Notes, fmt.Sprintf("Only %s of the %s were sent; raise --rate or -d to reach the rest.", sent, listed))
 	}
 	return d, nil
 }

@@ -39,7 +39,8 @@ func TestDiffOfTwoURLs(t *testing.T) {
 			w.WriteHeader(http.StatusBadGateway)
 		}
 	})
-	testkit.Contains(t, diffURLs(t, 0, quick.URL+"?token=a", quick.URL+"/v2?token=b"), "interleaved pairs", "p99 and above are gated only", "different paths", "pass:")
+	summary := diffURLs(t, 0, quick.URL+"?token=a", quick.URL+"/v2?token=b")
+	testkit.Contains(t, summary, "interleaved pairs", "p99 and above are gated only", "different paths", "pass:")
 	testkit.Equal(t, "requests", quick.count(), 1600)
 	page := filepath.Join(t.TempDir(), "d.md")
 	diffURLs(t, exitGateFailed, quick.URL, broken.URL, "-o", page)

@@ -125,8 +125,8 @@ func withFailures(names []string, files []*result.File) []string {
 	for i, name := range names {
 		var samples []sample
 		for _, file := range files {
-			for _, run := range file.Runs {
-				if at := slices.Index(WorkloadOf(file).Names, name); at >= 0 {
+			if at := slices.Index(file.RequestNames(), name); at >= 0 {
+				for _, run := range file.Runs {
 					samples = append(samples, oneRequest(run, run.Requests[at]))
 				}
 			}

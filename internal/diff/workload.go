@@ -17,11 +17,7 @@ type Workload struct {
 
 // WorkloadOf returns that of a saved result.
 func WorkloadOf(file *result.File) Workload {
-	w := Workload{Scenario: file.Scenario}
-	for _, request := range file.Runs[0].Requests {
-		w.Names = append(w.Names, request.Name)
-	}
-	return w
+	return Workload{Scenario: file.Scenario, Names: file.RequestNames()}
 }
 
 // Match returns where each of a's requests is among b's, or -1 if b lacks it.

@@ -13,10 +13,7 @@ import (
 
 // Apply holds each run of a saved result to the thresholds of its scenario.
 func Apply(file *result.File) error {
-	var names []string
-	for _, request := range file.Runs[0].Requests {
-		names = append(names, request.Name)
-	}
+	names := file.RequestNames()
 	thresholds := make([]Condition, len(file.Scenario.Thresholds))
 	for i, text := range file.Scenario.Thresholds {
 		var err error

@@ -118,12 +118,11 @@ func beforeRepeating(s result.Scenario) string {
 		if strings.Contains(word, secret.Masked) { // as the earliest results have it
 			return "Put your own values in place of " + secret.Masked + "."
 		}
-		template.ReplaceEnv(word, func(name string) string {
+		for _, name := range template.EnvNames(word) {
 			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
-			return ""
-		})
+		}
 	}
 	if len(names) == 0 {
 		return ""

@@ -28,12 +28,11 @@ func (s *Set) Redactor(d *Draft) *secret.Redactor {
 	}
 	for _, field := range d.request.Header {
 		// Whatever the header is called, the usual reason to fill it from a variable is that it is secret.
-		template.ReplaceEnv(field.Value, func(name string) string {
+		for _, name := range template.EnvNames(field.Value) {
 			if value := s.Variables[name]; len(value) >= 8 && !field.Is("Host") {
 				r.Add(value)
 			}
-			return ""
-		})
+		}
 	}
 	for name, value := range s.Variables {
 		if r.AddFrom(value); secret.MayBeCredential(name, value) {

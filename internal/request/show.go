@@ -84,10 +84,11 @@ func showBody(body string) string {
 	if strings.ContainsRune(start, 0) {
 		return "not text"
 	}
-	if masked := []rune(secret.Mask(start)); len(masked) > mostShown || len(start) < len(body) {
-		return string(masked[:min(len(masked), mostShown)]) + " ..."
+	masked := secret.Mask(start)
+	if runes := []rune(masked); len(runes) > mostShown || len(start) < len(body) {
+		return string(runes[:min(len(runes), mostShown)]) + " ..."
 	}
-	return secret.Mask(start)
+	return masked
 }
 
 // checkValue is the value that a check expects, with its credentials masked.

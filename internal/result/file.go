@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"stampede/internal/textfile"
 )
@@ -56,6 +58,18 @@ func Parse(data []byte) (*File, error) {
 	}
 	file.refresh()
 	return file, nil
+}
+
+// IsJSON reports whether path is named as a result file is.
+func IsJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
+
+// RequestNames returns those of a file's requests, which are the same in each of its runs.
+func (f *File) RequestNames() []string {
+	var names []string
+	for _, request := range f.Runs[0].Requests {
+		names = append(names, request.Name)
+	}
+	return names
 }
 
 // refresh derives a file's percentiles and success anew from its counts, since

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"stampede/internal/agenda"
@@ -45,10 +44,8 @@ func figures(s *scenario.Scenario, plan *agenda.Plan, recorder *result.Recorder,
 		run.Partial, run.Stopped = true, ending.Cause.Error()
 		_, run.Aborted = errors.AsType[gate.AbortError](ending.Cause)
 	}
-	for _, condition := range s.AbortIf { // a herd can be over before the first look
-		if err := condition.TripsAtEnd(run); err != nil && ending.Whole() && ending.Paused == 0 && !run.Aborted {
-			run.Aborted, run.Stopped = true, strings.TrimPrefix(run.Stopped+", and "+err.Error(), ", and ")
-		}
+	if ending.Whole() && ending.Paused == 0 && !run.Aborted {
+		abortAtEnd(run, s.AbortIf)
 	}
 	if ending.NoAnswer != nil {
 		run.NoAnswer = ending.NoAnswer.Error()
@@ -66,4 +63,18 @@ func conclude(s *scenario.Scenario, run *result.Run) *result.Run {
 		run.Thresholds = gate.Judge(run, s.Thresholds)
 	}
 	return run
+}
+
+// abortAtEnd marks a run as aborted by the first condition that holds of all of it. A herd can be over before the first look.
+func abortAtEnd(run *result.Run, conditions []gate.Condition) {
+	for _, condition := range conditions {
+		if err := condition.TripsAtEnd(run); err != nil {
+			if run.Stopped != "" {
+				run.Stopped += ", and "
+			}
+			run.Stopped += err.Error()
+			run.Aborted = true
+			return
+		}
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"stampede/internal/faultserver/fault"
 	"stampede/internal/gate"
 	"stampede/internal/request"
+	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
@@ -174,9 +174,7 @@ func (s *Scenario) Rules(policy retry.Policy) retry.Rules {
 }
 
 // SavesJSON reports whether an output is one that can later be compared or merged.
-func (s *Scenario) SavesJSON() bool {
-	return slices.ContainsFunc(s.Out, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") })
-}
+func (s *Scenario) SavesJSON() bool { return slices.ContainsFunc(s.Out, result.IsJSON) }
 
 // FaultZero is the instant of the run at which the faults' clock starts: that of the first call.
 func (s *Scenario) FaultZero() time.Duration { return s.Load.LeadIn(s.Seed) - s.Load.Warmup }

@@ -126,6 +126,16 @@ func ReplaceAround(text string, with func(literal string) string) string {
 	return out.String() + with(text[done:])
 }
 
+// EnvNames returns the NAME of each {{env.NAME}} in text, in order.
+func EnvNames(text string) (names []string) {
+	for _, found := range ours.FindAllString(text, -1) {
+		if _, _, name, isEnv := FindEnv(found); isEnv {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // ReplaceEnv replaces each {{env.NAME}} in text, and leaves other templates as they are.
 func ReplaceEnv(text string, with func(name string) string) string {
 	if !strings.Contains(text, "{{") {
