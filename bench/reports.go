@@ -10,6 +10,7 @@ import (
 
 	"stampede/internal/analysis"
 	"stampede/internal/outcome"
+	"stampede/internal/record"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 )
@@ -62,18 +63,18 @@ func (r *rig) save(name string, file *result.File) string {
 // madeUpResult records one shard of a run without sending it: latency with a
 // long tail, and one call in five retried.
 func madeUpResult(length time.Duration, rate, shard, shards int64) *result.File {
-	recorder, random := result.NewRecorder([]string{"GET /"}, nil), rand.New(rand.NewPCG(1, uint64(shard)))
+	recorder, random := record.NewRecorder([]string{"GET /"}, nil), rand.New(rand.NewPCG(1, uint64(shard)))
 	var calls int64
 	for call := shard; call < rate*int64(length/time.Second); call += shards {
 		due := time.Duration(call) * time.Second / time.Duration(rate)
-		e := result.Event{Call: call, CallDue: due, Due: due}
+		e := record.Event{Call: call, CallDue: due, Due: due}
 		for e.Fate == retry.Retrying {
 			e.Attempt++
 			e.Began, e.Sent, e.Done = e.Due, e.Due, e.Due+time.Duration(2e7*math.Exp(random.NormFloat64()))
 			if e.Outcome, e.Wait = outcome.Outcome(503), time.Duration(random.Int64N(1e9)); random.IntN(5) > 0 {
 				e.Outcome, e.Fate, e.Wait = 200, retry.Succeeded, 0
 			}
-			recorder.Record([]result.Event{e})
+			recorder.Record([]record.Event{e})
 			e.Due = e.Done + e.Wait
 		}
 		calls++

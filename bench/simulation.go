@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
+	"stampede/internal/config"
 	"stampede/internal/human"
 	"stampede/internal/result"
-	"stampede/internal/scenario"
 )
 
 const metastableExample = "--rate 280 --timeout 1s --fault stall:at=5s,for=10s --fault capacity:workers=30,service=100ms,queue=unlimited --retry fixed:delay=0s,retries=1"
@@ -76,7 +76,7 @@ func (t *tally) String() string {
 // agreement sets each demo beside its simulation, as means over five seeds. Its goal column is the real figure.
 func agreement(r *rig) {
 	const seeds = 5
-	for _, demo := range scenario.DemoNames() {
+	for _, demo := range config.DemoNames() {
 		var tallies [2]map[string]*tally
 		var runs []*result.Run
 		for i, flag := range []string{"--simulate=false", "--simulate"} {

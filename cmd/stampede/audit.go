@@ -9,10 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"stampede/internal/audit"
-	"stampede/internal/gate"
-	"stampede/internal/report"
 	"stampede/internal/result"
 	"stampede/internal/spec"
+	"stampede/internal/threshold"
 )
 
 type auditFlags struct {
@@ -55,13 +54,13 @@ func auditCommand(cmd *cobra.Command, f auditFlags, command []string) error {
 	if err != nil {
 		return fmt.Errorf("--limit: %w", err)
 	}
-	thresholds := make([]gate.Limit, len(f.thresholds))
+	thresholds := make([]threshold.Limit, len(f.thresholds))
 	for i, text := range f.thresholds {
 		if thresholds[i], err = audit.ParseThreshold(text); err != nil {
 			return fmt.Errorf("--threshold: %w", err)
 		}
 	}
-	outputs, err := checkOutputs(report.AuditFormats, f.out, filesNamedIn(command))
+	outputs, err := checkOutputs(audit.Formats, f.out, filesNamedIn(command))
 	if err != nil {
 		return err
 	}
@@ -80,7 +79,7 @@ func auditCommand(cmd *cobra.Command, f auditFlags, command []string) error {
 		return err
 	}
 	found.Judge(thresholds)
-	trouble := errors.Join(outputs.save(found), report.Audit(cmd.OutOrStdout(), found))
+	trouble := errors.Join(outputs.save(found), audit.WriteTerminal(cmd.OutOrStdout(), found))
 	failed := withStanding(result.Failed, found.Thresholds, "")
 	inconclusive := withStanding(result.Unknown, found.Thresholds, "")
 	return exitWith(cmd, failed, errors.Join(inconclusive, trouble))

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"stampede/internal/audit"
-	"stampede/internal/gate"
 	"stampede/internal/retry"
 	"stampede/internal/testkit"
+	"stampede/internal/threshold"
 )
 
 var codeSpan = regexp.MustCompile("`([^`\n]+)`")
@@ -44,12 +44,12 @@ func TestAuditAcceptsEveryThresholdThatIsNamed(t *testing.T) {
 
 func TestRunAcceptsEveryThresholdAndKeyThatIsNamed(t *testing.T) {
 	for _, text := range codeInColumn(t, "ci.md", "Figure", 1) {
-		_, err := gate.Parse(text)
+		_, err := threshold.Parse(text)
 		testkit.NoError(t, err)
 	}
 	for _, figure := range codeInColumn(t, "ci.md", "Figure", 0) {
 		accepts := func(limit string) bool {
-			_, err := gate.Parse(figure + limit)
+			_, err := threshold.Parse(figure + limit)
 			return err == nil
 		}
 		accepted := slices.ContainsFunc([]string{"<1s", "<1", "=recovered"}, accepts)

@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"stampede/internal/scenario"
+	"stampede/internal/config"
 )
 
 func newCompare() *cobra.Command {
-	return loadCommand(scenario.Compare, &cobra.Command{
+	return loadCommand(config.Compare, &cobra.Command{
 		Use:   "compare [URL]",
 		Short: "Run the same load once per retry policy, side by side",
 		Long: `Run the same load and seed once per --retry, each against fresh faults. With no

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stampede/internal/scenario"
-	"stampede/internal/term"
+	"stampede/internal/config"
+	"stampede/internal/report/term"
 )
 
 func newDemo() *cobra.Command {
@@ -21,36 +21,36 @@ applying.`,
   stampede demo --list
   stampede demo herd --print > herd.yaml`,
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: scenario.DemoNames(),
+		ValidArgs: config.DemoNames(),
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "name the demos")
 	cmd.Flags().BoolVar(&printFile, "print", false, "write the demo out as a scenario file, for stampede compare -f")
 	flags := addLoadFlags(cmd, false)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		name := append(args, scenario.DefaultDemo)[0]
+		name := append(args, config.DefaultDemo)[0]
 		switch {
 		case list:
 			return listDemos(cmd.OutOrStdout())
 		case printFile:
-			text, err := scenario.DemoText(name)
+			text, err := config.DemoText(name)
 			if err == nil {
 				_, err = io.WriteString(cmd.OutOrStdout(), text)
 			}
 			return err
 		}
-		in, err := scenario.Demo(name, flags.given)
+		in, err := config.Demo(name, flags.given)
 		if err != nil {
 			return err
 		}
-		return loadTest(cmd, in, scenario.Compare)
+		return loadTest(cmd, in, config.Compare)
 	}
 	return cmd
 }
 
 func listDemos(out io.Writer) error {
 	var p term.Page
-	for _, name := range scenario.DemoNames() {
-		in, err := scenario.Demo(name, nil)
+	for _, name := range config.DemoNames() {
+		in, err := config.Demo(name, nil)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"stampede/internal/scenario"
+	"stampede/internal/config"
 	"stampede/internal/testkit"
 )
 
@@ -73,7 +73,7 @@ var caseToTry = regexp.MustCompile(`This stops applying when .+: try (--.+)\.$`)
 
 func TestEachDemoShowsItsLessonAndWhereThatStops(t *testing.T) {
 	onlyComputes(t)
-	testkit.Equal(t, "demos", slices.Sorted(maps.Keys(lessons)), scenario.DemoNames())
+	testkit.Equal(t, "demos", slices.Sorted(maps.Keys(lessons)), config.DemoNames())
 	for name, lesson := range lessons {
 		for _, seed := range []string{"1", "2", "3"} {
 			t.Run(name+"/"+seed, func(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stampede/internal/config"
 	"stampede/internal/diff"
-	"stampede/internal/outfile"
+	"stampede/internal/files"
 	"stampede/internal/report"
 	"stampede/internal/result"
-	"stampede/internal/scenario"
 	"stampede/internal/spec"
 )
 
@@ -24,7 +24,7 @@ type diffFlags struct {
 }
 
 // notForDiff are the options that belong to a single run.
-var notForDiff = append(scenario.OptionsIn(scenario.GroupSimulation, scenario.GroupMachines), "threshold", "log", "metrics", "once", "dry-run", "price", "settle")
+var notForDiff = append(config.OptionsIn(config.GroupSimulation, config.GroupMachines), "threshold", "log", "metrics", "once", "dry-run", "price", "settle")
 
 func newDiff() *cobra.Command {
 	var f diffFlags
@@ -71,7 +71,7 @@ func diffCommand(cmd *cobra.Command, f diffFlags, args []string) error {
 		return err
 	}
 	for _, path := range f.given.Texts("out") {
-		holdsPath := func(folder string) bool { return outfile.Replaces(filepath.Dir(path), folder) }
+		holdsPath := func(folder string) bool { return files.Replaces(filepath.Dir(path), folder) }
 		if result.IsJSON(path) && slices.ContainsFunc(args, holdsPath) {
 			return fmt.Errorf("--out: the next diff would take %s for a result; save it outside that folder", path)
 		}

@@ -10,11 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stampede/internal/config"
 	"stampede/internal/diff"
+	"stampede/internal/engine"
 	"stampede/internal/human"
-	"stampede/internal/report"
+	"stampede/internal/preview"
 	"stampede/internal/result"
-	"stampede/internal/runner"
 	"stampede/internal/scenario"
 )
 
@@ -22,8 +23,8 @@ import (
 type side struct {
 	name    string
 	results []*result.File
-	paths   []string           // of its results, if they were saved
-	live    *scenario.Scenario // what makes them, if it is a URL
+	paths   []string       // of its results, if they were saved
+	live    *config.Config // what makes them, if it is a URL
 	prints  result.Fingerprints
 }
 
@@ -49,8 +50,8 @@ func (f diffFlags) openSides(cmd *cobra.Command, args []string, rounds int) (dif
 		if err != nil {
 			return sides, err
 		}
-		in[scenario.Target][0].Place = s.name + " is no file, folder or URL"
-		if s.live, err = scenario.BuildSide(in.Without(notForDiff...), urls == 2, rounds*urls); err != nil {
+		in[config.Target][0].Place = s.name + " is no file, folder or URL"
+		if s.live, err = config.BuildSide(in.Without(notForDiff...), urls == 2, rounds*urls); err != nil {
 			return sides, err
 		}
 		if saved := sides[1-i]; urls == 1 {
@@ -128,18 +129,18 @@ func (sides diffSides) measure(cmd *cobra.Command, rounds int) error {
 	var scenarios []*scenario.Scenario
 	for _, s := range sides {
 		if s.live != nil {
-			live, scenarios = append(live, s), append(scenarios, s.live)
-			report.Cautions(cmd.ErrOrStderr(), s.live.Cautions)
-			_ = report.Plan(chatter(cmd, s.live), s.live)
+			live, scenarios = append(live, s), append(scenarios, &s.live.Scenario)
+			preview.Cautions(cmd.ErrOrStderr(), s.live.Cautions)
+			_ = preview.Plan(chatter(cmd, s.live), s.live)
 		}
 	}
 	if live == nil {
 		return nil
 	}
-	results, err := runner.Interleave(cmd.Context(), scenarios, rounds, func(round int) {
-		_, _ = fmt.Fprintf(chatter(cmd, scenarios[0]), "measured %d of %d\n", round, rounds)
+	results, err := engine.Interleave(cmd.Context(), scenarios, rounds, func(round int) {
+		_, _ = fmt.Fprintf(chatter(cmd, live[0].live), "measured %d of %d\n", round, rounds)
 	})
-	if stopped, ok := errors.AsType[*runner.StoppedError](err); ok {
+	if stopped, ok := errors.AsType[*engine.StoppedError](err); ok {
 		if err = fmt.Errorf("%s: %w", live[stopped.Scenario].name, err); stopped.Run.Aborted {
 			return exitWith(cmd, err, nil)
 		}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stampede/internal/gate"
 	"stampede/internal/report"
 	"stampede/internal/result"
+	"stampede/internal/threshold"
 )
 
 // Exit codes.
@@ -39,7 +39,7 @@ func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
 			failed = append(failed, errors.New(run.Stopped))
 		case run.NoAnswer != "":
 			return exitWith(cmd, errors.Join(failed...), errors.Join(errors.New(run.NoAnswer), trouble))
-		case gate.LacksSuccess(file, run) && cmd.Context().Err() == nil:
+		case threshold.LacksSuccess(file, run) && cmd.Context().Err() == nil:
 			unanswered = append(unanswered, errors.New(report.NoSuccess(run, file.LabelOf(run))))
 		}
 		failed = append(failed, withStanding(result.Failed, run.Thresholds, file.LabelOf(run)))

@@ -12,15 +12,15 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"stampede/internal/scenario"
+	"stampede/internal/config"
+	"stampede/internal/report/term"
 	"stampede/internal/spec"
-	"stampede/internal/term"
 )
 
 // optionFlag passes a flag's text on unread, for package scenario to check.
 type optionFlag struct {
-	option scenario.Option
-	into   scenario.Input
+	option config.Option
+	into   config.Input
 }
 
 func (f optionFlag) String() string { return "" }
@@ -31,7 +31,7 @@ func (f optionFlag) Set(text string) error {
 	if !f.option.Repeats {
 		f.into[name] = nil
 	}
-	f.into[name] = append(f.into[name], scenario.Value{Text: text, Place: "--" + name})
+	f.into[name] = append(f.into[name], config.Value{Text: text, Place: "--" + name})
 	return nil
 }
 
@@ -41,22 +41,22 @@ var heyShorthands = map[string]string{"method": "m", "duration": "z"}
 // loadFlags is the flags of a load test.
 type loadFlags struct {
 	file  string
-	given scenario.Input
+	given config.Input
 }
 
 func addLoadFlags(cmd *cobra.Command, withFile bool, except ...string) *loadFlags {
-	f := &loadFlags{given: scenario.Input{}}
+	f := &loadFlags{given: config.Input{}}
 	flags := cmd.Flags()
 	if withFile {
 		flags.StringVarP(&f.file, "scenario", "f", "", "a YAML `FILE` whose keys are these flags; flags override it")
 	}
-	addOptions(flags, f.given, func(o scenario.Option) bool { return o.Group != scenario.GroupFile && !slices.Contains(except, o.Name) })
+	addOptions(flags, f.given, func(o config.Option) bool { return o.Group != config.GroupFile && !slices.Contains(except, o.Name) })
 	return f
 }
 
 // addOptions makes a flag of each option that wanted picks.
-func addOptions(flags *pflag.FlagSet, into scenario.Input, wanted func(scenario.Option) bool) {
-	for _, option := range scenario.Options {
+func addOptions(flags *pflag.FlagSet, into config.Input, wanted func(config.Option) bool) {
+	for _, option := range config.Options {
 		if !wanted(option) {
 			continue
 		}
@@ -72,11 +72,11 @@ func addOptions(flags *pflag.FlagSet, into scenario.Input, wanted func(scenario.
 }
 
 // input is the scenario file, if any, under the flags and the URL.
-func (f *loadFlags) input(cmd *cobra.Command, args []string) (scenario.Input, error) {
-	var base scenario.Input
+func (f *loadFlags) input(cmd *cobra.Command, args []string) (config.Input, error) {
+	var base config.Input
 	if cmd.Flags().Changed("scenario") {
 		var err error
-		if base, err = scenario.ReadFile(f.file); err != nil {
+		if base, err = config.ReadFile(f.file); err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +85,7 @@ func (f *loadFlags) input(cmd *cobra.Command, args []string) (scenario.Input, er
 		if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() && filepath.Ext(args[0]) != "" {
 			return nil, fmt.Errorf("%s is a file; give a scenario with -f, requests with --targets, or a URL with http://", args[0])
 		}
-		in[scenario.Target] = []scenario.Value{{Text: args[0], Place: "the target"}}
+		in[config.Target] = []config.Value{{Text: args[0], Place: "the target"}}
 	}
 	return in, nil
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"stampede/internal/scenario"
+	"stampede/internal/config"
 	"stampede/internal/testkit"
 )
 
@@ -23,7 +23,7 @@ var figureFields = []string{
 // A change to these files changes what a seed gives, which users may have saved as a baseline.
 func TestGoldenFigures(t *testing.T) {
 	t.Parallel()
-	for _, demo := range scenario.DemoNames() {
+	for _, demo := range config.DemoNames() {
 		t.Run(demo, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "result.json")
 			stampede(t, 0, "demo", demo, "--simulate", "--seed", "1", "-o", path)

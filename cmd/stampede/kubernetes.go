@@ -10,23 +10,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"stampede/internal/analysis"
+	"stampede/internal/config"
 	"stampede/internal/fleet"
-	"stampede/internal/gate"
-	"stampede/internal/kube"
-	"stampede/internal/report"
+	"stampede/internal/fleet/kube"
+	"stampede/internal/preview"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
+	"stampede/internal/threshold"
 )
 
 // onCluster sends the load from pods.
 type onCluster struct{ *kube.Job }
 
-func (c onCluster) dryRun(cmd *cobra.Command, s *scenario.Scenario) error {
+func (c onCluster) dryRun(cmd *cobra.Command, s *config.Config) error {
 	// Standard output holds YAML alone, for other tools to read.
-	return errors.Join(report.Plan(cmd.ErrOrStderr(), s), report.Requests(cmd.ErrOrStderr(), s), c.WriteManifests(cmd.OutOrStdout()))
+	return errors.Join(preview.Plan(cmd.ErrOrStderr(), s), preview.Requests(cmd.ErrOrStderr(), s), c.WriteManifests(cmd.OutOrStdout()))
 }
 
-func (c onCluster) run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) (err error) {
+func (c onCluster) run(cmd *cobra.Command, s *config.Config, keep func(*result.File)) (err error) {
 	var leader fleet.Leader
 	stopMetrics, err := serveMetrics(s, leader.Progress)
 	if err != nil {
@@ -41,7 +42,7 @@ func (c onCluster) run(cmd *cobra.Command, s *scenario.Scenario, keep func(*resu
 			cmd.PrintErrln("stampede:", left)
 		}
 	}()
-	_ = report.Plan(chatter(cmd, s), s)
+	_ = preview.Plan(chatter(cmd, s), s)
 	_, _ = fmt.Fprintf(chatter(cmd, s), "starting the Job %s\n", c.Name)
 	links, err := c.Start(cmd.Context(), func(news string) { _, _ = fmt.Fprintln(chatter(cmd, s), news) })
 	if err != nil {
@@ -69,7 +70,7 @@ func discount(file *result.File, stopped string) error {
 		}
 	}
 	file.Finding = analysis.Finding(file.Runs)
-	return gate.Apply(file)
+	return threshold.Apply(file)
 }
 
 // newPod is what each pod of --kubernetes runs.
@@ -93,7 +94,7 @@ func newPod() *cobra.Command {
 				pieces = append(pieces, piece)
 			}
 			return fleet.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), func(index, count int) (*scenario.Scenario, error) {
-				return scenario.Unpack(io.MultiReader(pieces...), index, count)
+				return config.Unpack(io.MultiReader(pieces...), index, count)
 			})
 		},
 	}

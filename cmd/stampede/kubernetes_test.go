@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	mock "stampede/internal/kube/kubetest"
+	mock "stampede/internal/fleet/kube/kubetest"
 	"stampede/internal/result"
 	"stampede/internal/testkit"
 )

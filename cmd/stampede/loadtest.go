@@ -6,34 +6,36 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stampede/internal/kube"
-	"stampede/internal/outfile"
+	"stampede/internal/config"
+	"stampede/internal/engine"
+	"stampede/internal/files"
+	"stampede/internal/fleet/kube"
+	"stampede/internal/preview"
+	"stampede/internal/record"
 	"stampede/internal/report"
 	"stampede/internal/result"
-	"stampede/internal/runner"
-	"stampede/internal/scenario"
 	"stampede/internal/workers"
 )
 
 // venue is where a test's load is sent from.
 type venue interface {
-	dryRun(cmd *cobra.Command, s *scenario.Scenario) error
+	dryRun(cmd *cobra.Command, s *config.Config) error
 	// run gives keep the result, which is nil if nothing was sent, before it cleans up.
-	run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) error
+	run(cmd *cobra.Command, s *config.Config, keep func(*result.File)) error
 }
 
-func venueOf(s *scenario.Scenario) (venue, error) {
+func venueOf(s *config.Config) (venue, error) {
 	if s.Cluster != nil {
 		job, err := kube.NewJob(s)
 		return onCluster{job}, err
 	}
-	test, err := runner.New(s)
+	test, err := engine.New(&s.Scenario)
 	return here{test}, err
 }
 
 // loadTest is what run, compare and demo do once they have their settings.
-func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
-	s, err := scenario.Build(in, mode)
+func loadTest(cmd *cobra.Command, in config.Input, mode config.Mode) error {
+	s, err := config.Build(in, mode)
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,7 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 			return fmt.Errorf("--log: %w", err)
 		}
 	}
-	report.Cautions(cmd.ErrOrStderr(), s.Cautions)
+	preview.Cautions(cmd.ErrOrStderr(), s.Cautions)
 	if s.DryRun {
 		return place.dryRun(cmd, s)
 	}
@@ -79,29 +81,29 @@ func loadTest(cmd *cobra.Command, in scenario.Input, mode scenario.Mode) error {
 }
 
 // here sends the load from this process.
-type here struct{ *runner.Runner }
+type here struct{ *engine.Runner }
 
-func (here) dryRun(cmd *cobra.Command, s *scenario.Scenario) error {
-	return errors.Join(report.Plan(cmd.OutOrStdout(), s), report.Requests(cmd.OutOrStdout(), s))
+func (here) dryRun(cmd *cobra.Command, s *config.Config) error {
+	return errors.Join(preview.Plan(cmd.OutOrStdout(), s), preview.Requests(cmd.OutOrStdout(), s))
 }
 
-func (h here) run(cmd *cobra.Command, s *scenario.Scenario, keep func(*result.File)) error {
+func (h here) run(cmd *cobra.Command, s *config.Config, keep func(*result.File)) error {
 	stopMetrics, err := serveMetrics(s, h.Progress)
 	if err != nil {
 		return err
 	}
 	defer stopMetrics()
-	var log *result.Log
-	var logFile *outfile.Stream
+	var log *record.Log
+	var logFile *files.Stream
 	if s.Log != "" {
-		logFile = outfile.NewStream(s.Log, s.Simulated())
-		log = result.NewLog(logFile)
+		logFile = files.NewStream(s.Log, s.Simulated())
+		log = record.NewLog(logFile)
 	}
-	_ = report.Plan(chatter(cmd, s), s) // a closed stderr is no reason not to run
+	_ = preview.Plan(chatter(cmd, s), s) // a closed stderr is no reason not to run
 	if s.Once {
 		h.Trace = func(t workers.Trace) {
 			t.Redactor.AddHeader("Proxy-Authorization", s.ProxyAuthorization())
-			report.Attempt(cmd.OutOrStdout(), t)
+			preview.Attempt(cmd.OutOrStdout(), t)
 		}
 	}
 	stopProgress := showProgress(cmd, s, h.Progress)

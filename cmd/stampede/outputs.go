@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"stampede/internal/outfile"
+	"stampede/internal/files"
 	"stampede/internal/report"
 )
 
@@ -33,11 +33,11 @@ func checkOutputs[T any](formats report.Formats[T], paths, inputs []string) (*ou
 }
 
 func (o *outputs[T]) claim(path string) error {
-	if slices.ContainsFunc(o.taken, func(other string) bool { return outfile.Replaces(path, other) }) {
+	if slices.ContainsFunc(o.taken, func(other string) bool { return files.Replaces(path, other) }) {
 		return fmt.Errorf("this command already reads or writes %s; choose another name", path)
 	}
 	o.taken = append(o.taken, path)
-	return outfile.Check(path)
+	return files.CheckWritable(path)
 }
 
 // save writes every file, even if some fail.
@@ -45,8 +45,8 @@ func (o *outputs[T]) save(value T) error {
 	var errs []error
 	for _, streams := range []bool{false, true} { // a pipe may keep its writer waiting, so files come first
 		for _, path := range o.paths {
-			if write, _ := o.formats.For(path); outfile.IsStream(path) == streams {
-				errs = append(errs, outfile.Write(path, func(w io.Writer) error { return write(w, value) }))
+			if write, _ := o.formats.For(path); files.IsStream(path) == streams {
+				errs = append(errs, files.Write(path, func(w io.Writer) error { return write(w, value) }))
 			}
 		}
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"stampede/internal/report"
+	"stampede/internal/preview"
 	"stampede/internal/retry"
 )
 
@@ -18,13 +18,13 @@ func newPolicies() *cobra.Command {
 		ValidArgs: retry.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return report.Policies(cmd.OutOrStdout())
+				return preview.Policies(cmd.OutOrStdout())
 			}
 			policy, err := retry.ParsePolicy(args[0])
 			if err != nil {
 				return err
 			}
-			return report.Policy(cmd.OutOrStdout(), policy)
+			return preview.Policy(cmd.OutOrStdout(), policy)
 		},
 	}
 }

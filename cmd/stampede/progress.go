@@ -7,20 +7,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stampede/internal/config"
 	"stampede/internal/report"
 	"stampede/internal/result"
-	"stampede/internal/scenario"
 )
 
 // chatter is where the plan and the progress go.
-func chatter(cmd *cobra.Command, s *scenario.Scenario) io.Writer {
+func chatter(cmd *cobra.Command, s *config.Config) io.Writer {
 	if s.Quiet {
 		return io.Discard
 	}
 	return cmd.ErrOrStderr()
 }
 
-func serveMetrics(s *scenario.Scenario, progress func() []result.Progress) (stop func(), err error) {
+func serveMetrics(s *config.Config, progress func() []result.Progress) (stop func(), err error) {
 	if s.Metrics == "" {
 		return func() {}, nil
 	}
@@ -33,7 +33,7 @@ func serveMetrics(s *scenario.Scenario, progress func() []result.Progress) (stop
 	return func() { _ = server.Close() }, nil
 }
 
-func showProgress(cmd *cobra.Command, s *scenario.Scenario, progress func() []result.Progress) (stop func()) {
+func showProgress(cmd *cobra.Command, s *config.Config, progress func() []result.Progress) (stop func()) {
 	if s.Quiet || s.Once {
 		return func() {}
 	}

@@ -7,10 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stampede/internal/gate"
+	"stampede/internal/engine"
+	"stampede/internal/preview"
 	"stampede/internal/report"
 	"stampede/internal/result"
-	"stampede/internal/shard"
+	"stampede/internal/threshold"
 )
 
 func newReport() *cobra.Command {
@@ -45,7 +46,7 @@ Several files must be the shards of one run, and are merged.`,
 }
 
 func readMerged(paths []string) (*result.File, error) {
-	var merger shard.Merger
+	var merger result.Merger
 	for _, path := range paths {
 		file, err := result.Read(path)
 		if err != nil {
@@ -55,7 +56,7 @@ func readMerged(paths []string) (*result.File, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	return merger.Result()
+	return engine.Conclude(&merger)
 }
 
 // addThresholds gates a saved result on more thresholds, and puts them in the command that repeats it.
@@ -64,7 +65,7 @@ func addThresholds(cmd *cobra.Command, file *result.File, added []string) error 
 		return nil
 	}
 	isReplaced := func(old string) bool {
-		return slices.ContainsFunc(added, func(text string) bool { return gate.Replaces(text, old) })
+		return slices.ContainsFunc(added, func(text string) bool { return threshold.Replaces(text, old) })
 	}
 	about := &file.Scenario
 	var kept, cautions, command []string
@@ -86,9 +87,9 @@ func addThresholds(cmd *cobra.Command, file *result.File, added []string) error 
 		command = append(command, "--threshold", text)
 	}
 	about.Thresholds, about.Command = slices.Concat(kept, added), command
-	if err := gate.Apply(file); err != nil {
+	if err := threshold.Apply(file); err != nil {
 		return err
 	}
-	report.Cautions(cmd.ErrOrStderr(), cautions)
+	preview.Cautions(cmd.ErrOrStderr(), cautions)
 	return nil
 }

@@ -19,11 +19,11 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"stampede/internal/config"
 	"stampede/internal/diff"
+	"stampede/internal/engine"
 	"stampede/internal/report"
 	"stampede/internal/result"
-	"stampede/internal/scenario"
-	"stampede/internal/shard"
 	"stampede/internal/testkit"
 )
 
@@ -169,9 +169,9 @@ func useResult(data []byte, other *result.File) error {
 	if err != nil {
 		return err
 	}
-	var merger shard.Merger
+	var merger result.Merger
 	_ = merger.Add(file) // fails only from the second file on
-	if file, err = merger.Result(); err != nil {
+	if file, err = engine.Conclude(&merger); err != nil {
 		return err
 	}
 	for _, write := range report.ResultFormats {
@@ -280,8 +280,8 @@ func TestTheSchemaIsCurrentAndFitsEveryDemo(t *testing.T) {
 		data, _ := yaml.YAMLToJSON([]byte(text))
 		return errors.Join(json.Unmarshal(data, &value), resolved.Validate(value))
 	}
-	for _, name := range scenario.DemoNames() {
-		demo, _ := scenario.DemoText(name)
+	for _, name := range config.DemoNames() {
+		demo, _ := config.DemoText(name)
 		testkit.NoError(t, validate(demo))
 	}
 	testkit.ErrorContains(t, validate("requests: [{wieght: 1}]"), "wieght")

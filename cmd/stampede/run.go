@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"stampede/internal/scenario"
+	"stampede/internal/config"
 )
 
 func newRun() *cobra.Command {
-	return loadCommand(scenario.Run, &cobra.Command{
+	return loadCommand(config.Run, &cobra.Command{
 		Use:   "run [URL]",
 		Short: "Run one load test",
 		Long: `Run one load test, at URL or, with --fault and no URL, at the bundled server.
@@ -20,7 +20,7 @@ It makes no retries without --retry.`,
 }
 
 // loadCommand gives cmd the flags and the action of a load test.
-func loadCommand(mode scenario.Mode, cmd *cobra.Command) *cobra.Command {
+func loadCommand(mode config.Mode, cmd *cobra.Command) *cobra.Command {
 	flags := addLoadFlags(cmd, true)
 	cmd.Args = oneURL
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"stampede/internal/config"
 	"stampede/internal/result"
-	"stampede/internal/scenario"
 )
 
 func newSchema() *cobra.Command {
@@ -14,7 +14,7 @@ func newSchema() *cobra.Command {
 		Example: "  stampede schema > scenario.schema.json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return result.WriteJSON(cmd.OutOrStdout(), scenario.Schema())
+			return result.WriteJSON(cmd.OutOrStdout(), config.Schema())
 		},
 	}
 }

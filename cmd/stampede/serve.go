@@ -15,23 +15,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stampede/internal/config"
+	"stampede/internal/fault"
 	"stampede/internal/faultserver"
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/message"
+	"stampede/internal/report/term"
 	"stampede/internal/request"
-	"stampede/internal/scenario"
-	"stampede/internal/term"
-	"stampede/internal/transport"
 )
 
 type serveFlags struct {
 	listen, admin, token string
 	upstream, seed       string
 	faults, lanes        []string
-	connection           scenario.Input
+	connection           config.Input
 }
 
 func newServe() *cobra.Command {
-	f := serveFlags{connection: scenario.Input{}}
+	f := serveFlags{connection: config.Input{}}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the fault server, alone or in front of a real service",
@@ -49,8 +49,8 @@ func newServe() *cobra.Command {
 	flags.StringArrayVar(&f.lanes, "lane", nil, "give paths under /`NAME` their own copy of the faults, and their own chart")
 	flags.StringVar(&f.token, "token", "", "the `TOKEN` that the controls need (default: $STAMPEDE_TOKEN, or a new one if --admin is not loopback)")
 	flags.StringVar(&f.seed, "seed", "", "fix every random draw with `N`")
-	addOptions(flags, f.connection, func(o scenario.Option) bool {
-		return o.Group == scenario.GroupConnection && o.Name != "connections" && o.Name != "streams"
+	addOptions(flags, f.connection, func(o config.Option) bool {
+		return o.Group == config.GroupConnection && o.Name != "connections" && o.Name != "streams"
 	})
 	return cmd
 }
@@ -66,34 +66,34 @@ func faultHelp() string {
 	return strings.TrimSpace(p.String())
 }
 
-func (f serveFlags) config(cmd *cobra.Command) (config faultserver.Config, err error) {
-	config.Lanes = f.lanes
-	if config.Seed, err = scenario.ParseSeed(cmp.Or(f.seed, strconv.FormatUint(scenario.NewSeed(), 10))); err != nil {
-		return config, fmt.Errorf("--seed: %w", err)
+func (f serveFlags) settings(cmd *cobra.Command) (settings faultserver.Config, err error) {
+	settings.Lanes = f.lanes
+	if settings.Seed, err = config.ParseSeed(cmp.Or(f.seed, strconv.FormatUint(config.NewSeed(), 10))); err != nil {
+		return settings, fmt.Errorf("--seed: %w", err)
 	}
-	if config.Faults, err = fault.ParseAll(f.faults); err != nil {
-		return config, fmt.Errorf("--fault %w", err)
+	if settings.Faults, err = fault.ParseAll(f.faults); err != nil {
+		return settings, fmt.Errorf("--fault %w", err)
 	}
 	if !cmd.Flags().Changed("upstream") {
-		return config, nil
+		return settings, nil
 	}
-	config.Upstream = new(faultserver.Upstream)
-	if config.Upstream.URL, err = request.ParseURL(f.upstream); err != nil {
-		return config, fmt.Errorf("--upstream: %w", err)
+	settings.Upstream = new(faultserver.Upstream)
+	if settings.Upstream.URL, err = request.ParseURL(f.upstream); err != nil {
+		return settings, fmt.Errorf("--upstream: %w", err)
 	}
-	if config.Upstream.URL.User != nil {
-		return config, errors.New("--upstream: leave the password out; clients send their own credentials through the proxy")
+	if settings.Upstream.URL.User != nil {
+		return settings, errors.New("--upstream: leave the password out; clients send their own credentials through the proxy")
 	}
-	config.Upstream.Transport, err = scenario.Connection(f.connection)
-	return config, err
+	settings.Upstream.Transport, err = config.Connection(f.connection)
+	return settings, err
 }
 
 func serve(cmd *cobra.Command, f serveFlags) error {
-	config, err := f.config(cmd)
+	settings, err := f.settings(cmd)
 	if err != nil {
 		return err
 	}
-	server, err := faultserver.New(config)
+	server, err := faultserver.New(settings)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 	if err != nil {
 		return err
 	}
-	if upstream := config.Upstream; upstream != nil && (isListener(upstream.URL, listener) || isListener(upstream.URL, admin)) {
+	if upstream := settings.Upstream; upstream != nil && (isListener(upstream.URL, listener) || isListener(upstream.URL, admin)) {
 		return errors.New("--upstream: that is this server's own address; move one of them, as with --listen 9000")
 	}
 	token, link := cmp.Or(f.token, os.Getenv("STAMPEDE_TOKEN")), localURL(admin)+"/"
@@ -124,10 +124,10 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 	if !listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
 		where = localURL(listener)
 	}
-	if config.Upstream != nil {
-		where += ", in front of " + request.MaskURL(config.Upstream.URL)
+	if settings.Upstream != nil {
+		where += ", in front of " + request.MaskURL(settings.Upstream.URL)
 	}
-	cmd.Printf("Serving faults on %s (seed %d)\nWatch it live at %s\n", where, config.Seed, link)
+	cmd.Printf("Serving faults on %s (seed %d)\nWatch it live at %s\n", where, settings.Seed, link)
 	// net/http allocates on every request, and with a heap this small the collector
 	// would run hundreds of times a second. The ballast is never touched, so takes no memory.
 	ballast := make([]byte, 16<<20)
@@ -157,6 +157,6 @@ func localURL(listener net.Listener) string {
 }
 
 func isListener(u *url.URL, listener net.Listener) bool {
-	own, origin := listener.Addr().(*net.TCPAddr), transport.OriginOf(u)
+	own, origin := listener.Addr().(*net.TCPAddr), message.OriginOf(u)
 	return origin.Port == strconv.Itoa(own.Port) && slices.Contains([]string{"localhost", own.IP.String(), "127.0.0.1"}, origin.Host)
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"stampede/internal/config"
 	"stampede/internal/result"
-	"stampede/internal/scenario"
 	"stampede/internal/testkit"
 )
 
@@ -85,7 +85,7 @@ func TestASimulationCanBeAborted(t *testing.T) {
 
 func TestASeedGivesTheSameFilesAndEachSaysThatItIsSimulated(t *testing.T) {
 	onlyComputes(t)
-	for _, demo := range scenario.DemoNames() {
+	for _, demo := range config.DemoNames() {
 		var files [2]map[string]string
 		for i := range files {
 			dir := t.TempDir()

@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stampede/internal/report"
-	"stampede/internal/scenario"
+	"stampede/internal/config"
 	"stampede/internal/spec"
 	"stampede/internal/tune"
 	"stampede/internal/tune/library"
@@ -20,7 +19,7 @@ type tuneFlags struct {
 }
 
 // notForTune are the options that belong to a single run.
-var notForTune = append(scenario.OptionsIn(scenario.GroupMachines), "simulate", "log", "metrics", "once", "dry-run", "price", "settle")
+var notForTune = append(config.OptionsIn(config.GroupMachines), "simulate", "log", "metrics", "once", "dry-run", "price", "settle")
 
 func newTune() *cobra.Command {
 	var f tuneFlags
@@ -56,7 +55,7 @@ server itself, with a short ramp up to --ceiling.`,
 	return cmd
 }
 
-func (f tuneFlags) options(cmd *cobra.Command, s *scenario.Scenario) (o tune.Options, err error) {
+func (f tuneFlags) options(cmd *cobra.Command, s *config.Config) (o tune.Options, err error) {
 	o.Confirm, o.Step = !f.noConfirm, func(step string) { _, _ = fmt.Fprintln(chatter(cmd, s), step) }
 	if o.Seeds, err = spec.Int(1, 50)(f.seeds); err != nil {
 		return o, fmt.Errorf("--seeds: %w", err)
@@ -85,7 +84,7 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := scenario.Build(in.Without(notForTune...), scenario.Tune)
+	s, err := config.Build(in.Without(notForTune...), config.Tune)
 	if err != nil {
 		return err
 	}
@@ -94,11 +93,11 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 		return err
 	}
 	s.Command = append(s.Command, f.repeated(cmd)...)
-	outputs, err := checkOutputs(report.AdviceFormats, s.Out, s.Files)
+	outputs, err := checkOutputs(tune.Formats, s.Out, s.Files)
 	if err != nil {
 		return err
 	}
-	advice, err := tune.Run(cmd.Context(), s, options)
+	advice, err := tune.Run(cmd.Context(), &s.Scenario, options)
 	if _, unanswered := errors.AsType[tune.NoAnswerError](err); cmd.Context().Err() != nil {
 		return exitWith(cmd, nil, nil)
 	} else if unanswered {
@@ -116,7 +115,7 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 		doubtful = errors.New("even with the best policy, the service was not seen to recover at this load")
 	case tune.Ship, tune.Keep, tune.Unconfirmed:
 	}
-	return exitWith(cmd, unmet, errors.Join(doubtful, outputs.save(advice), report.Advice(cmd.OutOrStdout(), advice)))
+	return exitWith(cmd, unmet, errors.Join(doubtful, outputs.save(advice), tune.WriteTerminal(cmd.OutOrStdout(), advice)))
 }
 
 // repeated returns those of tune's own flags that were given, for the command that repeats it.

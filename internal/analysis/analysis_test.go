@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"stampede/internal/faultserver/fault"
 	"stampede/internal/hist"
+	"stampede/internal/record"
 	"stampede/internal/result"
 	"stampede/internal/testkit"
 )
@@ -44,10 +44,10 @@ func TestPeakSlidesAcrossTheGrid(t *testing.T) {
 
 // storm is 20 s at 100 calls a second, with a fault from 5 s to 8 s.
 func storm(before, after func(tenth int) hist.Traffic, queue func(tenth int) int64) *result.Run {
-	run := result.NewRecorder(nil, nil).Run(0)
+	run := record.NewRecorder(nil, nil).Run(0)
 	run.Basis.Steady = true
 	run.LoadMS, run.FaultWindows = 20_000, []result.Span{{FromMS: 5000, ToMS: 8000}}
-	run.Server = &fault.Account{Series: hist.NewSeries[fault.Step](100*time.Millisecond, 4096)}
+	run.Server = &result.ServerAccount{Series: hist.NewSeries[result.ServerStep](100*time.Millisecond, 4096)}
 	for tenth := range 200 {
 		at := time.Duration(tenth) * 100 * time.Millisecond
 		*run.Traffic.At(at), run.Server.Series.At(at).Queue = after(tenth), queue(tenth)
@@ -98,7 +98,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestNoDataIsNeverZero(t *testing.T) {
-	run := result.NewRecorder(nil, nil).Run(0)
+	run := record.NewRecorder(nil, nil).Run(0)
 	Analyze(run, nil)
 	testkit.Equal(t, "analysis", run.Analysis, result.Analysis{})
 	testkit.Equal(t, "latency", run.LatencyMS[result.Call], result.Percentiles{})

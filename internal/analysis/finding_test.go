@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/record"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/testkit"
@@ -12,7 +12,7 @@ import (
 
 // figures makes a run of 1,000 calls, whose policy is its label.
 func figures(label string, success, amplification float64, changes ...func(*result.Run)) *result.Run {
-	run := result.NewRecorder(nil, nil).Run(1000)
+	run := record.NewRecorder(nil, nil).Run(1000)
 	run.Label, run.Policy = label, label
 	run.Calls.Succeeded = int64(1000 * success)
 	run.Calls.Failed = 1000 - run.Calls.Succeeded
@@ -42,7 +42,7 @@ func outOfBudget(run *result.Run) {
 
 func TestComparisons(t *testing.T) {
 	lagged := func(run *result.Run) { run.Shortfall = "it ran late" }
-	wroteTwice := func(run *result.Run) { run.Server = &fault.Account{Writes: 1007, WritesTwice: 7} }
+	wroteTwice := func(run *result.Run) { run.Server = &result.ServerAccount{Writes: 1007, WritesTwice: 7} }
 	for _, c := range []struct {
 		runs []*result.Run
 		want string

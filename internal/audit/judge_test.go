@@ -11,10 +11,10 @@ import (
 
 	"stampede/internal/audit/audittest"
 	"stampede/internal/backoff"
-	"stampede/internal/gate"
 	"stampede/internal/outcome"
 	"stampede/internal/result"
 	"stampede/internal/testkit"
+	"stampede/internal/threshold"
 )
 
 func TestNothingFalseIsSaidOfKnownPrograms(t *testing.T) {
@@ -126,7 +126,7 @@ func TestAKeyFromTheCommandLineIsAFindingAndNoMore(t *testing.T) {
 }
 
 func TestASavedReportIsJudgedAlike(t *testing.T) {
-	var limits []gate.Limit
+	var limits []threshold.Limit
 	thresholds := []string{"attempts<=4", "wait<1s", "wait<100ms", "jitter=true", "sync<0.3", "retry-after=true", "unsafe=false"}
 	for _, text := range thresholds {
 		limit, err := ParseThreshold(text)
@@ -144,7 +144,7 @@ func TestASavedReportIsJudgedAlike(t *testing.T) {
 
 	foreign := limits[len(limits)-1]
 	foreign.Name = "p99"
-	r.Judge([]gate.Limit{foreign})
+	r.Judge([]threshold.Limit{foreign})
 	testkit.Equal(t, "a figure that is not audit's", r.Thresholds[len(limits)].Standing, result.Unknown)
 }
 

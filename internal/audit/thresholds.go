@@ -4,16 +4,16 @@ import (
 	"math"
 	"strconv"
 
-	"stampede/internal/gate"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/spec"
+	"stampede/internal/threshold"
 )
 
 // figure is something that a threshold can be set on.
 type figure struct {
 	parseLimit func(string) (float64, error)
-	estimate   func(*Report) gate.Estimate
+	estimate   func(*Report) threshold.Estimate
 	// sumsRetries says that any retries after a timeout would add to it.
 	sumsRetries bool
 }
@@ -44,16 +44,16 @@ func parseBool(text string) (float64, error) {
 }
 
 // ParseThreshold reads a threshold on a client, such as attempts<=3 or jitter=true.
-func ParseThreshold(text string) (gate.Limit, error) {
+func ParseThreshold(text string) (threshold.Limit, error) {
 	parsers := map[string]func(string) (float64, error){}
 	for name, f := range figures {
 		parsers[name] = f.parseLimit
 	}
-	return gate.ParseLimit(text, parsers)
+	return threshold.ParseLimit(text, parsers)
 }
 
 // Judge holds the client to thresholds. It reads only what a saved report holds.
-func (r *Report) Judge(thresholds []gate.Limit) {
+func (r *Report) Judge(thresholds []threshold.Limit) {
 	for _, limit := range thresholds {
 		f, known := figures[limit.Name]
 		if !known {
@@ -68,7 +68,7 @@ func (r *Report) Judge(thresholds []gate.Limit) {
 	}
 }
 
-func (r *Report) attemptsEstimate() gate.Estimate {
+func (r *Report) attemptsEstimate() threshold.Estimate {
 	seen, text := float64(r.Attempts), strconv.Itoa(r.Attempts)
 	if open := r.Open(AboutAttempts); open != nil {
 		return atLeast(seen, text, open.Explanation)
@@ -82,7 +82,7 @@ func (r *Report) attemptsEstimate() gate.Estimate {
 	return exactly(seen, text)
 }
 
-func (r *Report) waitEstimate() gate.Estimate {
+func (r *Report) waitEstimate() threshold.Estimate {
 	total := r.TotalWait
 	if open := r.Open(AboutAttempts); open != nil && !r.GaveUp {
 		return atLeast(total.LowMS, human.MS(total.LowMS), open.Explanation)
@@ -91,7 +91,7 @@ func (r *Report) waitEstimate() gate.Estimate {
 	if total.HighAfter != "" {
 		seen = "after " + total.HighAfter + ", one call waited " + human.MS(total.HighMS)
 	}
-	return gate.Estimate{
+	return threshold.Estimate{
 		Low:   total.LowMS,
 		High:  total.HighMS,
 		Value: &total.MedianMS,
@@ -100,14 +100,14 @@ func (r *Report) waitEstimate() gate.Estimate {
 	}
 }
 
-func (r *Report) jitterEstimate() gate.Estimate {
+func (r *Report) jitterEstimate() threshold.Estimate {
 	if r.Jitter == nil {
 		return r.unknown(AboutJitter, noWaits)
 	}
 	return truth(*r.Jitter)
 }
 
-func (r *Report) syncEstimate() gate.Estimate {
+func (r *Report) syncEstimate() threshold.Estimate {
 	switch {
 	case r.Sync != nil:
 		return exactly(*r.Sync, human.Index(*r.Sync))
@@ -119,29 +119,29 @@ func (r *Report) syncEstimate() gate.Estimate {
 	return exactly(0, human.Index(0))
 }
 
-func (r *Report) retryAfterEstimate() gate.Estimate {
+func (r *Report) retryAfterEstimate() threshold.Estimate {
 	if r.RetryAfter == nil && !r.cameEarly() {
 		return r.unknown(AboutRetryAfter, "it retries neither 503 nor 429, so there is no wait to judge")
 	}
 	return truth(!r.cameEarly())
 }
 
-func (r *Report) unsafeEstimate() gate.Estimate {
+func (r *Report) unsafeEstimate() threshold.Estimate {
 	if r.RetriesPOST == nil || r.Open(AboutPOST) != nil {
 		return r.unknown(AboutPOST, "")
 	}
 	return truth(*r.RetriesPOST && !is(r.IdempotencyKey, KeyKept))
 }
 
-func atLeast(low float64, text, explanation string) gate.Estimate {
-	return gate.Estimate{Low: low, High: math.Inf(1), Text: text + " or more", Doubt: "could not tell: " + explanation}
+func atLeast(low float64, text, explanation string) threshold.Estimate {
+	return threshold.Estimate{Low: low, High: math.Inf(1), Text: text + " or more", Doubt: "could not tell: " + explanation}
 }
 
-func exactly(value float64, text string) gate.Estimate {
-	return gate.Estimate{Low: value, High: value, Value: &value, Text: text}
+func exactly(value float64, text string) threshold.Estimate {
+	return threshold.Estimate{Low: value, High: value, Value: &value, Text: text}
 }
 
-func truth(yes bool) gate.Estimate {
+func truth(yes bool) threshold.Estimate {
 	if yes {
 		return exactly(1, "true")
 	}
@@ -149,13 +149,13 @@ func truth(yes bool) gate.Estimate {
 }
 
 // unknown is a figure that has no value: because its question is open, or else for the reason given.
-func (r *Report) unknown(about Question, reason string) gate.Estimate {
+func (r *Report) unknown(about Question, reason string) threshold.Estimate {
 	if open := r.Open(about); open != nil {
 		reason = "could not tell: " + open.Explanation
 	}
 	return unmeasured(reason)
 }
 
-func unmeasured(reason string) gate.Estimate {
-	return gate.Estimate{Low: math.Inf(-1), High: math.Inf(1), Text: human.None, Doubt: reason}
+func unmeasured(reason string) threshold.Estimate {
+	return threshold.Estimate{Low: math.Inf(-1), High: math.Inf(1), Text: human.None, Doubt: reason}
 }

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"stampede/internal/audit/audittest"
-	"stampede/internal/gate"
 	"stampede/internal/outcome"
 	"stampede/internal/testkit"
+	"stampede/internal/threshold"
 )
 
 // machine is where a program is audited in virtual time, with no process and no socket.
@@ -66,7 +66,7 @@ func (m machine) audit(t *testing.T, main func(audittest.World), thresholds ...s
 	for _, text := range thresholds {
 		limit, err := ParseThreshold(text)
 		testkit.NoError(t, err)
-		r.Judge([]gate.Limit{limit})
+		r.Judge([]threshold.Limit{limit})
 	}
 	return r, nil
 }

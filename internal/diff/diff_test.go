@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"stampede/internal/record"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/testkit"
@@ -21,7 +22,7 @@ type server struct {
 	calls                    int   // in a run; 1,000 if zero
 	weights                  []int // of its requests; one request if nil
 	// spoil changes a call of the nth run.
-	spoil func(run int, e *result.Event)
+	spoil func(run int, e *record.Event)
 }
 
 func (s server) results(random *rand.Rand, n int) []*result.File {
@@ -38,10 +39,10 @@ func (s server) results(random *rand.Rand, n int) []*result.File {
 	}
 	files, calls := make([]*result.File, n), cmp.Or(s.calls, 1000)
 	for run := range files {
-		recorder, median := result.NewRecorder(names, nil), 2e7*(1+s.slowdown)*math.Exp(0.02*random.NormFloat64())
+		recorder, median := record.NewRecorder(names, nil), 2e7*(1+s.slowdown)*math.Exp(0.02*random.NormFloat64())
 		for i := range calls {
 			due := 2 * time.Second * time.Duration(i) / time.Duration(calls)
-			e := result.Event{Call: int64(i), Attempt: 1, Outcome: 200, Fate: retry.Succeeded, Request: turns[i%len(turns)], CallDue: due, Due: due, Began: due, Sent: due}
+			e := record.Event{Call: int64(i), Attempt: 1, Outcome: 200, Fate: retry.Succeeded, Request: turns[i%len(turns)], CallDue: due, Due: due, Began: due, Sent: due}
 			if e.Done = due + time.Duration(median*math.Exp(0.25*random.NormFloat64())); random.Float64() < s.tail {
 				e.Done = due + 72*time.Millisecond
 			}
@@ -51,16 +52,16 @@ func (s server) results(random *rand.Rand, n int) []*result.File {
 			if s.spoil != nil {
 				s.spoil(run, &e)
 			}
-			recorder.Record([]result.Event{e})
+			recorder.Record([]record.Event{e})
 		}
 		files[run] = &result.File{Scenario: result.Scenario{Fingerprints: prints}, Runs: []*result.Run{recorder.Run(int64(calls))}}
 	}
 	return files
 }
 
-func fail(e *result.Event) { e.Outcome, e.Fate = 500, retry.OutOfRetries }
+func fail(e *record.Event) { e.Outcome, e.Fate = 500, retry.OutOfRetries }
 
-func slow(e *result.Event, times float64) {
+func slow(e *record.Event, times float64) {
 	e.Done = e.Due + time.Duration(times*float64(e.Done-e.Due))
 }
 
@@ -89,7 +90,7 @@ func TestTheDiffCatchesRegressionsAndDoesNotCryWolf(t *testing.T) {
 	check(t, "slower", server{}, server{slowdown: 0.25}, result.Failed)
 	check(t, "a longer tail", server{}, server{tail: 0.02}, result.Failed)
 	check(t, "failures", server{}, server{failures: 0.02}, result.Failed)
-	check(t, "a far longer tail, in runs too short to clear it", server{calls: 100}, server{calls: 100, spoil: func(_ int, e *result.Event) {
+	check(t, "a far longer tail, in runs too short to clear it", server{calls: 100}, server{calls: 100, spoil: func(_ int, e *record.Event) {
 		if e.Call%25 == 0 {
 			slow(e, 75)
 		}
@@ -105,8 +106,8 @@ func TestTheDiffCatchesRegressionsAndDoesNotCryWolf(t *testing.T) {
 		[]result.Standing{result.Passed, result.Failed})
 }
 
-func inRun(n int, spoil func(*result.Event)) server {
-	return server{spoil: func(run int, e *result.Event) {
+func inRun(n int, spoil func(*record.Event)) server {
+	return server{spoil: func(run int, e *record.Event) {
 		if run == n {
 			spoil(e)
 		}
@@ -117,7 +118,7 @@ func TestOneBadRunNeverPasses(t *testing.T) {
 	check(t, "an outage", server{}, inRun(4, fail), result.Failed)
 	check(t, "an outage of the baseline's", inRun(4, fail), server{}, result.Passed)
 	check(t, "an outage of each", inRun(4, fail), inRun(7, fail), result.Unknown)
-	d := check(t, "a slow run", server{}, inRun(4, func(e *result.Event) { slow(e, 5) }), result.Unknown)
+	d := check(t, "a slow run", server{}, inRun(4, func(e *record.Event) { slow(e, 5) }), result.Unknown)
 	testkit.Contains(t, strings.Join(d.Comparisons[0].Notes, " "), "far worse in 1 of its 11 runs: p50 reached")
 }
 
@@ -128,7 +129,7 @@ func TestRunsThatAreLeftOutCannotHideAFailure(t *testing.T) {
 		want      result.Standing
 	}{
 		"stampede was late":       {server{}, func(r *result.Run) { r.Shortfall = "late" }, result.Passed},
-		"too slow to keep up":     {inRun(0, func(e *result.Event) { slow(e, 100) }), func(r *result.Run) { r.Shortfall = "own limit" }, result.Unknown},
+		"too slow to keep up":     {inRun(0, func(e *record.Event) { slow(e, 100) }), func(r *result.Run) { r.Shortfall = "own limit" }, result.Unknown},
 		"failing, and cut short":  {inRun(0, fail), func(r *result.Run) { r.Partial, r.Stopped = true, "interrupted" }, result.Unknown},
 		"stopped by its abort-if": {inRun(0, fail), func(r *result.Run) { r.Partial, r.Stopped, r.Aborted = true, "aborted", true }, result.Failed},
 	} {
@@ -141,16 +142,16 @@ func TestRunsThatAreLeftOutCannotHideAFailure(t *testing.T) {
 
 func TestARareRequestCanRegressAndOtherwiseIsNotJudged(t *testing.T) {
 	mix := server{calls: 100, weights: []int{19, 1}}
-	spoiled := func(spoil func(*result.Event)) server {
+	spoiled := func(spoil func(*record.Event)) server {
 		s := mix
-		s.spoil = func(_ int, e *result.Event) {
+		s.spoil = func(_ int, e *record.Event) {
 			if e.Request == 1 {
 				spoil(e)
 			}
 		}
 		return s
 	}
-	slower := spoiled(func(e *result.Event) { slow(e, 75) })
+	slower := spoiled(func(e *record.Event) { slow(e, 75) })
 	testkit.Contains(t, check(t, "slower", mix, slower, result.Failed).Finding, "r1 (p50, p90)")
 	testkit.Contains(t, check(t, "failing", mix, spoiled(fail), result.Failed).Finding, "r1 (success)")
 	same := check(t, "the same", mix, mix, result.Passed).Comparisons[0]
@@ -180,7 +181,7 @@ func TestTenRequestsThatFailNowAndThenRaiseNoAlarm(t *testing.T) {
 func TestANewRequestDoesNotSlowTheOthers(t *testing.T) {
 	// The second request is ten times slower than the first on both sides, and the third is new and slower still.
 	mix := func(weights ...int) server {
-		return server{weights: weights, spoil: func(_ int, e *result.Event) { slow(e, math.Pow(10, float64(e.Request))) }}
+		return server{weights: weights, spoil: func(_ int, e *record.Event) { slow(e, math.Pow(10, float64(e.Request))) }}
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	d := saved(t, mix(7, 3).results(random, 11), mix(3, 5, 2).results(random, 11))
@@ -190,7 +191,7 @@ func TestANewRequestDoesNotSlowTheOthers(t *testing.T) {
 func TestEachChangeIsThatOfTheFiguresBesideIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 10 {
-		noisy := server{calls: 100, weights: []int{1, 1}, spoil: func(run int, e *result.Event) { slow(e, 1+float64(run%3)*random.Float64()) }}
+		noisy := server{calls: 100, weights: []int{1, 1}, spoil: func(run int, e *record.Event) { slow(e, 1+float64(run%3)*random.Float64()) }}
 		c := OfPairs(noisy.results(random, 7), noisy.results(random, 7), defaultMargins).Comparisons[0]
 		for _, change := range []Change{c.Changes[0], c.Changes[1], c.Requests[0].Changes[0]} {
 			before, _ := time.ParseDuration(change.Baseline)

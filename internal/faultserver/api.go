@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"stampede/internal/analysis"
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/hist"
+	"stampede/internal/result"
 )
 
 const (
@@ -106,16 +107,16 @@ type view struct {
 	Sync        *float64       `json:"sync"`
 	PeakRetries int64          `json:"peak_retries_100ms"`
 	Faults      []fault.Status `json:"faults"`
-	fault.Account
+	result.ServerAccount
 
-	recent     []fault.Step
+	recent     []result.ServerStep
 	recentFrom time.Duration
 }
 
 func (l *lane) view() view {
 	v := view{Lane: l.name}
 	l.with(func(m *fault.Model, _ time.Duration) {
-		v.Account, v.Faults = m.Account(), m.Faults()
+		v.ServerAccount, v.Faults = m.Account(), m.Faults()
 		v.recent, v.recentFrom = m.Recent()
 	})
 	retries := func(yield func(int, int64) bool) {

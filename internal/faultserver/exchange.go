@@ -4,7 +4,7 @@ import (
 	"net"
 	"net/http"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/outcome"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 )
 
 const replayedHeader = "Idempotent-Replayed"

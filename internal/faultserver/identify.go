@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/request"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/outcome"
 )
 

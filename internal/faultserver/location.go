@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"stampede/internal/transport"
+	"stampede/internal/message"
 )
 
 // passOn readies the header of the upstream's response for a client, which asked for host and lane.
@@ -55,7 +55,7 @@ func (u *Upstream) throughProxy(reference, host, lane string) string {
 }
 
 func (u *Upstream) isAt(target *url.URL) bool {
-	own, other := transport.OriginOf(u.URL), transport.OriginOf(u.URL.ResolveReference(target))
+	own, other := message.OriginOf(u.URL), message.OriginOf(u.URL.ResolveReference(target))
 	sameScheme := target.Scheme == "" || target.Scheme == own.Scheme()
 	return sameScheme && own.Port == other.Port && strings.EqualFold(own.Host, other.Host)
 }

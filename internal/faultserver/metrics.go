@@ -3,11 +3,11 @@ package faultserver
 import (
 	"net/http"
 
-	"stampede/internal/metrics"
+	"stampede/internal/report"
 )
 
 func (s *Server) metrics() http.Handler {
-	return metrics.Handler(func(m metrics.Sink) {
+	return report.MetricsHandler(func(m report.Sink) {
 		for _, l := range s.lanes {
 			v, m := l.view(), m.With("lane", l.name)
 			m.Counter("stampede_server_arrivals_total", "Requests that arrived.", v.Arrivals)

@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"stampede/internal/analysis"
-	"stampede/internal/chart"
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/hist"
 	"stampede/internal/human"
+	"stampede/internal/report/chart"
+	"stampede/internal/result"
 )
 
 const (
@@ -52,7 +53,7 @@ type panel struct {
 
 func (s *Server) panels() []panel {
 	views := make([]view, len(s.lanes))
-	steps := make([]map[time.Duration]fault.Step, len(s.lanes))
+	steps := make([]map[time.Duration]result.ServerStep, len(s.lanes))
 	var peak int64
 	for i, l := range s.lanes {
 		views[i] = l.view()
@@ -77,8 +78,8 @@ func (s *Server) panels() []panel {
 func (v view) now() time.Duration { return v.recentFrom + time.Duration(len(v.recent))*hist.BinWidth }
 
 // lately returns the steps that the chart shows, by when they start.
-func (v view) lately() map[time.Duration]fault.Step {
-	steps := map[time.Duration]fault.Step{}
+func (v view) lately() map[time.Duration]result.ServerStep {
+	steps := map[time.Duration]result.ServerStep{}
 	for bin, step := range v.recent {
 		if at := (v.recentFrom + time.Duration(bin)*hist.BinWidth).Truncate(pageStep); at >= v.now()-pageSpan {
 			steps[at] = steps[at].Plus(step)
@@ -87,7 +88,7 @@ func (v view) lately() map[time.Duration]fault.Step {
 	return steps
 }
 
-func (v view) chart(steps map[time.Duration]fault.Step, scale chart.Axis) template.HTML {
+func (v view) chart(steps map[time.Duration]result.ServerStep, scale chart.Axis) template.HTML {
 	plot := chart.Plot{Title: "Arrivals per 100 ms", Height: 240, Y: scale, X: chart.Axis{
 		Min: -pageSpan.Seconds(), Ticks: []chart.Tick{{At: -30, Label: "30s ago"}, {At: -20, Label: "20s"}, {At: -10, Label: "10s"}, {Label: "now"}},
 	}}

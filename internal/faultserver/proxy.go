@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stampede/internal/call"
 	"stampede/internal/clock"
-	"stampede/internal/faultserver/fault"
-	"stampede/internal/futility"
+	"stampede/internal/fault"
 	"stampede/internal/outcome"
 	"stampede/internal/retry"
 	"stampede/internal/transport"
@@ -33,7 +33,7 @@ type Upstream struct {
 
 // Reach is how the proxy has fared with its upstream.
 type Reach struct {
-	futility.Watch
+	call.Watch
 	// LastDecided is when the latest request came whose outcome was the upstream's doing, and not a fault's. It is a reading of the clock.
 	LastDecided atomic.Int64
 	// Failures counts the 502s that the proxy sent in its place.
@@ -85,7 +85,7 @@ var needsEscape = regexp.MustCompile(`[^\w\-.~!$&'()*+,;=:@/%\[\]]`)
 
 func (p *proxy) noteResponse(response *http.Response) error {
 	if !p.reach.Cleared() {
-		p.reach.Saw(futility.Sighting{Outcome: outcome.Outcome(response.StatusCode), Written: true, Heard: true, Ended: true})
+		p.reach.Saw(call.Sighting{Outcome: outcome.Outcome(response.StatusCode), Written: true, Heard: true, Ended: true})
 	}
 	// This is how an upstream declines the rest of an upload, which the client must hear of.
 	if response.Close && response.Request.ProtoMajor == 1 && isLarge(response.Request) {
@@ -125,7 +125,7 @@ func (p *proxy) noteDecided(e *exchange, arrived, forwarded time.Duration) {
 func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {
 	failure, classified := errors.AsType[transport.Failure](err)
 	if classified {
-		p.reach.Saw(futility.Sighting{Outcome: failure.Outcome, Err: failure, Written: failure.Written, Ended: true})
+		p.reach.Saw(call.Sighting{Outcome: failure.Outcome, Err: failure, Written: failure.Written, Ended: true})
 		w.(*exchange).unanswered = failure.Written
 	}
 	if r.Context().Err() != nil {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"weak"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/testkit"
 )
 

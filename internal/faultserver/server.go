@@ -16,7 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
+	"stampede/internal/result"
 )
 
 // Limits on what a client can make the server hold.
@@ -136,7 +137,7 @@ func (s *Server) Quiesce(limit time.Duration) {
 }
 
 // Account returns the first lane's account.
-func (s *Server) Account() (account fault.Account) {
+func (s *Server) Account() (account result.ServerAccount) {
 	s.lanes[0].with(func(m *fault.Model, _ time.Duration) { account = m.Account() })
 	return account
 }

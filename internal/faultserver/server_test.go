@@ -14,7 +14,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/testkit"
 )
 

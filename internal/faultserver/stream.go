@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/outcome"
 )
 

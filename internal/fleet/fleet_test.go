@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"stampede/internal/config"
 	"stampede/internal/scenario"
 	"stampede/internal/testkit"
 )
@@ -22,13 +23,13 @@ type pipe struct{ net.Conn }
 func (pipe) Why() string { return "its pipe broke" }
 
 // members serves a shard at the end of each link, and returns those ends too.
-func members(t *testing.T, mode scenario.Mode, settings ...string) (links []Link, ends []io.Closer) {
+func members(t *testing.T, mode config.Mode, settings ...string) (links []Link, ends []io.Closer) {
 	t.Helper()
-	in := scenario.Input{"kubernetes": {{Text: "3"}}, "image": {{Text: "x"}}}
+	in := config.Input{"kubernetes": {{Text: "3"}}, "image": {{Text: "x"}}}
 	for i := 0; i < len(settings); i += 2 {
-		in[settings[i]] = append(in[settings[i]], scenario.Value{Text: settings[i+1]})
+		in[settings[i]] = append(in[settings[i]], config.Value{Text: settings[i+1]})
 	}
-	s, err := scenario.Build(in, mode)
+	s, err := config.Build(in, mode)
 	testkit.NoError(t, err)
 	parcel, err := s.Pack()
 	testkit.NoError(t, err)
@@ -42,7 +43,7 @@ func members(t *testing.T, mode scenario.Mode, settings ...string) (links []Link
 		links, ends = append(links, pipe{near}), append(ends, far)
 		serving.Go(func() {
 			_ = Serve(context.Background(), far, far, func(index, count int) (*scenario.Scenario, error) {
-				return scenario.Unpack(bytes.NewReader(parcel), index, count)
+				return config.Unpack(bytes.NewReader(parcel), index, count)
 			})
 		})
 	}
@@ -66,7 +67,7 @@ func counting(t *testing.T, status int) (url string, calls *atomic.Int64) {
 func TestMembersRunEachPolicyAndTheLeaderGatesOnce(t *testing.T) {
 	t.Parallel()
 	url, calls := counting(t, http.StatusOK)
-	links, _ := members(t, scenario.Compare, "url", url+"/{{data.user}}", "data", testkit.File(t, "users.csv", "user\nann\n"),
+	links, _ := members(t, config.Compare, "url", url+"/{{data.user}}", "data", testkit.File(t, "users.csv", "user\nann\n"),
 		"herd", "50", "retry", "none", "retry", "full", "settle", "0s", "threshold", "success>=100%")
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.NoError(t, err)
@@ -79,7 +80,7 @@ func TestMembersRunEachPolicyAndTheLeaderGatesOnce(t *testing.T) {
 func TestALostMemberLeavesAPartialResult(t *testing.T) {
 	t.Parallel()
 	url, calls := counting(t, http.StatusOK)
-	links, ends := members(t, scenario.Run, "url", url, "rate", "30", "calls", "90")
+	links, ends := members(t, config.Run, "url", url, "rate", "30", "calls", "90")
 	go func() {
 		for calls.Load() == 0 {
 			time.Sleep(time.Millisecond)
@@ -95,7 +96,7 @@ func TestALostMemberLeavesAPartialResult(t *testing.T) {
 func TestNoLoadIsSentUnlessAllAreThere(t *testing.T) {
 	t.Parallel()
 	url, calls := counting(t, http.StatusOK)
-	links, ends := members(t, scenario.Run, "url", url)
+	links, ends := members(t, config.Run, "url", url)
 	_ = ends[2].Close()
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.ErrorContains(t, err, "shard 2 was lost")
@@ -105,7 +106,7 @@ func TestNoLoadIsSentUnlessAllAreThere(t *testing.T) {
 func TestAnAbortStopsTheWholeFleet(t *testing.T) {
 	t.Parallel()
 	url, _ := counting(t, http.StatusInternalServerError)
-	links, _ := members(t, scenario.Run, "url", url, "duration", "5m", "abort-if", "success<90%")
+	links, _ := members(t, config.Run, "url", url, "duration", "5m", "abort-if", "success<90%")
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.NoError(t, err)
 	testkit.Equal(t, "aborted", file.Runs[0].Aborted, true)

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"stampede/internal/engine"
 	"stampede/internal/result"
-	"stampede/internal/shard"
 )
 
 // Leader runs one test on its members, once. The zero value is ready.
@@ -17,7 +17,7 @@ type Leader struct {
 	mu    sync.Mutex // guards peers and their progress
 	peers []*peer
 
-	merger    shard.Merger
+	merger    result.Merger
 	trouble   []error
 	lost      []*peer
 	probing   bool // every member waits, and their clocks are being read
@@ -67,7 +67,7 @@ func (l *Leader) Run(ctx context.Context, links []Link) (*result.File, error) {
 	for i, p := range l.lost[:len(losses)] {
 		asking.Go(func() { losses[i] = fmt.Errorf("shard %d was lost: %s", p.index, p.link.Why()) })
 	}
-	file, err := l.merger.Result()
+	file, err := engine.Conclude(&l.merger)
 	asking.Wait()
 	return file, errors.Join(slices.Concat(losses, l.trouble[:min(most, len(l.trouble))], []error{err})...)
 }

@@ -8,8 +8,8 @@ import (
 	"io"
 	"time"
 
+	"stampede/internal/engine"
 	"stampede/internal/result"
-	"stampede/internal/runner"
 	"stampede/internal/scenario"
 )
 
@@ -97,7 +97,7 @@ func (m *member) run(ctx context.Context, greeting message, build func(index, co
 	if err != nil {
 		return nil, err
 	}
-	test, err := runner.New(s)
+	test, err := engine.New(s)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (m *member) run(ctx context.Context, greeting message, build func(index, co
 	return test.Run(ctx, nil)
 }
 
-func (m *member) report(ctx context.Context, test *runner.Runner) {
+func (m *member) report(ctx context.Context, test *engine.Runner) {
 	for tick := time.Tick(beatEvery); ; {
 		select {
 		case <-ctx.Done():
@@ -123,13 +123,13 @@ func (m *member) report(ctx context.Context, test *runner.Runner) {
 	}
 }
 
-// Prepare implements runner.Starter.
+// Prepare implements engine.Starter.
 func (m *member) Prepare(ctx context.Context) error {
 	_, err := m.Start(ctx)
 	return err
 }
 
-// Start implements runner.Starter.
+// Start implements engine.Starter.
 func (m *member) Start(ctx context.Context) (time.Time, error) {
 	m.send(message{Kind: waiting})
 	select {

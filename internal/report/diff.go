@@ -8,20 +8,20 @@ import (
 
 	"stampede/internal/diff"
 	"stampede/internal/human"
+	"stampede/internal/report/term"
 	"stampede/internal/result"
-	"stampede/internal/term"
 )
 
 var diffWords = map[result.Standing]string{result.Passed: "ok", result.Failed: "worse", result.Unknown: "unsure", diff.NotJudged: "not judged"}
 
 // changeTable is rows of changes, and the standing of each.
 type changeTable struct {
-	rows      table
+	rows      Table
 	standings []result.Standing
 }
 
 func newChangeTable(heading string) *changeTable {
-	return &changeTable{rows: table{{heading, "baseline", "candidate", "change", "interval", "margin", ""}}}
+	return &changeTable{rows: Table{{heading, "baseline", "candidate", "change", "interval", "margin", ""}}}
 }
 
 func (t *changeTable) add(label string, change diff.Change) {

@@ -13,47 +13,47 @@ import (
 	"stampede/internal/result"
 )
 
-// fact is a labelled line of plain text.
-type fact struct{ Label, Text string }
+// Fact is a labelled line of plain text.
+type Fact struct{ Label, Text string }
 
-type facts []fact
+type Facts []Fact
 
-// add keeps a fact only if it applies.
-func (f *facts) add(applies bool, label, format string, args ...any) {
+// Add keeps a fact only if it applies.
+func (f *Facts) Add(applies bool, label, format string, args ...any) {
 	if applies {
-		*f = append(*f, fact{label, fmt.Sprintf(format, args...)})
+		*f = append(*f, Fact{label, fmt.Sprintf(format, args...)})
 	}
 }
 
 // runFacts says what happened in one run, latency aside.
-func runFacts(run *result.Run) facts {
-	var f facts
+func runFacts(run *result.Run) Facts {
+	var f Facts
 	a, calls := run.Analysis, run.Calls
-	f.add(true, "calls", "%s in %s: %s", human.Count(calls.Scheduled), human.MS(run.TookMS()), fates(calls))
-	f.add(a.Success != nil, "success", "%s", human.Or(a.Success, human.Percent))
-	f.add(calls.Succeeded > 0, "goodput", "%s calls a second", human.Or(a.Goodput, human.Number))
-	f.add(run.Attempts.Total > 0, "attempts", "%s, amplification %s, at most %s in one second",
+	f.Add(true, "calls", "%s in %s: %s", human.Count(calls.Scheduled), human.MS(run.TookMS()), fates(calls))
+	f.Add(a.Success != nil, "success", "%s", human.Or(a.Success, human.Percent))
+	f.Add(calls.Succeeded > 0, "goodput", "%s calls a second", human.Or(a.Goodput, human.Number))
+	f.Add(run.Attempts.Total > 0, "attempts", "%s, amplification %s, at most %s in one second",
 		human.Count(run.Attempts.Total), human.Or(a.Amplification, human.Times), human.Count(a.PeakAttempts))
-	f.add(run.Attempts.Total > 0, "outcomes", "%s", tally(run.Attempts.Outcomes))
+	f.Add(run.Attempts.Total > 0, "outcomes", "%s", Tally(run.Attempts.Outcomes))
 	for _, class := range slices.Sorted(maps.Keys(run.Attempts.Examples)) {
-		f.add(true, "", "%s: %s", class, run.Attempts.Examples[class])
+		f.Add(true, "", "%s: %s", class, run.Attempts.Examples[class])
 	}
-	f.add(len(run.Attempts.FailedChecks) > 0, "checks failed", "%s", tally(run.Attempts.FailedChecks))
-	f.add(run.Attempts.Redirects > 0, "redirects", "%s followed", human.Count(run.Attempts.Redirects))
-	f.add(run.Attempts.Resent > 0, "resent", "%s that the server said it had not processed", human.Plural(run.Attempts.Resent, "request"))
+	f.Add(len(run.Attempts.FailedChecks) > 0, "checks failed", "%s", Tally(run.Attempts.FailedChecks))
+	f.Add(run.Attempts.Redirects > 0, "redirects", "%s followed", human.Count(run.Attempts.Redirects))
+	f.Add(run.Attempts.Resent > 0, "resent", "%s that the server said it had not processed", human.Plural(run.Attempts.Resent, "request"))
 	retried := run.Attempts.Retries > 0
-	f.add(retried, "retries", "%s, at most %s in 100 ms, sync %s, %s slept in all",
+	f.Add(retried, "retries", "%s, at most %s in 100 ms, sync %s, %s slept in all",
 		human.Count(run.Attempts.Retries), human.Count(a.PeakRetries), human.Or(a.Sync, human.Index), human.MS(run.SleptMS))
-	f.add(retried, "per call", "%s", retriesPerCall(calls.ByRetries))
-	f.add(calls.Failed > 0 && !strings.HasPrefix(run.Policy, "none"), "gave up", "%s", tally(calls.GaveUp))
-	f.add(run.Connections.Opened > 0, "connections", "%s open at most, %s opened", human.Count(run.Connections.Peak), human.Count(run.Connections.Opened))
-	f.add(a.Spend != nil, "spend", "%s, of which %s on attempts that did not succeed",
+	f.Add(retried, "per call", "%s", retriesPerCall(calls.ByRetries))
+	f.Add(calls.Failed > 0 && !strings.HasPrefix(run.Policy, "none"), "gave up", "%s", Tally(calls.GaveUp))
+	f.Add(run.Connections.Opened > 0, "connections", "%s open at most, %s opened", human.Count(run.Connections.Peak), human.Count(run.Connections.Opened))
+	f.Add(a.Spend != nil, "spend", "%s, of which %s on attempts that did not succeed",
 		human.Or(a.Spend, human.Money), human.Or(a.WastedSpend, human.Money))
 	if run.Server != nil {
-		f.add(true, "server", "%s", serverText(run))
+		f.Add(true, "server", "%s", serverText(run))
 	}
 	if a.Verdict != nil {
-		f.add(true, "verdict", "%s: the service %s", *a.Verdict, analysis.VerdictText(a))
+		f.Add(true, "verdict", "%s: the service %s", *a.Verdict, analysis.VerdictText(a))
 	}
 	return f
 }
@@ -195,9 +195,9 @@ func NoSuccess(run *result.Run, label string) string {
 	case a.Total == 0:
 		return text + ", since none was sent"
 	case len(a.FailedChecks) > 0:
-		text += " (" + tally(a.Outcomes) + "; failed checks: " + tally(a.FailedChecks) + ")"
+		text += " (" + Tally(a.Outcomes) + "; failed checks: " + Tally(a.FailedChecks) + ")"
 	default:
-		text += " (" + tally(a.Outcomes) + ")"
+		text += " (" + Tally(a.Outcomes) + ")"
 	}
 	return text + "\nif that is expected, add --check status=CODE or --threshold 'success>=0%'"
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"stampede/internal/gate"
 	"stampede/internal/human"
 	"stampede/internal/result"
+	"stampede/internal/threshold"
 )
 
 type junitSuite struct {
@@ -95,7 +95,7 @@ func runSuite(file *result.File, run *result.Run) junitSuite {
 	}
 	suite.add(ranToItsEnd, standing, cmp.Or(run.NoAnswer, run.Stopped))
 	suite.Cases[0].Seconds = suite.Seconds // GitLab adds up the cases' times, and ignores the suite's
-	if gate.LacksSuccess(file, run) {
+	if threshold.LacksSuccess(file, run) {
 		suite.add("a call succeeded", result.Failed, NoSuccess(run, ""))
 	}
 	for _, j := range run.Thresholds {

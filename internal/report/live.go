@@ -12,10 +12,10 @@ import (
 
 	"stampede/internal/hist"
 	"stampede/internal/human"
+	"stampede/internal/report/term"
 	"stampede/internal/result"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
-	"stampede/internal/term"
 )
 
 // Progress shows how a test is going. Close leaves the output ready for the summary.
@@ -113,12 +113,12 @@ func (v *liveView) oneRun(p *term.Page, run result.Progress) {
 		p.Line(term.Faint(term.PadRight([]string{"per " + spec.FormatDuration(run.Traffic.Step), "arrivals", "≤ " + human.Count(peak)}[row], 10)) + bars(cells, peak, row, 3, 1))
 	}
 	asked, sent := v.rates(run)
-	var f facts
-	f.add(v.load.Closed(), "rate", "%s calls a second", human.Number(sent))
-	f.add(!v.load.Closed(), "rate", "%s calls a second asked, %s sent", human.Number(asked), human.Number(sent))
-	f.add(true, "calls", "%s, %s under way", fates(run.Calls), human.Count(underWay(run.Calls)))
-	f.add(true, "outcomes", "%s", tally(run.Attempts.Outcomes))
-	f.add(true, "latency", "p50 %s, p90 %s, p99 %s lately", lately(run, 50), lately(run, 90), lately(run, 99))
+	var f Facts
+	f.Add(v.load.Closed(), "rate", "%s calls a second", human.Number(sent))
+	f.Add(!v.load.Closed(), "rate", "%s calls a second asked, %s sent", human.Number(asked), human.Number(sent))
+	f.Add(true, "calls", "%s, %s under way", fates(run.Calls), human.Count(underWay(run.Calls)))
+	f.Add(true, "outcomes", "%s", Tally(run.Attempts.Outcomes))
+	f.Add(true, "latency", "p50 %s, p90 %s, p99 %s lately", lately(run, 50), lately(run, 90), lately(run, 99))
 	for _, fact := range f {
 		p.Line(term.Faint(term.PadRight(fact.Label, 10)) + fact.Text)
 	}
@@ -126,7 +126,7 @@ func (v *liveView) oneRun(p *term.Page, run result.Progress) {
 
 func (v *liveView) severalRuns(p *term.Page, runs []result.Progress) {
 	const width = 20
-	t := table{{"policy", "", "arrivals", "asked/s", "sent/s", "ok", "failed", "p99"}}
+	t := Table{{"policy", "", "arrivals", "asked/s", "sent/s", "ok", "failed", "p99"}}
 	var peak int64 = 1
 	for _, run := range runs {
 		peak = max(peak, busiest(run.Traffic.Cells))

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"stampede/internal/human"
+	"stampede/internal/request/template"
 	"stampede/internal/result"
 	"stampede/internal/secret"
-	"stampede/internal/template"
 )
 
 var standingMarks = map[result.Standing]string{result.Passed: "✅", result.Failed: "❌", result.Unknown: "⚠️"}
@@ -38,8 +38,8 @@ func (m *markdown) paragraph(prefix, text string) {
 	}
 }
 
-// table aligns the first left columns left and the rest right.
-func (m *markdown) table(left int, t table) {
+// Table aligns the first left columns left and the rest right.
+func (m *markdown) table(left int, t Table) {
 	for i, row := range t {
 		for _, cell := range row {
 			if cell != human.None {
@@ -61,7 +61,7 @@ func writeMarkdown(out io.Writer, file *result.File) error {
 	m.paragraph("### ", cmp.Or(file.Scenario.Name, "Load test"))
 	m.WriteString("**" + escapeMarkdown(file.Finding) + "**\n\n")
 	m.paragraph("", setting(file))
-	m.table(4, judgements(file.Runs, standingMarks))
+	m.table(4, ThresholdTable(file.Runs, standingMarks))
 	m.table(1, comparison(file.Runs, mainColumns))
 	m.table(1, extras(file.Runs))
 	for _, warning := range warnings(file) {
@@ -79,14 +79,14 @@ func writeMarkdown(out io.Writer, file *result.File) error {
 		m.table(1, requests(run, 100))
 	}
 	// An indented block has no fence for the command to break out of.
-	m.WriteString(strings.TrimSpace("To repeat it: "+escapeMarkdown(beforeRepeating(file.Scenario))) + "\n\n    " + command(file.Scenario) + "\n\n</details>\n")
+	m.WriteString(strings.TrimSpace("To repeat it: "+escapeMarkdown(BeforeRepeating(file.Scenario))) + "\n\n    " + Command(file.Scenario) + "\n\n</details>\n")
 	_, err := io.WriteString(out, m.String())
 	return err
 }
 
 // judgements is the table of thresholds, or nil if there were none.
-func judgements(runs []*result.Run, marks map[result.Standing]string) table {
-	t := table{{"result", "policy", "threshold", "measured"}}
+func ThresholdTable(runs []*result.Run, marks map[result.Standing]string) Table {
+	t := Table{{"result", "policy", "threshold", "measured"}}
 	for _, run := range runs {
 		for _, j := range run.Thresholds {
 			t = append(t, []string{marks[j.Standing] + " " + string(j.Standing), run.Label, j.Threshold, strings.TrimSuffix(j.Figure+" ("+j.Reason+")", " ()")})
@@ -98,8 +98,8 @@ func judgements(runs []*result.Run, marks map[result.Standing]string) table {
 	return t
 }
 
-// command is the one that repeats the run, quoted for a POSIX shell.
-func command(s result.Scenario) string {
+// Command is the one that repeats the run, quoted for a POSIX shell.
+func Command(s result.Scenario) string {
 	words := make([]string, len(s.Command))
 	for i, word := range s.Command {
 		if words[i] = human.Plain(word); !plainWord.MatchString(words[i]) {
@@ -111,8 +111,8 @@ func command(s result.Scenario) string {
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// beforeRepeating says what the command needs before it can be run, or is empty.
-func beforeRepeating(s result.Scenario) string {
+// BeforeRepeating says what the command needs before it can be run, or is empty.
+func BeforeRepeating(s result.Scenario) string {
 	var names []string
 	for _, word := range s.Command {
 		if strings.Contains(word, secret.Masked) { // as the earliest results have it

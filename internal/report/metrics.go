@@ -4,13 +4,12 @@ import (
 	"net/http"
 	"runtime"
 
-	"stampede/internal/metrics"
 	"stampede/internal/result"
 )
 
 // Metrics serves a test's progress to Prometheus.
 func Metrics(progress func() []result.Progress) http.Handler {
-	return metrics.Handler(func(sink metrics.Sink) {
+	return MetricsHandler(func(sink Sink) {
 		sink.Gauge("go_goroutines", "Goroutines in stampede itself.", float64(runtime.NumGoroutine()))
 		for _, run := range progress() {
 			m, c := sink.With("policy", run.Label), run.Calls

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"stampede/internal/chart"
 	"stampede/internal/human"
+	"stampede/internal/report/chart"
 	"stampede/internal/result"
 	"stampede/internal/spec"
 )

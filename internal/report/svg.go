@@ -6,10 +6,10 @@ import (
 	"io"
 	"strings"
 
-	"stampede/internal/chart"
 	"stampede/internal/human"
+	"stampede/internal/report/chart"
+	"stampede/internal/report/term"
 	"stampede/internal/result"
-	"stampede/internal/term"
 )
 
 const svgCSS = `.paper{fill:var(--paper)}.card{fill:var(--card)}.words{fill:var(--ink);font-size:17px;font-weight:600}` +
@@ -41,7 +41,7 @@ func writeSVG(out io.Writer, file *result.File) error {
 		plots, unit := newPictures(file.Runs, svgPlot, 5).arrivals()
 		y += 26
 		text("small", "start", svgMargin, y, unit)
-		keys := []htmlKey{{chart.First, "first tries"}, {chart.Retry, "retries"}, {"shade", "fault"}}
+		keys := []HTMLKey{{chart.First, "first tries"}, {chart.Retry, "retries"}, {"shade", "fault"}}
 		for i, key := range keys[:2+min(1, len(faultWindows(file.Runs)))] {
 			fmt.Fprintf(&body, `<rect class="key %s" x="%d" y="%d" width="11" height="11" rx="3"/>`, key.Class, 170+95*i, y-10)
 			text("small", "start", 187+95*i, y, key.Label)

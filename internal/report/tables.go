@@ -11,8 +11,8 @@ import (
 	"stampede/internal/result"
 )
 
-// table is rows of plain text, the first a heading. Every format shows the same ones.
-type table [][]string
+// Table is rows of plain text, the first a heading. Every format shows the same ones.
+type Table [][]string
 
 // column is one figure of a comparison.
 type column struct {
@@ -71,8 +71,8 @@ func serverCell(figure func(*result.Run) (n int64, matters bool)) func(*result.R
 	}
 }
 
-func comparison(runs []*result.Run, columns []column) table {
-	t := table{{"policy"}}
+func comparison(runs []*result.Run, columns []column) Table {
+	t := Table{{"policy"}}
 	for _, run := range runs {
 		t = append(t, []string{human.Plain(run.Label)})
 	}
@@ -86,7 +86,7 @@ func comparison(runs []*result.Run, columns []column) table {
 }
 
 // extras returns the table of the extra columns that apply, or nil if none does.
-func extras(runs []*result.Run) table {
+func extras(runs []*result.Run) Table {
 	columns := slices.DeleteFunc(slices.Clone(extraColumns), func(c column) bool {
 		return !slices.ContainsFunc(runs, func(r *result.Run) bool { return c.cell(r) != human.None })
 	})
@@ -107,8 +107,8 @@ var measureNames = map[result.Measure]string{
 	result.EventGap: "between events", result.Connect: "connect", result.Handshake: "TLS handshake", result.SlotWait: "wait for a slot", result.Lag: "stampede's lag",
 }
 
-func latencies(run *result.Run) table {
-	t := table{{"latency", "count", "p50", "p90", "p95", "p99", "p99.9", "max"}}
+func latencies(run *result.Run) Table {
+	t := Table{{"latency", "count", "p50", "p90", "p95", "p99", "p99.9", "max"}}
 	for _, measure := range result.Measures {
 		p := run.LatencyMS[measure]
 		if p.Count == 0 || measure == result.CallSucceeded && run.Calls.Failed == 0 {
@@ -124,11 +124,11 @@ func latencies(run *result.Run) table {
 }
 
 // requests returns the table of results by name, cut to nameWidth, or nil if there is only one.
-func requests(run *result.Run, nameWidth int) table {
+func requests(run *result.Run, nameWidth int) Table {
 	if len(run.Requests) < 2 {
 		return nil
 	}
-	t := table{{"request", "calls", "success", "amplif.", "p50", "p99", "max"}}
+	t := Table{{"request", "calls", "success", "amplif.", "p50", "p99", "max"}}
 	for _, r := range run.Requests {
 		t = append(t, []string{
 			shortName(r.Name, nameWidth), human.Count(r.Calls.Scheduled), human.Or(run.Counted(r.Calls).Success(), human.Percent), human.Or(r.Attempts.Amplification(), human.Times),
@@ -147,8 +147,8 @@ func shortName(text string, width int) string {
 	return string(name)
 }
 
-// tally writes counts from the most to the least: "200 ×950, 503 ×50".
-func tally(counts map[string]int64) string {
+// Tally writes counts from the most to the least: "200 ×950, 503 ×50".
+func Tally(counts map[string]int64) string {
 	var items []string
 	for _, name := range byCount(counts) {
 		items = append(items, name+" ×"+human.Count(counts[name]))

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"stampede/internal/human"
+	"stampede/internal/report/term"
 	"stampede/internal/result"
-	"stampede/internal/term"
 )
 
-const labelColumn = 15
+const LabelColumn = 15
 
 // Terminal writes the summary of a result.
 func Terminal(out io.Writer, file *result.File) error {
@@ -31,7 +31,7 @@ func Terminal(out io.Writer, file *result.File) error {
 		p.Line("")
 	}
 	for _, run := range file.Runs {
-		thresholdLines(&p, run.Thresholds, file.LabelOf(run))
+		ThresholdLines(&p, run.Thresholds, file.LabelOf(run))
 	}
 	p.Text(file.Finding, term.Bold)
 	_, err := io.WriteString(term.Writer(out), p.String())
@@ -40,7 +40,7 @@ func Terminal(out io.Writer, file *result.File) error {
 
 func oneRun(p *term.Page, run *result.Run) {
 	blockChart(p, []*result.Run{run})
-	fields(p, append(facts{{"policy", run.Policy}}, runFacts(run)...))
+	Fields(p, append(Facts{{"policy", run.Policy}}, runFacts(run)...))
 	p.Line("")
 	if t := latencies(run); len(t) > 1 {
 		p.Table(1, t)
@@ -54,7 +54,7 @@ func oneRun(p *term.Page, run *result.Run) {
 
 var standingStyles = map[result.Standing]func(string) string{result.Passed: term.Good, result.Failed: term.Bad, result.Unknown: term.Warm}
 
-func thresholdLines(p *term.Page, judgements []result.Judgement, label string) {
+func ThresholdLines(p *term.Page, judgements []result.Judgement, label string) {
 	for _, j := range judgements {
 		p.Field(standingStyles[j.Standing](string(j.Standing)), len(result.Unknown)+2, Judgement(j, label))
 	}
@@ -81,8 +81,8 @@ func severalRuns(p *term.Page, runs []*result.Run) {
 	}
 }
 
-func fields(p *term.Page, list facts) {
+func Fields(p *term.Page, list Facts) {
 	for _, f := range list {
-		p.Field(term.Faint(f.Label), labelColumn, f.Text)
+		p.Field(term.Faint(f.Label), LabelColumn, f.Text)
 	}
 }

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"stampede/internal/chart"
 	"stampede/internal/hist"
 	"stampede/internal/human"
+	"stampede/internal/report/chart"
+	"stampede/internal/report/term"
 	"stampede/internal/result"
 	"stampede/internal/spec"
-	"stampede/internal/term"
 )
 
 // blockChart draws each run's arrivals over time, one above the other.

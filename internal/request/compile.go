@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"stampede/internal/message"
+	"stampede/internal/request/template"
 	"stampede/internal/secret"
-	"stampede/internal/template"
-	"stampede/internal/transport"
 )
 
 // Compile prepares requests for sending. If base is not empty, it is a URL
 // that replaces their origin. An error starts with its place.
 func Compile(requests []Request, base, basePlace string, templates *template.Compiler) (*Set, error) {
-	c := &compiler{templates: templates, sites: map[string]*site{}, bodies: map[bodyKey]template.Template{}, names: map[string]uint16{}, origins: map[transport.Origin]bool{}}
+	c := &compiler{templates: templates, sites: map[string]*site{}, bodies: map[bodyKey]template.Template{}, names: map[string]uint16{}, origins: map[message.Origin]bool{}}
 	c.set = &Set{requests: make([]compiled, len(requests))}
 	if basePlace != "" {
 		var err error
@@ -47,7 +47,7 @@ type compiler struct {
 	sites    map[string]*site
 	bodies   map[bodyKey]template.Template
 	names    map[string]uint16
-	origins  map[transport.Origin]bool
+	origins  map[message.Origin]bool
 	previous *compiled
 }
 

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"stampede/internal/request/template"
 	"stampede/internal/secret"
-	"stampede/internal/template"
 )
 
 // Digest sums up the work that some requests ask for, whatever their origin and credentials.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"stampede/internal/template"
-	"stampede/internal/transport"
+	"stampede/internal/message"
+	"stampede/internal/request/template"
 )
 
 // head is a request's header lines, less those that a call adds.
@@ -56,7 +56,7 @@ func (r *Request) fields(s *site) []Field {
 	usual := func(name, value string) Field { return Field{Name: name, Value: value, Literal: true} }
 	fields := []Field{usual("Host", s.url.Host), usual("User-Agent", "stampede"), usual("Accept", "*/*")}
 	if s.url.User != nil {
-		fields = append(fields, usual("Authorization", transport.BasicAuth(s.url.User)))
+		fields = append(fields, usual("Authorization", message.BasicAuth(s.url.User)))
 	}
 	if r.Body != "" {
 		fields = append(fields, usual("Content-Type", GuessType(r.Body)))

@@ -8,14 +8,14 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"stampede/internal/message"
+	"stampede/internal/request/template"
 	"stampede/internal/secret"
-	"stampede/internal/template"
-	"stampede/internal/transport"
 )
 
 // site is the part of a URL that is the same for every call.
 type site struct {
-	origin transport.Origin
+	origin message.Origin
 	url    *url.URL // its scheme, credentials and host
 	shown  string   // with no credentials, and with variables by name
 	// prefix is any path that came with the site, out of a variable.
@@ -79,7 +79,7 @@ func (c *compiler) newSite(written string, literal bool) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{origin: transport.OriginOf(u), url: u, shown: maskOrigin(u)}
+	s := &site{origin: message.OriginOf(u), url: u, shown: maskOrigin(u)}
 	if text != written {
 		if s.shown = written; strings.Contains(written, "@") {
 			s.shown = u.Scheme + "://" + secret.Masked + written[strings.LastIndex(written, "@"):]

@@ -3,8 +3,8 @@ package request
 import (
 	"strings"
 
+	"stampede/internal/request/template"
 	"stampede/internal/secret"
-	"stampede/internal/template"
 )
 
 // Redactor returns one that knows the credentials in d's message, so that it can mask a server's echo of them.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"stampede/internal/template"
-	"stampede/internal/transport"
+	"stampede/internal/message"
+	"stampede/internal/request/template"
 )
 
 // MaxRedirects is the most that one attempt follows.
@@ -19,7 +19,7 @@ var harmless = []string{"accept", "accept-encoding", "accept-language", "user-ag
 
 // Redirect turns d into the request that reply points at, as a browser would.
 // It is false if reply is no redirect, or if following it would hand the body to another origin.
-func (d *Draft) Redirect(reply *transport.Reply) bool {
+func (d *Draft) Redirect(reply *message.Response) bool {
 	status := int(reply.Outcome)
 	if !slices.Contains([]int{301, 302, 303, 307, 308}, status) || len(reply.Location) == 0 {
 		return false
@@ -35,9 +35,9 @@ func (d *Draft) Redirect(reply *transport.Reply) bool {
 		return false
 	}
 	to.Host = strings.ToLower(to.Host)
-	origin, own := transport.OriginOf(to), d.Origin
+	origin, own := message.OriginOf(to), d.Origin
 	own.Foreign = false
-	leaves := origin != own && origin != transport.OriginOf(from)
+	leaves := origin != own && origin != message.OriginOf(from)
 	becomesGet := status == http.StatusSeeOther && d.Method != http.MethodHead || status < http.StatusSeeOther && d.Method == http.MethodPost
 	if leaves && !becomesGet && len(d.Body) > 0 {
 		return false

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"stampede/internal/check"
+	"stampede/internal/request/check"
 
 	"golang.org/x/net/http/httpguts"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sort"
 
-	"stampede/internal/template"
-	"stampede/internal/transport"
+	"stampede/internal/message"
+	"stampede/internal/request/template"
 )
 
 // MaxNames bounds the names that results are kept for. Requests past it share OtherName.
@@ -19,7 +19,7 @@ const (
 // Set is a scenario's requests, compiled.
 type Set struct {
 	Names   []string
-	Origins []transport.Origin
+	Origins []message.Origin
 	// Columns are those of the data file that templates use, and Rows their values.
 	Columns []string
 	Rows    [][]string

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"stampede/internal/check"
 	"stampede/internal/human"
+	"stampede/internal/request/check"
+	"stampede/internal/request/template"
 	"stampede/internal/secret"
-	"stampede/internal/template"
 )
 
 // Shown is a request as a terminal may show it: with its credentials masked, and nothing else.

@@ -7,8 +7,9 @@ import (
 	"time"
 	"unsafe"
 
-	"stampede/internal/check"
-	"stampede/internal/template"
+	"stampede/internal/message"
+	"stampede/internal/request/check"
+	"stampede/internal/request/template"
 	"stampede/internal/transport"
 )
 
@@ -30,7 +31,7 @@ func NewSource(set *Set, seed uint64, keyed func(*Request) bool) *Source {
 
 // Draft is one sender's room for making messages.
 type Draft struct {
-	transport.Message
+	message.Request
 	Name              uint16 // an index into Set.Names
 	Idempotent, Keyed bool
 	Checks            check.Set
@@ -45,7 +46,7 @@ type Draft struct {
 func (s *Source) Name(call int64) uint16 { return s.pick(max(call, -call)).name }
 
 // Origin is where a call goes.
-func (s *Source) Origin(call int64) transport.Origin { return s.pick(max(call, -call)).origin }
+func (s *Source) Origin(call int64) message.Origin { return s.pick(max(call, -call)).origin }
 
 // Pick fills in what kind of request a call makes, without its message.
 func (s *Source) Pick(call int64, d *Draft) {

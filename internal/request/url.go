@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"stampede/internal/message"
 	"stampede/internal/secret"
-	"stampede/internal/transport"
 )
 
 var (
@@ -50,7 +50,7 @@ func ParseURL(text string) (*url.URL, error) {
 	if bare && u.Port() == "" && host != "localhost" && !strings.ContainsAny(host, ".:") {
 		return nil, errNotURL
 	}
-	if port, err := strconv.Atoi(transport.OriginOf(u).Port); err != nil || port < 1 || port > 65535 {
+	if port, err := strconv.Atoi(message.OriginOf(u).Port); err != nil || port < 1 || port > 65535 {
 		return nil, errors.New("the URL's port is out of range; use 1 to 65535")
 	}
 	return u, nil

@@ -74,8 +74,8 @@ func (r *Run) checkCounts() error {
 	var attempts Attempts
 	for _, request := range r.Requests {
 		sound = sound && addsUp(request.Calls, request.Attempts, request.Histogram)
-		calls.add(request.Calls)
-		attempts.add(request.Attempts)
+		calls.Add(request.Calls)
+		attempts.Add(request.Attempts)
 	}
 	sound = sound && calls.Scheduled == r.Calls.Scheduled && calls.Succeeded == r.Calls.Succeeded && attempts.Total == r.Attempts.Total && attempts.Retries == r.Attempts.Retries
 	for _, cells := range [][]hist.Traffic{r.Traffic.Cells, r.Seconds} {
@@ -106,7 +106,7 @@ func (r *Run) checkTimes() error {
 	for _, window := range r.FaultWindows {
 		times = append(times, window.FromMS, window.ToMS-window.FromMS)
 	}
-	tooLong := len(r.Traffic.Cells) > maxTraffic || len(r.Intervals.Cells) > maxIntervals || len(r.Seconds) > maxSeconds
+	tooLong := len(r.Traffic.Cells) > MaxTraffic || len(r.Intervals.Cells) > MaxIntervals || len(r.Seconds) > MaxSeconds
 	if tooLong || r.SecondsStep < 1 || r.SecondsStep > 1<<16 || slices.Min(times) < 0 || slices.Max(times) > longestMS {
 		return errors.New("a run's times are impossible")
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 
 	"stampede/internal/hist"
-	"stampede/internal/outcome"
-	"stampede/internal/retry"
 )
 
 // Calls says how calls ended. Scheduled is the sum of the next four.
@@ -63,62 +61,8 @@ type Request struct {
 	Histogram *hist.Latency `json:"histogram"`
 }
 
-// counts is what the recorder keeps for each name.
-type counts struct {
-	fates     [retry.FateCount]int64
-	outcomes  [outcome.Count]int64
-	byRetries [MaxRetriesApart + 1]int64
-	attempts  Attempts
-	// Apart, so that a call is recorded once and still gives both distributions.
-	succeeded, failed hist.Latency
-}
-
-func (c *counts) addAttempt(e *Event) {
-	a := &c.attempts
-	a.Total++
-	a.BodyBytes += e.BodyBytes
-	a.Redirects += int64(e.Redirects)
-	a.Resent += int64(e.Resent)
-	if e.Attempt > 1 {
-		a.Retries++
-	}
-	if c.outcomes[e.Outcome]++; c.outcomes[e.Outcome] == 1 && e.Err != nil {
-		a.Examples[e.Outcome.String()] = e.Err.Error()
-	}
-	if e.FailedCheck != "" {
-		a.FailedChecks[e.FailedCheck]++
-	}
-}
-
-func newAttempts() Attempts {
-	return Attempts{Outcomes: map[string]int64{}, Examples: map[string]string{}, FailedChecks: map[string]int64{}}
-}
-
-func newCalls() Calls { return Calls{GaveUp: map[string]int64{}, ByRetries: []int64{}} }
-
-// addTo adds these counts to calls and attempts.
-func (c *counts) addTo(calls *Calls, attempts *Attempts) {
-	own := newCalls()
-	own.Succeeded, own.Dropped, own.Cancelled = c.fates[retry.Succeeded], c.fates[retry.Dropped], c.fates[retry.Cancelled]
-	for fate, count := range c.fates {
-		if own.Scheduled += count; retry.Fate(fate).Failed() && count > 0 {
-			own.Failed += count
-			own.GaveUp[retry.Fate(fate).String()] = count
-		}
-	}
-	for own.ByRetries = c.byRetries[:]; len(own.ByRetries) > 0 && own.ByRetries[len(own.ByRetries)-1] == 0; {
-		own.ByRetries = own.ByRetries[:len(own.ByRetries)-1]
-	}
-	calls.add(own)
-	attempts.add(c.attempts)
-	for o, count := range c.outcomes {
-		if count > 0 {
-			attempts.Outcomes[outcome.Outcome(o).String()] += count
-		}
-	}
-}
-
-func (c *Calls) add(other Calls) {
+// Add takes in other counts.
+func (c *Calls) Add(other Calls) {
 	c.Scheduled += other.Scheduled
 	c.Succeeded += other.Succeeded
 	c.Failed += other.Failed
@@ -133,7 +77,8 @@ func (c *Calls) add(other Calls) {
 	}
 }
 
-func (a *Attempts) add(other Attempts) {
+// Add takes in other counts.
+func (a *Attempts) Add(other Attempts) {
 	a.Total += other.Total
 	a.Retries += other.Retries
 	a.Redirects += other.Redirects
@@ -147,4 +92,12 @@ func (a *Attempts) add(other Attempts) {
 	for class, example := range other.Examples {
 		a.Examples[class] = cmp.Or(a.Examples[class], example)
 	}
+}
+
+// Connections is how many connections a run used.
+type Connections struct {
+	Opened int64 `json:"opened"`
+	Peak   int   `json:"peak"`
+	// ReuseStopped is how often a server's unannounced closes made stampede stop reusing its connections.
+	ReuseStopped int64 `json:"reuse_stopped,omitempty"`
 }

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"stampede/internal/textfile"
+	"stampede/internal/files"
 )
 
-const maxFile = 512 * textfile.MiB
+const maxFile = 512 * files.MiB
 
 // WriteJSON writes any value in the style of a result file.
 func WriteJSON(out io.Writer, value any) error {
@@ -23,7 +23,7 @@ func WriteJSON(out io.Writer, value any) error {
 
 // Read opens a saved result.
 func Read(path string) (*File, error) {
-	text, err := textfile.Text(path, maxFile)
+	text, err := files.ReadText(path, maxFile)
 	if err != nil {
 		return nil, err
 	}

@@ -44,3 +44,14 @@ func percentilesOf(l *hist.Latency) Percentiles {
 		P50: at(50), P90: at(90), P95: at(95), P99: at(99), P999: at(99.9),
 	}
 }
+
+// Summarize derives the percentiles from the histograms.
+func (r *Run) Summarize() {
+	r.LatencyMS = map[Measure]Percentiles{}
+	for measure, latency := range r.Histograms {
+		r.LatencyMS[measure] = percentilesOf(latency)
+	}
+	for _, request := range r.Requests {
+		request.LatencyMS = percentilesOf(request.Histogram)
+	}
+}

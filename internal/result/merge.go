@@ -120,11 +120,11 @@ func (r *Run) merge(other *Run) error {
 		r.FaultWindows = other.FaultWindows
 	}
 
-	r.Calls.add(other.Calls)
-	r.Attempts.add(other.Attempts)
+	r.Calls.Add(other.Calls)
+	r.Attempts.Add(other.Attempts)
 	for i, request := range other.Requests {
-		r.Requests[i].Calls.add(request.Calls)
-		r.Requests[i].Attempts.add(request.Attempts)
+		r.Requests[i].Calls.Add(request.Calls)
+		r.Requests[i].Attempts.Add(request.Attempts)
 		r.Requests[i].Histogram.Merge(request.Histogram)
 	}
 	for _, measure := range Measures {

@@ -19,17 +19,6 @@ type Progress struct {
 	Latency  hist.Sparse // of calls
 }
 
-// Progress reports on the events so far. Its latency covers the last few
-// intervals, which is cheap enough to do under the lock.
-func (r *Recorder) Progress() Progress {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	intervals := r.intervals.Series()
-	p := Progress{Traffic: r.traffic.Clone(), Latency: intervals.Sum(r.last-max(2*time.Second, intervals.Step), r.last+1)}
-	p.Calls, p.Attempts = r.totals()
-	return p
-}
-
 // Add takes in the progress of another shard, and leaves that as it was.
 func (p *Progress) Add(other Progress) {
 	if p.Traffic == nil {
@@ -38,6 +27,6 @@ func (p *Progress) Add(other Progress) {
 		_ = p.Traffic.Merge(other.Traffic.Clone(), hist.Traffic.Plus) // recorders share one grid
 	}
 	p.Elapsed, p.Done, p.Sent, p.Latency = max(p.Elapsed, other.Elapsed), p.Done && other.Done, p.Sent+other.Sent, p.Latency.Plus(other.Latency)
-	p.Calls.add(other.Calls)
-	p.Attempts.add(other.Attempts)
+	p.Calls.Add(other.Calls)
+	p.Attempts.Add(other.Attempts)
 }

@@ -7,9 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"stampede/internal/faultserver/fault"
 	"stampede/internal/hist"
-	"stampede/internal/transport"
 )
 
 // Format is the version of the file. Adding a field does not change it.
@@ -59,8 +57,10 @@ type Run struct {
 	// ShardStarts is when each shard really began: its time zero, plus how late its first attempt was.
 	ShardStarts []time.Time `json:"shard_starts,omitempty"`
 	// Partial says that the run ended before its load did, and Stopped why.
-	Partial bool   `json:"partial"`
-	Stopped string `json:"stopped,omitempty"`
+	Partial        bool           `json:"partial"`
+	Stopped        string         `json:"stopped,omitempty"`
+	StopReason     StopReason     `json:"stop_reason,omitempty"`
+	NoAnswerReason NoAnswerReason `json:"no_answer_reason,omitempty"`
 	// NoAnswer, if set, is why these figures say nothing about the target.
 	NoAnswer string `json:"no_answer,omitempty"`
 	// Shortfall, if set, is how stampede itself failed to deliver the load.
@@ -81,7 +81,7 @@ type Run struct {
 	Attempts    Attempts                `json:"attempts"`
 	LatencyMS   map[Measure]Percentiles `json:"latency_ms"`
 	SleptMS     float64                 `json:"slept_ms"`
-	Connections transport.Connections   `json:"connections"`
+	Connections Connections             `json:"connections"`
 	Basis       Basis                   `json:"basis"`
 	Analysis    Analysis                `json:"analysis"`
 	Thresholds  []Judgement             `json:"thresholds,omitempty"`
@@ -92,7 +92,7 @@ type Run struct {
 
 	// FaultWindows are the times at which a fault that ends was acting.
 	FaultWindows []Span         `json:"fault_windows"`
-	Server       *fault.Account `json:"server"`
+	Server       *ServerAccount `json:"server"`
 
 	// Each entry of Seconds covers SecondsStep seconds: one, until a run is hours long.
 	SecondsStep int            `json:"seconds_step"`
@@ -245,3 +245,13 @@ func MS(d time.Duration) float64 { return float64(d.Round(time.Microsecond)/time
 
 // FromMS is the inverse of MS.
 func FromMS(ms float64) time.Duration { return time.Duration(ms*1000+0.5) * time.Microsecond }
+
+// FinestStep is that of Run.Traffic, until a run is minutes long.
+const FinestStep = 100 * time.Millisecond
+
+// The most cells in each series.
+const (
+	MaxSeconds   = 16384
+	MaxTraffic   = 4096
+	MaxIntervals = 128
+)

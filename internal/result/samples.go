@@ -2,14 +2,14 @@ package result
 
 import (
 	"maps"
+	"time"
 
 	"stampede/internal/draw"
-	"stampede/internal/retry"
 )
 
 const (
-	maxSampledCalls    = 240
-	maxSampledAttempts = 40 // of one call
+	maxSamplcalls    = 240
+	maxSamplattempts = 40 // of one call
 )
 
 // Samples holds when a few calls made each attempt. Whether a call is among
@@ -30,25 +30,26 @@ func (s *Samples) keeps(call int64) bool {
 	return draw.Scatter(call)&(1<<s.Thinned-1) == 0
 }
 
-func (s *Samples) add(e *Event) {
-	if !s.keeps(e.Call) || e.Attempt > maxSampledAttempts {
+// Add takes in one attempt, if its call is among those sampled.
+func (s *Samples) Add(call int64, attempt int32, sent time.Duration, succeeded bool) {
+	if !s.keeps(call) || attempt > maxSamplattempts {
 		return
 	}
-	sample := s.Calls[e.Call]
+	sample := s.Calls[call]
 	if sample == nil {
 		if s.Calls == nil {
 			s.Calls = map[int64]*Sample{}
 		}
 		sample = new(Sample)
-		s.Calls[e.Call] = sample
+		s.Calls[call] = sample
 	}
-	sample.SentMS = append(sample.SentMS, MS(e.Sent))
-	sample.Succeeded = sample.Succeeded || e.Fate == retry.Succeeded
+	sample.SentMS = append(sample.SentMS, MS(sent))
+	sample.Succeeded = sample.Succeeded || succeeded
 	s.thin()
 }
 
 func (s *Samples) thin() {
-	for len(s.Calls) > maxSampledCalls {
+	for len(s.Calls) > maxSamplcalls {
 		s.Thinned++
 		maps.DeleteFunc(s.Calls, func(call int64, _ *Sample) bool { return !s.keeps(call) })
 	}

@@ -30,11 +30,11 @@ func (s *Scenario) Describe() result.Scenario {
 func (s *Scenario) describeTarget() string {
 	text := s.Requests.String()
 	if s.Simulated() {
-		text, _, _ = strings.Cut(strings.Replace(text, " "+bundledURL, " to ", 1), " to ")
+		text, _, _ = strings.Cut(strings.Replace(text, " "+BundledURL, " to ", 1), " to ")
 		return text + " to a modelled server " + spec.FormatDuration(s.RoundTrip) + " away"
 	}
 	if s.Bundled {
-		text = strings.TrimSuffix(strings.Replace(text, bundledURL, "", 1), " to ")
+		text = strings.TrimSuffix(strings.Replace(text, BundledURL, "", 1), " to ")
 		text = strings.TrimSpace(text) + " to the bundled fault server"
 	}
 	if s.Transport.HTTP2 {

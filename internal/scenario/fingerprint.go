@@ -17,7 +17,7 @@ func (s *Scenario) Fingerprints() result.Fingerprints {
 	if len(s.Requests.Rows) > 0 {
 		prints.Parts["data"] = result.Fingerprint(s.Requests.DataDigest(), true)
 	}
-	if s.fromTargets && s.Requests.Len() > 1 {
+	if s.FromTargets && s.Requests.Len() > 1 {
 		digest := s.Requests.Digest()
 		prints.Targets = result.Fingerprint(digest.Sum, digest.Private)
 		return prints

@@ -1,24 +1,17 @@
-// Package scenario turns flags and YAML into one validated description of a test.
+// Package scenario describes a test, in typed values. It says nothing of where the output goes, or of a cluster.
 package scenario
 
 import (
-	"errors"
-	"fmt"
-	"math/rand/v2"
-	"slices"
-	"strconv"
-	"strings"
+	"cmp"
 	"time"
 
-	"stampede/internal/check"
-	"stampede/internal/faultserver/fault"
-	"stampede/internal/gate"
+	"stampede/internal/fault"
+	"stampede/internal/message"
 	"stampede/internal/request"
-	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
-	"stampede/internal/textfile"
+	"stampede/internal/threshold"
 	"stampede/internal/transport"
 )
 
@@ -27,9 +20,7 @@ type Scenario struct {
 	Name, Description string
 
 	Requests *request.Set
-	Notes    []string // on how the requests were read
-	Cautions []string // which even a quiet run shows
-	Follow   bool     // redirects
+	Follow   bool // redirects
 	// Bundled says that the target is the bundled server. If not, any Faults
 	// stand in front of the real one.
 	Bundled        bool
@@ -49,123 +40,20 @@ type Scenario struct {
 	Faults            []fault.Spec
 	Seed              uint64
 
-	Thresholds, AbortIf []gate.Condition
+	Thresholds, AbortIf []threshold.Condition
 	MaxAttempts         int64 // zero for no limit
-	DryRun, Once        bool
+	Once                bool
 
 	StartAt time.Time // zero for at once
-	Cluster *Cluster  // nil to run here
 	// RoundTrip is the network's, in a simulation. It is zero for a real run.
 	RoundTrip time.Duration
 
-	Price   *float64
-	Out     []string
-	Log     string
-	Metrics string // an address
-	Quiet   bool
+	Price *float64
 
-	// Files were read to make the scenario, so no output may replace them.
-	Files []string
 	// Command repeats the test, with variables in place of the values that it withholds.
 	Command []string
 
-	fromTargets bool // the requests are those of a targets file
-	parcel      parcel
-}
-
-// Mode is the command that a scenario is built for.
-type Mode string
-
-// The modes.
-const (
-	Run     Mode = "run"
-	Compare Mode = "compare"
-	Tune    Mode = "tune" // which is simulated, and whose first policy is the user's current one
-)
-
-// Build checks in and fills in the defaults. An error names its place.
-func Build(in Input, mode Mode) (*Scenario, error) {
-	s, r := new(Scenario), &reader{in: in, read: textfile.Bytes}
-	if r.has("kubernetes") {
-		r.read = s.parcel.keep
-	}
-	if err := s.build(r, mode); err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *Scenario) build(r *reader, mode Mode) error {
-	*s = Scenario{
-		parcel:         parcel{Input: r.in, Mode: mode},
-		Name:           r.last("name").Text,
-		Description:    r.last("description").Text,
-		IdempotencyKey: get(r, "idempotency-key", false, spec.Bool),
-		Timeout:        get(r, "timeout", 0, spec.PositiveDuration),
-		Deadline:       get(r, "deadline", 0, spec.PositiveDuration),
-		Drain:          get(r, "drain", 2*time.Minute, spec.PositiveDuration),
-		Settle:         get(r, "settle", 3*time.Second, spec.Duration),
-		Faults:         getAll(r, "fault", quoting(fault.Parse)),
-		Seed:           get(r, "seed", NewSeed(), ParseSeed),
-		Thresholds:     getAll(r, "threshold", gate.Parse),
-		AbortIf:        getAll(r, "abort-if", gate.ParseAbort),
-		MaxAttempts:    int64(get(r, "max-attempts", 0, spec.Int(1, maxCalls))),
-		DryRun:         get(r, "dry-run", false, spec.Bool),
-		Once:           get(r, "once", false, spec.Bool),
-		Out:            getAll(r, "out", parsePath),
-		Metrics:        get(r, "metrics", "", parsePath),
-		Quiet:          get(r, "quiet", false, spec.Bool),
-		Log:            get(r, "log", "", parsePath),
-	}
-	if r.has("price") {
-		s.Price = new(get(r, "price", 0, spec.Amount))
-	}
-	s.readLoad(r)
-	if s.readRequests(r); r.err == nil {
-		s.readPolicies(r, mode)
-		s.checkGates(r)
-	}
-	if r.err == nil {
-		s.readShards(r)
-		s.readSimulation(r, mode)
-	}
-	if r.err != nil {
-		return r.err
-	}
-	s.Files, s.Command = slices.Concat(r.files, []string{r.last(source).Text}), s.repeatCommand(r.in, mode)
-	return nil
-}
-
-// BuildSide builds one side of a diff, which shares --max-attempts among so
-// many runs. If brief, its runs are short by default, each with a moment to
-// open its connections.
-func BuildSide(in Input, brief bool, runs int) (*Scenario, error) {
-	if brief && len(in["calls"])+len(in["ramp"])+len(in["herd"]) == 0 {
-		in = Input{"duration": {{Text: "2s"}}, "warmup": {{Text: "200ms"}}}.Override(in)
-	}
-	s, err := Build(in, Run)
-	if err == nil && s.MaxAttempts > 0 {
-		if s.MaxAttempts /= int64(runs); s.MaxAttempts == 0 {
-			return nil, errors.New("--max-attempts: that is less than one attempt for each run")
-		}
-	}
-	return s, err
-}
-
-func (s *Scenario) checkGates(r *reader) {
-	for i, c := range s.Thresholds {
-		r.fail(r.in["threshold"][i], c.CheckRequest(s.Requests.Names))
-	}
-	for _, v := range r.in[replaced] {
-		text := strings.TrimSpace(v.Text)
-		if c, err := check.ParseAsWritten(text); err == nil {
-			text = c.String() // its value may be secret
-		}
-		s.Cautions = append(s.Cautions, v.Place+": "+text+" is replaced by a flag on the same figure")
-	}
-	if s.MaxAttempts > 0 && s.MaxAttempts < int64(len(s.Policies)) {
-		r.refuse("max-attempts", "that is less than one attempt for each policy")
-	}
+	FromTargets bool // the requests are those of a targets file
 }
 
 // Rules returns what governs the calls made under one of the policies.
@@ -173,37 +61,25 @@ func (s *Scenario) Rules(policy retry.Policy) retry.Rules {
 	return retry.NewRules(policy, s.Timeout, s.Deadline, s.Seed)
 }
 
-// SavesJSON reports whether an output is one that can later be compared or merged.
-func (s *Scenario) SavesJSON() bool { return slices.ContainsFunc(s.Out, result.IsJSON) }
-
 // FaultZero is the instant of the run at which the faults' clock starts: that of the first call.
 func (s *Scenario) FaultZero() time.Duration { return s.Load.LeadIn(s.Seed) - s.Load.Warmup }
 
-// AddsKey says which requests get an idempotency key under policy.
-func (s *Scenario) AddsKey(policy retry.Policy) func(*request.Request) bool {
-	return func(r *request.Request) bool {
-		return s.IdempotencyKey || policy.Keys == retry.KeyAll || policy.Keys == retry.KeyWrites && !r.Idempotent() && !r.Keyed()
+// BundledURL stands for the bundled server, whose port is not known until it starts.
+const BundledURL = "http://localhost"
+
+// LongestTurn is the most time from one policy's start until the next may start.
+func (s *Scenario) LongestTurn() time.Duration {
+	length, known := s.Load.Length()
+	if !known {
+		length = spec.MaxDuration
 	}
+	return s.Load.Warmup + length + s.Load.Think + min(s.Drain, cmp.Or(s.Deadline, s.Drain)) + s.Settle + time.Second
 }
 
-// seeds keeps the ones that stampede picks short enough to type.
-const seeds = 1_000_000_000
-
-// NewSeed returns a random seed.
-func NewSeed() uint64 { return rand.Uint64N(seeds) }
-
-// ParseSeed reads a seed.
-func ParseSeed(text string) (uint64, error) {
-	seed, err := strconv.ParseUint(text, 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf("%q is not a seed; use a whole number from 0 up", text)
+// ProxyAuthorization is the value of that header on the first request, or empty if it has none.
+func (s *Scenario) ProxyAuthorization() string {
+	if proxy, _ := s.Transport.ProxyFor(s.Requests.Origins[0]); proxy != nil && proxy.User != nil {
+		return message.BasicAuth(proxy.User)
 	}
-	return seed, nil
-}
-
-func parsePath(text string) (string, error) {
-	if text == "" {
-		return "", errors.New("the file name is empty; is a variable unset?")
-	}
-	return text, nil
+	return ""
 }

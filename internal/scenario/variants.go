@@ -4,12 +4,12 @@ import (
 	"net/http"
 	"time"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/request"
+	"stampede/internal/request/template"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
-	"stampede/internal/template"
 	"stampede/internal/transport"
 )
 
@@ -42,7 +42,7 @@ func (s Scenario) AtLevel(level float64) *Scenario {
 func (s Scenario) InHerds(calls int, every time.Duration) *Scenario {
 	s.Load.Stages, s.Load.Poisson = nil, false
 	s.Load.Herd, s.Load.HerdEvery = calls, every
-	s.Load.HerdSpread = usualSpread(s.Load)
+	s.Load.HerdSpread = UsualSpread(s.Load)
 	return &s
 }
 
@@ -70,7 +70,7 @@ func (s Scenario) OnBundled() (*Scenario, error) {
 		method = http.MethodGet
 	}
 	var err error
-	s.Requests, err = request.Compile([]request.Request{{Method: method, URL: bundledURL}}, "", "", new(template.Compiler))
+	s.Requests, err = request.Compile([]request.Request{{Method: method, URL: BundledURL}}, "", "", new(template.Compiler))
 	s.Bundled, s.Transport = true, transport.Options{}
 	return &s, err
 }

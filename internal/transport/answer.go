@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"stampede/internal/message"
 )
 
 // maxHead bounds the heads of one answer, and its trailers, as net/http does.
@@ -25,7 +27,7 @@ type answerReader struct {
 	done   time.Duration // set if the whole body came with its first byte
 }
 
-func (a *answerReader) begin(m *Message) {
+func (a *answerReader) begin(m *message.Request) {
 	a.receiver.begin(m)
 	a.done = 0
 }

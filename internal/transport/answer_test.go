@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"stampede/internal/message"
 	"stampede/internal/testkit"
 )
 
@@ -58,12 +59,12 @@ func readWithNetHTTP(data []byte, method string) (reading, error) {
 func readOurs(source io.Reader, method string) (reading, error) {
 	var a answerReader
 	in := bufio.NewReaderSize(source, readBuffer)
-	a.begin(&Message{Method: method})
+	a.begin(&message.Request{Method: method})
 	err := a.readHead(in)
 	if err == nil {
 		err = a.readBody()
 	}
-	_ = a.finish(new(Reply), err) // net/http has no view on what a body says
+	_ = a.finish(new(message.Response), err) // net/http has no view on what a body says
 	left, _ := io.Copy(io.Discard, in)
 	return reading{a.status, a.bodyBytes, left, a.closes}, err
 }

@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // dial opens a tracked connection along a route, up to where TLS would start,
 // and notes in reply how long that took.
-func (n *Network) dial(r *route, expiry time.Duration, reply *Reply) (net.Conn, error) {
+func (n *Network) dial(r *route, expiry time.Duration, reply *message.Response) (net.Conn, error) {
 	began := clock.Now()
 	ctx, cancel := context.WithDeadline(n.ctx, clock.Time(expiry))
 	defer cancel()
@@ -48,7 +49,7 @@ var dialer = net.Dialer{KeepAlive: -1}
 
 func openTunnel(conn net.Conn, r *route, expiry time.Duration) error {
 	_ = conn.SetDeadline(clock.Time(expiry))
-	if _, err := io.WriteString(conn, fmt.Sprintf("CONNECT %[1]s HTTP/1.1\r\nHost: %[1]s\r\n%s\r\n", r.origin.address(), r.proxyAuth)); err != nil {
+	if _, err := io.WriteString(conn, fmt.Sprintf("CONNECT %[1]s HTTP/1.1\r\nHost: %[1]s\r\n%s\r\n", r.origin.Address(), r.proxyAuth)); err != nil {
 		return err
 	}
 	// A byte at a time, since an h2c server may speak right behind the proxy's answer.
@@ -67,7 +68,7 @@ type oneByteReader struct{ io.Reader }
 func (r oneByteReader) Read(p []byte) (int, error) { return r.Reader.Read(p[:1]) }
 
 // connect is dial and any handshake. It returns the connection to release, and the one to use.
-func (n *Network) connect(r *route, expiry time.Duration, reply *Reply) (raw, stream net.Conn, err error) {
+func (n *Network) connect(r *route, expiry time.Duration, reply *message.Response) (raw, stream net.Conn, err error) {
 	if raw, err = n.dial(r, expiry, reply); err != nil || !r.secure {
 		return raw, raw, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/http2"
 
+	"stampede/internal/message"
 	"stampede/internal/outcome"
 )
 
@@ -71,7 +72,7 @@ var (
 )
 
 // fail sorts err into its class.
-func (n *Network) fail(reply *Reply, err error) {
+func (n *Network) fail(reply *message.Response, err error) {
 	reply.Outcome, reply.Err = classify(err, reply.Heard)
 	reply.Err = withoutAddresses(reply.Err)
 	if n.ctx.Err() != nil {
@@ -106,7 +107,7 @@ type Failure struct {
 
 // explain turns an error into a Failure, which quotes nothing of the answer.
 func (n *Network) explain(err error, written bool) error {
-	var reply Reply
+	var reply message.Response
 	n.fail(&reply, err)
 	return Failure{reply.Outcome, written, reply.Err}
 }

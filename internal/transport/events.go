@@ -6,11 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"stampede/internal/message"
+
 	"github.com/tidwall/gjson"
 )
 
 const (
-	maxEventText = MaxKept // the rest of a longer line is not looked at
+	maxEventText = message.MaxKept // the rest of a longer line is not looked at
 	gapBatch     = 256
 )
 
@@ -33,7 +35,7 @@ type eventScanner struct {
 }
 
 func (s *eventScanner) reset() {
-	*s = eventScanner{report: s.report, gaps: s.gaps[:0], line: Emptied(s.line), data: Emptied(s.data)}
+	*s = eventScanner{report: s.report, gaps: s.gaps[:0], line: message.Emptied(s.line), data: message.Emptied(s.data)}
 }
 
 func (s *eventScanner) scan(part []byte, now time.Duration) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // smallRequest fits a socket's send buffer, and one TLS record.
@@ -16,17 +17,17 @@ type http1Lane struct {
 	network *Network
 	conn    *http1Conn
 	out     []byte
-	limits  Limits
-	body    BodyLimits // of the answer under way, if it has its own
+	limits  message.Limits
+	body    message.BodyLimits // of the answer under way, if it has its own
 	answer  answerReader
 }
 
-func (l *http1Lane) Prepare(origin Origin, expiry time.Duration) (err error) {
-	l.conn, err = l.network.openHTTP1(origin, expiry, new(Reply))
+func (l *http1Lane) Prepare(origin message.Origin, expiry time.Duration) (err error) {
+	l.conn, err = l.network.openHTTP1(origin, expiry, new(message.Response))
 	return err
 }
 
-func (l *http1Lane) Send(m *Message, now time.Duration, limits Limits, reply *Reply) {
+func (l *http1Lane) Send(m *message.Request, now time.Duration, limits message.Limits, reply *message.Response) {
 	if l.conn == nil || l.conn.route.origin != m.Origin {
 		previous := l.conn
 		l.conn = l.network.parked.take(m.Origin)
@@ -41,7 +42,7 @@ func (l *http1Lane) Send(m *Message, now time.Duration, limits Limits, reply *Re
 		now = clock.Now()
 	}
 	l.limits = limits
-	*reply = Reply{Began: now, Sent: now}
+	*reply = message.Response{Began: now, Sent: now}
 	reused := l.conn != nil
 	err := l.attempt(m, reply)
 	if err != nil && reused && !reply.Written && reply.Done < limits.Expiry {
@@ -54,7 +55,7 @@ func (l *http1Lane) Send(m *Message, now time.Duration, limits Limits, reply *Re
 }
 
 // attempt leaves the lane with a connection only if that can take another request.
-func (l *http1Lane) attempt(m *Message, reply *Reply) (err error) {
+func (l *http1Lane) attempt(m *message.Request, reply *message.Response) (err error) {
 	if l.conn == nil {
 		if l.conn, err = l.network.openHTTP1(m.Origin, l.limits.Expiry, reply); err != nil {
 			reply.Done = clock.Now()
@@ -82,7 +83,7 @@ func (l *http1Lane) attempt(m *Message, reply *Reply) (err error) {
 }
 
 // exchange writes the request and reads its answer. whole is false if the server did not want all of the body.
-func (l *http1Lane) exchange(m *Message) (whole bool, err error) {
+func (l *http1Lane) exchange(m *message.Request) (whole bool, err error) {
 	conn, route := l.conn, l.conn.route
 	conn.socket.expireAt(l.limits.Expiry)
 	l.out = append(append(l.out[:0], m.Method...), ' ')
@@ -109,7 +110,7 @@ func (l *http1Lane) exchange(m *Message) (whole bool, err error) {
 }
 
 // exchangeLarge reads while it writes, since a server may answer before it has taken all of a request.
-func (l *http1Lane) exchangeLarge(m *Message) (whole bool, err error) {
+func (l *http1Lane) exchangeLarge(m *message.Request) (whole bool, err error) {
 	request := net.Buffers{l.out, m.Body}
 	upload := l.conn.startUpload(func(w io.Writer) error {
 		_, err := request.WriteTo(w)
@@ -130,7 +131,7 @@ func (l *http1Lane) read() error {
 	}
 	if body, own := a.limitBody(&l.limits); own {
 		l.body = body
-		l.conn.socket.expireAt(body.afterHearing(clock.Now()))
+		l.conn.socket.expireAt(body.AfterHearing(clock.Now()))
 		l.conn.socket.sliding = &l.body
 	}
 	return a.readBody()

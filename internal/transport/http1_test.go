@@ -15,7 +15,9 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 	"stampede/internal/outcome"
+	"stampede/internal/result"
 	"stampede/internal/testkit"
 )
 
@@ -24,7 +26,7 @@ const okAnswer = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
 type client struct {
 	network *Network
 	lane    Lane
-	message Message
+	message message.Request
 	timeout time.Duration
 }
 
@@ -34,14 +36,14 @@ func newClient(t *testing.T, address string, options Options) *client {
 	testkit.NoError(t, err)
 	network := NewNetwork(options)
 	t.Cleanup(network.Close)
-	return &client{network, network.NewLane(), Message{
-		Origin: OriginOf(u), Method: http.MethodGet, Target: []byte("/"), Header: []byte("Host: test\r\n"),
+	return &client{network, network.NewLane(), message.Request{
+		Origin: message.OriginOf(u), Method: http.MethodGet, Target: []byte("/"), Header: []byte("Host: test\r\n"),
 	}, time.Minute}
 }
 
-func (c *client) send() Reply {
-	var reply Reply
-	limits := Limits{Expiry: clock.Now() + c.timeout, Stream: BodyLimits{c.timeout, clock.Now() + time.Minute}}
+func (c *client) send() message.Response {
+	var reply message.Response
+	limits := message.Limits{Expiry: clock.Now() + c.timeout, Stream: message.BodyLimits{Silence: c.timeout, Final: clock.Now() + time.Minute}}
 	c.lane.Send(&c.message, clock.Now(), limits, &reply)
 	return reply
 }
@@ -111,11 +113,11 @@ func TestAConnectionClosedWhileIdleIsReplacedBeforeUse(t *testing.T) {
 			time.Sleep(20 * time.Millisecond)
 			testkit.Equal(t, "outcome", c.send().Outcome, 200)
 		}
-		testkit.Equal(t, "connections", c.network.Connections(), Connections{Opened: 1, Peak: 1})
+		testkit.Equal(t, "connections", c.network.Connections(), result.Connections{Opened: 1, Peak: 1})
 		server.CloseClientConnections()
 		time.Sleep(50 * time.Millisecond)
 		testkit.Equal(t, "outcome after the close", c.send().Outcome, 200)
-		testkit.Equal(t, "connections", c.network.Connections(), Connections{Opened: 2, Peak: 1})
+		testkit.Equal(t, "connections", c.network.Connections(), result.Connections{Opened: 2, Peak: 1})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 const (
@@ -30,7 +31,7 @@ type http1Conn struct {
 }
 
 // openHTTP1 returns a new connection, or the one that is due to show whether reuse works again.
-func (n *Network) openHTTP1(origin Origin, expiry time.Duration, reply *Reply) (*http1Conn, error) {
+func (n *Network) openHTTP1(origin message.Origin, expiry time.Duration, reply *message.Response) (*http1Conn, error) {
 	route := n.route(origin, http1)
 	if trial := route.reuse.takeTrial(); trial != nil && trial.check(clock.Now()) {
 		return trial, nil

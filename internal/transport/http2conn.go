@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http2/hpack"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 const (
@@ -58,7 +59,7 @@ type http2Conn struct {
 }
 
 // dialHTTP2 waits for the server's settings, so that no stream is sent past its limit.
-func dialHTTP2(pool *http2Pool, expiry time.Duration, reply *Reply) (*http2Conn, error) {
+func dialHTTP2(pool *http2Pool, expiry time.Duration, reply *message.Response) (*http2Conn, error) {
 	raw, stream, err := pool.network.connect(pool.route, expiry, reply)
 	if err != nil {
 		return nil, err

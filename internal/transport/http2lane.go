@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http2/hpack"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // maxRefusals bounds resending to a server that turns every stream away.
@@ -29,9 +30,9 @@ type http2Lane struct {
 	// The attempt under way, guarded by its connection.
 	stream  http2Stream
 	answer  receiver
-	limits  Limits
+	limits  message.Limits
 	expiry  time.Duration
-	body    BodyLimits
+	body    message.BodyLimits
 	sliding bool // body has taken over from limits
 }
 
@@ -41,17 +42,17 @@ func newHTTP2Lane(n *Network) *http2Lane {
 	return l
 }
 
-func (l *http2Lane) Prepare(origin Origin, expiry time.Duration) error {
+func (l *http2Lane) Prepare(origin message.Origin, expiry time.Duration) error {
 	return l.network.http2Pool(origin).prepare(expiry)
 }
 
 func (l *http2Lane) Close() { l.timer.Stop() }
 
-func (l *http2Lane) Send(m *Message, now time.Duration, limits Limits, reply *Reply) {
+func (l *http2Lane) Send(m *message.Request, now time.Duration, limits message.Limits, reply *message.Response) {
 	if l.pool == nil || l.pool.route.origin != m.Origin {
 		l.pool = l.network.http2Pool(m.Origin)
 	}
-	*reply = Reply{}
+	*reply = message.Response{}
 	l.limits, l.sliding = limits, false
 	l.readHeader(m.Header)
 	l.answer.begin(m)
@@ -64,7 +65,7 @@ func (l *http2Lane) Send(m *Message, now time.Duration, limits Limits, reply *Re
 }
 
 // deliver sends the request again for as long as the server says that it has not processed it.
-func (l *http2Lane) deliver(m *Message, reply *Reply) error {
+func (l *http2Lane) deliver(m *message.Request, reply *message.Response) error {
 	for sendings, refusals := int32(0), 0; ; {
 		l.stream.done = 0
 		c, err := l.pool.lockStream(&l.waiter, l.limits.Expiry, reply)
@@ -94,7 +95,7 @@ func (l *http2Lane) deliver(m *Message, reply *Reply) error {
 }
 
 // exchange sends the request once, and waits for its end. The caller holds the connection's lock.
-func (l *http2Lane) exchange(c *http2Conn, m *Message, reply *Reply) error {
+func (l *http2Lane) exchange(c *http2Conn, m *message.Request, reply *message.Response) error {
 	s := &l.stream
 	head := http2Head{m.Method, m.Origin.Scheme(), l.header[0].Value, string(m.Target), l.header[1:]}
 	c.open(s, &head, len(m.Body) > 0)
@@ -166,7 +167,7 @@ func (l *http2Lane) onTrailers(fields []hpack.HeaderField) {
 // extendExpiry gives a body with limits of its own more time whenever it is heard from.
 func (l *http2Lane) extendExpiry() {
 	if l.sliding {
-		l.expiry = l.body.afterHearing(clock.Now())
+		l.expiry = l.body.AfterHearing(clock.Now())
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // http2Pool shares out the streams of one origin's connections.
@@ -22,7 +23,7 @@ type http2Pool struct {
 	prepared   int // lanes that asked for room ahead of a herd
 }
 
-func (n *Network) http2Pool(origin Origin) *http2Pool {
+func (n *Network) http2Pool(origin message.Origin) *http2Pool {
 	pool, ok := n.pools.Load(origin)
 	if !ok {
 		pool, _ = n.pools.LoadOrStore(origin, &http2Pool{network: n, route: n.route(origin, h2)})
@@ -44,12 +45,12 @@ func (p *http2Pool) prepare(expiry time.Duration) error {
 	if fixed := p.network.options.Connections; fixed > 0 && len(p.conns)+p.connecting >= fixed || fixed == 0 && (room >= p.prepared || p.barred()) {
 		return nil
 	}
-	_, err := p.connect(expiry, new(Reply))
+	_, err := p.connect(expiry, new(message.Response))
 	return err
 }
 
 // lockStream returns a connection, locked, on which one stream may be opened. The caller releases it after that stream's end.
-func (p *http2Pool) lockStream(w *waiter, expiry time.Duration, reply *Reply) (*http2Conn, error) {
+func (p *http2Pool) lockStream(w *waiter, expiry time.Duration, reply *message.Response) (*http2Conn, error) {
 	for {
 		c, err := p.acquire(w, expiry, reply)
 		if err != nil {
@@ -65,7 +66,7 @@ func (p *http2Pool) lockStream(w *waiter, expiry time.Duration, reply *Reply) (*
 }
 
 // acquire reserves a stream on the least busy connection, and opens one or waits if it must.
-func (p *http2Pool) acquire(w *waiter, expiry time.Duration, reply *Reply) (*http2Conn, error) {
+func (p *http2Pool) acquire(w *waiter, expiry time.Duration, reply *message.Response) (*http2Conn, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for fixed := p.network.options.Connections; ; {
@@ -98,7 +99,7 @@ func (p *http2Pool) barred() bool {
 }
 
 // connect lets go of the lock while it dials.
-func (p *http2Pool) connect(expiry time.Duration, reply *Reply) (*http2Conn, error) {
+func (p *http2Pool) connect(expiry time.Duration, reply *message.Response) (*http2Conn, error) {
 	p.connecting++
 	p.mu.Unlock()
 	conn, err := dialHTTP2(p, min(expiry, clock.Now()+p.network.connectLimit), reply)
@@ -113,7 +114,7 @@ func (p *http2Pool) connect(expiry time.Duration, reply *Reply) (*http2Conn, err
 }
 
 // wait lets go of the lock until something changes.
-func (p *http2Pool) wait(w *waiter, expiry time.Duration, reply *Reply) error {
+func (p *http2Pool) wait(w *waiter, expiry time.Duration, reply *message.Response) error {
 	began, full := clock.Now(), p.connecting == 0
 	p.waiting = append(p.waiting, w)
 	p.mu.Unlock()

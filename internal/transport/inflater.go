@@ -7,6 +7,7 @@ import (
 
 	"stampede/internal/clock"
 	"stampede/internal/coding"
+	"stampede/internal/message"
 )
 
 // maxInflation is how many times its own size a stream may inflate to, beyond its first MaxKept.
@@ -63,7 +64,7 @@ func (f *inflater) Read(p []byte) (int, error) {
 // Write is the decoder's output.
 func (f *inflater) Write(plain []byte) (int, error) {
 	f.inflated += int64(len(plain))
-	if f.inflated > MaxKept+maxInflation*f.received {
+	if f.inflated > message.MaxKept+maxInflation*f.received {
 		return 0, errInflatesTooFar
 	}
 	f.events.scan(plain, clock.Now())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 	"stampede/internal/outcome"
 	"stampede/internal/testkit"
 )
@@ -26,16 +27,16 @@ func TestTheLimitsOfABodyThatStalls(t *testing.T) {
 	never := clock.Now() + time.Hour
 	for _, useHTTP2 := range []bool{false, true} {
 		c := newClient(t, server.URL, Options{HTTP2: useHTTP2})
-		send := func(limits Limits) []outcome.Outcome {
-			var reply Reply
+		send := func(limits message.Limits) []outcome.Outcome {
+			var reply message.Response
 			c.lane.Send(&c.message, clock.Now(), limits, &reply)
 			return []outcome.Outcome{reply.Outcome, reply.Status}
 		}
 		testkit.Equal(t, "one that is not wanted",
-			send(Limits{Expiry: never, Discard: oneStatus(503), DiscardWait: short}),
+			send(message.Limits{Expiry: never, Discard: oneStatus(503), DiscardWait: short}),
 			[]outcome.Outcome{503, outcome.None})
 		testkit.Equal(t, "one that is silent for too long",
-			send(Limits{Expiry: never, Discard: oneStatus(500), Body: BodyLimits{short, never + 1}}),
+			send(message.Limits{Expiry: never, Discard: oneStatus(500), Body: message.BodyLimits{Silence: short, Final: never + 1}}),
 			[]outcome.Outcome{outcome.Timeout, 503})
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"stampede/internal/result"
 )
 
 // forever is longer than any run, and can still be added to a time.
@@ -32,15 +34,7 @@ type Network struct {
 
 	mu   sync.Mutex
 	open map[net.Conn]struct{}
-	use  Connections
-}
-
-// Connections is how many connections a run used.
-type Connections struct {
-	Opened int64 `json:"opened"`
-	Peak   int   `json:"peak"`
-	// ReuseStopped is how often a server's unannounced closes made stampede stop reusing its connections.
-	ReuseStopped int64 `json:"reuse_stopped,omitempty"`
+	use  result.Connections
 }
 
 // NewNetwork returns a network with no connections.
@@ -61,7 +55,7 @@ func (n *Network) NewLane() Lane {
 }
 
 // Connections reports on the connections so far.
-func (n *Network) Connections() Connections {
+func (n *Network) Connections() result.Connections {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	use := n.use

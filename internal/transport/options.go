@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"stampede/internal/message"
 )
 
 // Options is how to reach the servers of one run.
@@ -31,12 +33,12 @@ type Options struct {
 
 // Diversion sends every request for an origin to a fault server, in the clear.
 type Diversion struct {
-	Origin  Origin
+	Origin  message.Origin
 	Address string
 }
 
 // takes is true also when a redirect leads back to the origin from elsewhere.
-func (d *Diversion) takes(origin Origin) bool {
+func (d *Diversion) takes(origin message.Origin) bool {
 	origin.Foreign = false
 	return d != nil && d.Origin == origin
 }
@@ -60,11 +62,11 @@ func ParseRedirection(text string) (Redirection, error) {
 }
 
 // ProxyFor returns the proxy that requests to origin go through, or nil.
-func (o *Options) ProxyFor(origin Origin) (*url.URL, error) {
+func (o *Options) ProxyFor(origin message.Origin) (*url.URL, error) {
 	if o.Proxy == nil || o.Reroutes(origin) {
 		return nil, nil
 	}
-	proxy, err := o.Proxy(&url.URL{Scheme: origin.Scheme(), Host: origin.address()})
+	proxy, err := o.Proxy(&url.URL{Scheme: origin.Scheme(), Host: origin.Address()})
 	if err != nil || proxy != nil && proxy.Scheme != "http" {
 		return nil, errors.New("the proxy in HTTP_PROXY or HTTPS_PROXY must be an http:// URL; to go direct, name the host in NO_PROXY")
 	}
@@ -72,15 +74,15 @@ func (o *Options) ProxyFor(origin Origin) (*url.URL, error) {
 }
 
 // Reroutes reports whether connections for origin go somewhere that the user has named.
-func (o *Options) Reroutes(origin Origin) bool {
+func (o *Options) Reroutes(origin message.Origin) bool {
 	_, redirected := o.redirect(origin)
 	return redirected || o.UnixSocket != ""
 }
 
-func (o *Options) redirect(origin Origin) (Origin, bool) {
+func (o *Options) redirect(origin message.Origin) (message.Origin, bool) {
 	for _, r := range o.ConnectTo {
 		if cmp.Or(r.Host, origin.Host) == origin.Host && cmp.Or(r.Port, origin.Port) == origin.Port {
-			return Origin{Host: cmp.Or(r.ToHost, origin.Host), Port: cmp.Or(r.ToPort, origin.Port)}, true
+			return message.Origin{Host: cmp.Or(r.ToHost, origin.Host), Port: cmp.Or(r.ToPort, origin.Port)}, true
 		}
 	}
 	return origin, false

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // parkedFor is how long an idle connection is kept, at least. Nothing else would close one that its server has closed.
@@ -18,13 +19,13 @@ var MaxParked = min(1024, DescriptorLimit()/8)
 type parkedConns struct {
 	limit    int
 	mu       sync.Mutex
-	idle     map[Origin][]*http1Conn
+	idle     map[message.Origin][]*http1Conn
 	count    int
 	sweeping bool // a sweep is due
 }
 
 // take returns the connection to origin that was parked last, or nil.
-func (p *parkedConns) take(origin Origin) *http1Conn {
+func (p *parkedConns) take(origin message.Origin) *http1Conn {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	idle := p.idle[origin]
@@ -45,7 +46,7 @@ func (p *parkedConns) park(conn *http1Conn) {
 		return
 	}
 	if p.idle == nil {
-		p.idle = map[Origin][]*http1Conn{}
+		p.idle = map[message.Origin][]*http1Conn{}
 	}
 	origin := conn.route.origin
 	p.idle[origin] = append(p.idle[origin], conn)

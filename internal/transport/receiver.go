@@ -10,6 +10,7 @@ import (
 
 	"stampede/internal/clock"
 	"stampede/internal/coding"
+	"stampede/internal/message"
 	"stampede/internal/outcome"
 )
 
@@ -67,20 +68,12 @@ type receiver struct {
 	grpcWeb    grpcWebScanner
 }
 
-func (r *receiver) begin(m *Message) {
+func (r *receiver) begin(m *message.Request) {
 	r.keepHeader, r.keepBody, r.headRequest = m.KeepHeader, m.KeepBody, m.Method == http.MethodHead
 	r.heard, r.bodyBytes, r.firstByte, r.unframed, r.format = false, 0, 0, false, opaqueBody
 	r.headed, r.discarded = false, false
 	r.events.report = m.Gaps
-	r.body = Emptied(r.body)
-}
-
-// Emptied readies a buffer for reuse. One huge answer should not leave every worker holding its own.
-func Emptied(buffer []byte) []byte {
-	if cap(buffer) > 256<<10 {
-		return nil
-	}
-	return buffer[:0]
+	r.body = message.Emptied(r.body)
 }
 
 func (r *receiver) beginHead() {
@@ -168,10 +161,10 @@ func (r *receiver) beginBody() {
 }
 
 // limitBody returns the limits of the body that has just begun. It is false if Expiry goes on applying.
-func (r *receiver) limitBody(limits *Limits) (BodyLimits, bool) {
+func (r *receiver) limitBody(limits *message.Limits) (message.BodyLimits, bool) {
 	if limits.Discard != nil && limits.Discard.Has(outcome.Outcome(r.status)) {
 		r.discarded = true
-		return BodyLimits{Silence: limits.DiscardWait, Final: min(clock.Now()+limits.DiscardWait, limits.Expiry)}, true
+		return message.BodyLimits{Silence: limits.DiscardWait, Final: min(clock.Now()+limits.DiscardWait, limits.Expiry)}, true
 	}
 	if r.format == eventStream {
 		return limits.Stream, limits.Stream.Final > limits.Expiry
@@ -185,7 +178,7 @@ func (r *receiver) take(part []byte) {
 	}
 	r.bodyBytes += int64(len(part))
 	if r.keepBody {
-		r.body = append(r.body, part[:min(len(part), MaxKept-len(r.body))]...)
+		r.body = append(r.body, part[:min(len(part), message.MaxKept-len(r.body))]...)
 	}
 	switch r.format {
 	case eventStream:
@@ -222,7 +215,7 @@ func (r *receiver) finishEvents(err error) error {
 
 // finish fills in reply, given the error that ended the answer, if any. It
 // returns that error, or one that the answer itself amounts to.
-func (r *receiver) finish(reply *Reply, err error) error {
+func (r *receiver) finish(reply *message.Response, err error) error {
 	reply.Heard, reply.BodyBytes, reply.FirstByte = r.heard, r.bodyBytes, r.firstByte
 	switch r.format {
 	case eventStream:

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"stampede/internal/message"
 	"stampede/internal/outcome"
 	"stampede/internal/testkit"
 )
@@ -75,7 +76,7 @@ func TestAStreamIsJudgedByWhatItDecodesTo(t *testing.T) {
 	gzip := testkit.Codings[0]
 	overBothProtocols(t, "mislabelled", serve("gzip", []byte("data: not gzip\n\n")), sendsAs(outcome.Malformed, "Content-Encoding"))
 	overBothProtocols(t, "unknown", serve("dcb", []byte("\x01\x02")), sendsAs(200, ""))
-	bomb := gzip.Encode(gzip.Encode(bytes.Repeat([]byte("x"), 2*MaxKept)))
+	bomb := gzip.Encode(gzip.Encode(bytes.Repeat([]byte("x"), 2*message.MaxKept)))
 	overBothProtocols(t, "bomb", serve("gzip, gzip", bomb), sendsAs(outcome.Malformed, "inflates"))
 }
 

@@ -7,6 +7,8 @@ import (
 	"net/textproto"
 	"sync/atomic"
 	"time"
+
+	"stampede/internal/result"
 )
 
 const (
@@ -48,7 +50,7 @@ func (r *Relay) RoundTrip(request *http.Request) (*http.Response, error) {
 func (r *Relay) Resent() int64 { return r.resent.Load() }
 
 // Connections reports on the connections so far.
-func (r *Relay) Connections() Connections { return r.network.Connections() }
+func (r *Relay) Connections() result.Connections { return r.network.Connections() }
 
 // Close ends every connection.
 func (r *Relay) Close() { r.network.Close() }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // http1Relayed is one relayed HTTP/1.1 exchange, and the body of its response.
@@ -25,7 +26,7 @@ type http1Relayed struct {
 }
 
 func (r *Relay) roundTripHTTP1(request *http.Request) (*http.Response, error) {
-	conn, err := r.http1Conn(OriginOf(request.URL))
+	conn, err := r.http1Conn(message.OriginOf(request.URL))
 	if err != nil {
 		return nil, r.network.explain(err, false)
 	}
@@ -48,11 +49,11 @@ func (r *Relay) roundTripHTTP1(request *http.Request) (*http.Response, error) {
 }
 
 // http1Conn returns an idle connection that is still open, or else a new one.
-func (r *Relay) http1Conn(origin Origin) (*http1Conn, error) {
+func (r *Relay) http1Conn(origin message.Origin) (*http1Conn, error) {
 	for {
 		conn, now := r.network.parked.take(origin), clock.Now()
 		if conn == nil {
-			return r.network.openHTTP1(origin, now+r.network.connectLimit, new(Reply))
+			return r.network.openHTTP1(origin, now+r.network.connectLimit, new(message.Response))
 		}
 		if !conn.needsCheck(now) || conn.check(now) {
 			return conn, nil
@@ -87,7 +88,7 @@ func (e *http1Relayed) startRequest() error {
 	if route.targetPrefix != "" {
 		write = request.WriteProxy
 		if route.proxy.User != nil {
-			request.Header.Set("Proxy-Authorization", BasicAuth(route.proxy.User))
+			request.Header.Set("Proxy-Authorization", message.BasicAuth(route.proxy.User))
 		}
 	}
 	if request.Body == nil {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/http2/hpack"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // maxInterim bounds the 1xx responses that wait to be passed on.
@@ -41,11 +42,11 @@ type http2Relayed struct {
 // roundTripHTTP2 sends a request again only if a GOAWAY crossed it on the
 // wire. Healthy servers send one every so many requests, and ignore those after it.
 func (r *Relay) roundTripHTTP2(request *http.Request) (*http.Response, error) {
-	pool, w := r.network.http2Pool(OriginOf(request.URL)), newWaiter(request.Context().Done())
+	pool, w := r.network.http2Pool(message.OriginOf(request.URL)), newWaiter(request.Context().Done())
 	defer w.timer.Stop()
 	head, body := headOf(request), &replayableBody{source: request.Body}
 	for first := true; ; first = false {
-		conn, err := pool.lockStream(&w, clock.Now()+forever, new(Reply))
+		conn, err := pool.lockStream(&w, clock.Now()+forever, new(message.Response))
 		if err != nil {
 			return nil, r.network.explain(err, false)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/http2"
 
+	"stampede/internal/message"
 	"stampede/internal/testkit"
 )
 
@@ -72,7 +73,7 @@ func TestConnectionsThatStayParkedAreClosed(t *testing.T) {
 	parked := &c.network.parked
 	var conns [2]*http1Conn
 	for i := range conns {
-		conn, err := c.network.openHTTP1(c.message.Origin, forever, new(Reply))
+		conn, err := c.network.openHTTP1(c.message.Origin, forever, new(message.Response))
 		testkit.NoError(t, err)
 		conns[i] = conn
 		parked.park(conn)

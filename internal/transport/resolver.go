@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 const (
@@ -30,7 +31,7 @@ type resolver struct {
 	lookups singleflight.Group
 
 	mu    sync.Mutex
-	names map[Origin]*addresses
+	names map[message.Origin]*addresses
 }
 
 type addresses struct {
@@ -41,9 +42,9 @@ type addresses struct {
 }
 
 // dial connects to the next address in turn, and falls back on the others.
-func (r *resolver) dial(ctx context.Context, peer Origin) (net.Conn, error) {
+func (r *resolver) dial(ctx context.Context, peer message.Origin) (net.Conn, error) {
 	if _, err := netip.ParseAddr(peer.Host); err == nil {
-		return dialer.DialContext(ctx, "tcp", peer.address())
+		return dialer.DialContext(ctx, "tcp", peer.Address())
 	}
 	known, err := r.resolve(ctx, peer)
 	if err != nil {
@@ -111,7 +112,7 @@ func (r *resolver) avoid(known *addresses, address netip.Addr, began time.Durati
 	known.avoided[address] = now + length
 }
 
-func (r *resolver) resolve(ctx context.Context, peer Origin) (*addresses, error) {
+func (r *resolver) resolve(ctx context.Context, peer message.Origin) (*addresses, error) {
 	r.mu.Lock()
 	known := r.names[peer]
 	fresh := known != nil && clock.Now()-known.resolved < resolveEvery
@@ -127,7 +128,7 @@ func (r *resolver) resolve(ctx context.Context, peer Origin) (*addresses, error)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.names) >= maxNames || r.names == nil {
-		r.names = map[Origin]*addresses{}
+		r.names = map[message.Origin]*addresses{}
 	}
 	if known = cmp.Or(r.names[peer], known); known == nil {
 		known = &addresses{avoided: map[netip.Addr]time.Duration{}}

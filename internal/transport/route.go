@@ -2,10 +2,11 @@ package transport
 
 import (
 	"crypto/tls"
-	"encoding/base64"
 	"net"
 	"net/url"
 	"strings"
+
+	"stampede/internal/message"
 )
 
 // The protocols, by their names in TLS.
@@ -16,9 +17,9 @@ const (
 
 // route is how to reach one origin.
 type route struct {
-	origin Origin
-	peer   Origin // what to connect to: the origin, a proxy, or a stand-in
-	unix   string // in place of peer
+	origin message.Origin
+	peer   message.Origin // what to connect to: the origin, a proxy, or a stand-in
+	unix   string         // in place of peer
 	secure bool
 	tls    *tls.Config
 	err    error
@@ -36,11 +37,11 @@ type route struct {
 const maxForeignRoutes = 1000
 
 type routeKey struct {
-	origin   Origin
+	origin   message.Origin
 	protocol string
 }
 
-func (n *Network) route(origin Origin, protocol string) *route {
+func (n *Network) route(origin message.Origin, protocol string) *route {
 	if known, ok := n.routes.Load(routeKey{origin, protocol}); ok {
 		return known.(*route)
 	}
@@ -53,7 +54,7 @@ func (n *Network) route(origin Origin, protocol string) *route {
 	return known.(*route)
 }
 
-func (o *Options) newRoute(origin Origin, protocol string) *route {
+func (o *Options) newRoute(origin message.Origin, protocol string) *route {
 	r := &route{origin: origin, secure: origin.TLS}
 	if o.Divert.takes(origin) {
 		r.secure, r.reuse.trusted = false, true
@@ -65,18 +66,12 @@ func (o *Options) newRoute(origin Origin, protocol string) *route {
 	if r.proxy, r.err = o.ProxyFor(origin); r.proxy == nil {
 		return r
 	}
-	r.peer, r.tunnel = OriginOf(r.proxy), origin.TLS || protocol == h2
+	r.peer, r.tunnel = message.OriginOf(r.proxy), origin.TLS || protocol == h2
 	if r.proxy.User != nil {
-		r.proxyAuth = "Proxy-Authorization: " + BasicAuth(r.proxy.User) + "\r\n"
+		r.proxyAuth = "Proxy-Authorization: " + message.BasicAuth(r.proxy.User) + "\r\n"
 	}
 	if !r.tunnel {
-		r.targetPrefix, r.proxyLine = "http://"+strings.TrimSuffix(origin.address(), ":80"), r.proxyAuth
+		r.targetPrefix, r.proxyLine = "http://"+strings.TrimSuffix(origin.Address(), ":80"), r.proxyAuth
 	}
 	return r
-}
-
-// BasicAuth is the value of an Authorization header for a URL's credentials.
-func BasicAuth(user *url.Userinfo) string {
-	password, _ := user.Password()
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 	"stampede/internal/outcome"
 	"stampede/internal/testkit"
 )
@@ -114,7 +115,7 @@ func TestConnectionsAreSpreadAgainAfterARestart(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	_, port, _ := net.SplitHostPort(testkit.ClosedAddress())
-	peer := Origin{Host: "api.test", Port: port}
+	peer := message.Origin{Host: "api.test", Port: port}
 	_, err := names.dial(ctx, peer)
 	testkit.ErrorContains(t, err, "dial")
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // longAgo is a deadline that interrupts whatever is waiting.
@@ -27,9 +28,9 @@ type socket struct {
 	// readsLeft is how many more bytes may be read. It bounds a head for a parser that does not.
 	readsLeft int64
 
-	sliding *BodyLimits   // set while each read earns more time
-	expiry  time.Duration // of the current attempt
-	armed   time.Duration // the deadline that Conn has
+	sliding *message.BodyLimits // set while each read earns more time
+	expiry  time.Duration       // of the current attempt
+	armed   time.Duration       // the deadline that Conn has
 }
 
 func newSocket(conn net.Conn) (*socket, error) {
@@ -85,7 +86,7 @@ func (s *socket) Read(p []byte) (int, error) {
 		case n > 0:
 			s.readsLeft -= int64(n)
 			if s.sliding != nil {
-				s.expiry = s.sliding.afterHearing(clock.Now())
+				s.expiry = s.sliding.AfterHearing(clock.Now())
 			}
 			return n, nil
 		case errors.Is(err, os.ErrDeadlineExceeded) && clock.Now() < s.expiry:

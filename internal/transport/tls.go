@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"stampede/internal/clock"
+	"stampede/internal/message"
 )
 
 // tlsConfig has no session cache. Each connection stands for a new client, and makes a full handshake.
-func (o *Options) tlsConfig(origin Origin, protocol string) *tls.Config {
+func (o *Options) tlsConfig(origin message.Origin, protocol string) *tls.Config {
 	config := &tls.Config{ServerName: origin.Host, RootCAs: o.Roots, NextProtos: []string{protocol}}
 	if protocol == http1 { // HTTP/2 forbids it (RFC 9113, 9.2.1)
 		// Up to TLS 1.2, this is how a server asks for a certificate once it has seen the path.
@@ -39,7 +40,7 @@ func lenientCipherSuites() []uint16 {
 }
 
 // handshake starts TLS on conn, and notes in reply how long that took.
-func (n *Network) handshake(conn net.Conn, r *route, reply *Reply) (*tls.Conn, error) {
+func (n *Network) handshake(conn net.Conn, r *route, reply *message.Response) (*tls.Conn, error) {
 	began := clock.Now()
 	secure := tls.Client(conn, r.tls)
 	if err := secure.Handshake(); err != nil {

@@ -8,13 +8,13 @@ import (
 	"strconv"
 	"time"
 
-	"stampede/internal/faultserver/fault"
-	"stampede/internal/gate"
+	"stampede/internal/fault"
 	"stampede/internal/human"
 	"stampede/internal/outcome"
 	"stampede/internal/retry"
 	"stampede/internal/scenario"
 	"stampede/internal/spec"
+	"stampede/internal/threshold"
 )
 
 // CaseName says which of the cases some figures are from.
@@ -90,9 +90,9 @@ func changed(s *scenario.Scenario, change func(*fault.Window)) *scenario.Scenari
 }
 
 // withoutRecovery leaves out the thresholds that need a steady load and an outage.
-func withoutRecovery(thresholds []gate.Condition) []gate.Condition {
-	return slices.DeleteFunc(slices.Clone(thresholds), func(c gate.Condition) bool {
-		return c.Metric == gate.Recovery || c.Metric == gate.Verdict
+func withoutRecovery(thresholds []threshold.Condition) []threshold.Condition {
+	return slices.DeleteFunc(slices.Clone(thresholds), func(c threshold.Condition) bool {
+		return c.Metric == threshold.Recovery || c.Metric == threshold.Verdict
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
 	"stampede/internal/tune/library"

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"stampede/internal/engine"
 	"stampede/internal/human"
 	"stampede/internal/result"
-	"stampede/internal/runner"
 	"stampede/internal/scenario"
 )
 
@@ -116,7 +116,7 @@ func runReally(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error)
 	if err != nil {
 		return nil, err
 	}
-	test, err := runner.New(actual)
+	test, err := engine.New(actual)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
 	"stampede/internal/testkit"

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"stampede/internal/engine"
 	"stampede/internal/hist"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/retry"
-	"stampede/internal/runner"
 	"stampede/internal/scenario"
 )
 
@@ -48,7 +48,7 @@ type Figures struct {
 func simulate(ctx context.Context, s *scenario.Scenario, policy retry.Policy, n int) *result.Run {
 	own := *s
 	own.Seed, own.Policies, own.MaxAttempts = s.Seed+uint64(n), []retry.Policy{policy}, maxAttempts
-	return runner.Simulate(ctx, &own, policy)
+	return engine.Simulate(ctx, &own, policy)
 }
 
 // extend runs the policy on more seeds, until it has had so many.

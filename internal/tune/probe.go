@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"time"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/engine"
+	"stampede/internal/fault"
 	"stampede/internal/human"
 	"stampede/internal/result"
-	"stampede/internal/runner"
 	"stampede/internal/scenario"
 	"stampede/internal/spec"
 )
@@ -118,7 +118,7 @@ func probe(ctx context.Context, s *scenario.Scenario, o Options) (e estimate, er
 }
 
 func runStep(ctx context.Context, s *scenario.Scenario) (*result.Run, error) {
-	test, err := runner.New(s)
+	test, err := engine.New(s)
 	if err != nil {
 		return nil, err
 	}

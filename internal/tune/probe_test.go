@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"stampede/internal/scenario"
+	"stampede/internal/config"
 	"stampede/internal/testkit"
 )
 
@@ -16,7 +16,7 @@ func TestARampRecoversAServersFigures(t *testing.T) {
 		"limit:rate=100":  {top: 125, quota: 100, queue: -1},
 		"delay:time=50ms": {service: 50 * ms, top: 1000, queue: -1},
 	} {
-		s, err := scenario.Build(scenario.Input{"fault": {{Text: server}}, "duration": {{Text: "2s"}}}, scenario.Tune)
+		s, err := config.Build(config.Input{"fault": {{Text: server}}, "duration": {{Text: "2s"}}}, config.Tune)
 		testkit.NoError(t, err)
 		got := estimate{queue: -1}
 		for _, share := range rampSteps {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/retry"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
@@ -98,7 +98,7 @@ type NoAnswerError struct{ error }
 // afterFault is how long a load of no set length goes on once the faults are over.
 const afterFault = 20 * time.Second
 
-// Run tunes a scenario that was built for scenario.Tune.
+// Run tunes a scenario that was built for config.Tune.
 func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) {
 	advice := &Advice{
 		Simulated: true, Seed: s.Seed, Seeds: o.Seeds,

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"stampede/internal/config"
 	"stampede/internal/retry"
 	"stampede/internal/scenario"
 	"stampede/internal/testkit"
@@ -13,14 +14,14 @@ import (
 // build makes a scenario from words such as rate=50.
 func build(t *testing.T, words string) *scenario.Scenario {
 	t.Helper()
-	in := scenario.Input{"seed": {{Text: "1"}}}
+	in := config.Input{"seed": {{Text: "1"}}}
 	for word := range strings.FieldsSeq(words) {
 		key, value, _ := strings.Cut(word, "=")
-		in[key] = append(in[key], scenario.Value{Text: value})
+		in[key] = append(in[key], config.Value{Text: value})
 	}
-	s, err := scenario.Build(in, scenario.Tune)
+	s, err := config.Build(in, config.Tune)
 	testkit.NoError(t, err)
-	return s
+	return &s.Scenario
 }
 
 func parsed(t *testing.T, text string) retry.Policy {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"stampede/internal/analysis"
-	"stampede/internal/faultserver/fault"
+	"stampede/internal/fault"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/retry"

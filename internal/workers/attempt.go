@@ -4,21 +4,20 @@ import (
 	"errors"
 	"time"
 
-	"stampede/internal/agenda"
+	"stampede/internal/call"
 	"stampede/internal/clock"
-	"stampede/internal/futility"
+	"stampede/internal/message"
 	"stampede/internal/outcome"
+	"stampede/internal/record"
 	"stampede/internal/request"
-	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/secret"
-	"stampede/internal/transport"
 )
 
 // Trace is one attempt in full. It is valid only while it is being shown.
 type Trace struct {
-	Event    *result.Event
-	Reply    *transport.Reply
+	Event    *record.Event
+	Reply    *message.Response
 	Body     []byte           // decompressed
 	Redactor *secret.Redactor // knows the credentials that were sent
 }
@@ -29,7 +28,7 @@ var (
 )
 
 // attempt makes and records c's next attempt, and returns c's fate and the time.
-func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
+func (w *worker) attempt(c *call.Call) (retry.Fate, time.Duration) {
 	p, draft, reply := w.pool, &w.draft, &w.reply
 	p.Source.Render(c.Number, clock.Time(c.Due), draft)
 	now := clock.Now()
@@ -48,9 +47,9 @@ func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
 	if w.warming = c.Number < 0; c.Attempts == 0 && !w.warming {
 		w.batch.sent.Add(1)
 	}
-	event := result.Event{Request: draft.Name}
+	event := record.Event{Request: draft.Name}
 	limits := p.limits(&c.Call, now, expiry)
-	w.lane.Send(&draft.Message, now, limits, reply)
+	w.lane.Send(&draft.Request, now, limits, reply)
 	if p.Follow {
 		event.Redirects = w.followRedirects(limits)
 	}
@@ -77,8 +76,8 @@ func (w *worker) attempt(c *agenda.Call) (retry.Fate, time.Duration) {
 	return event.Fate, reply.Done
 }
 
-func (p *Pool) limits(call *retry.Call, now, expiry time.Duration) transport.Limits {
-	limits := transport.Limits{Expiry: expiry}
+func (p *Pool) limits(call *retry.Call, now, expiry time.Duration) message.Limits {
+	limits := message.Limits{Expiry: expiry}
 	limits.Body.Silence, limits.Body.Final = p.Rules.BodyLimits(call, now, false)
 	limits.Stream.Silence, limits.Stream.Final = p.Rules.BodyLimits(call, now, true)
 	if p.Rules.DiscardsBodies(call) {
@@ -87,20 +86,20 @@ func (p *Pool) limits(call *retry.Call, now, expiry time.Duration) transport.Lim
 	return limits
 }
 
-func (p *Pool) stopIfFutile(reply *transport.Reply, fate retry.Fate) {
-	p.watch.Saw(futility.Sighting{
+func (p *Pool) stopIfFutile(reply *message.Response, fate retry.Fate) {
+	p.watch.Saw(call.Sighting{
 		Outcome: reply.Outcome, Err: reply.Err, Written: reply.Written, Heard: reply.Heard,
 		Succeeded: fate == retry.Succeeded, Ended: fate != retry.Retrying,
 	})
 	cause := p.watch.Futile(reply.Done - p.zero + p.Load.Warmup)
-	if cause != nil && fate != retry.Cancelled && (!p.ExpectSilence || errors.Is(cause, futility.ErrDenied)) && p.futile.CompareAndSwap(nil, &cause) {
+	if cause != nil && fate != retry.Cancelled && (!p.ExpectSilence || errors.Is(cause, call.ErrDenied)) && p.futile.CompareAndSwap(nil, &cause) {
 		p.stop(cause)
 		p.halted.Store(true) // at once: a closed loop would send thousands more before the supervisor woke
 	}
 }
 
 // describe fills in what the reply says.
-func (w *worker) describe(e *result.Event) {
+func (w *worker) describe(e *record.Event) {
 	reply, zero := &w.reply, w.pool.zero
 	e.Began, e.Sent, e.Err = reply.Began-zero, reply.Sent-zero, reply.Err
 	e.Connect, e.Handshake, e.SlotWait = reply.Connect, reply.Handshake, reply.StreamWait
@@ -111,7 +110,7 @@ func (w *worker) describe(e *result.Event) {
 }
 
 // followRedirects leaves the last answer in w.reply, timed from the first request.
-func (w *worker) followRedirects(limits transport.Limits) (followed int32) {
+func (w *worker) followRedirects(limits message.Limits) (followed int32) {
 	reply := &w.reply
 	for ; followed < request.MaxRedirects && w.draft.Redirect(reply); followed++ {
 		if !w.pool.mayWrite() {
@@ -119,7 +118,7 @@ func (w *worker) followRedirects(limits transport.Limits) (followed int32) {
 			break
 		}
 		first := *reply
-		w.lane.Send(&w.draft.Message, clock.Now(), limits, reply)
+		w.lane.Send(&w.draft.Request, clock.Now(), limits, reply)
 		reply.Began, reply.Sent, reply.StreamWait, reply.Written = first.Began, first.Sent, first.StreamWait, true
 		reply.Connect += first.Connect
 		reply.Handshake += first.Handshake

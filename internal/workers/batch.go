@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"stampede/internal/result"
+	"stampede/internal/record"
 )
 
 const (
@@ -19,10 +19,10 @@ type batch struct {
 	mu     sync.Mutex
 	used   int
 	sent   atomic.Int64 // first tries begun
-	events [batchSize]result.Event
+	events [batchSize]record.Event
 }
 
-func (p *Pool) record(b *batch, event *result.Event) {
+func (p *Pool) record(b *batch, event *record.Event) {
 	b.mu.Lock()
 	b.events[b.used] = *event
 	if b.used++; b.used == batchSize {
@@ -32,12 +32,12 @@ func (p *Pool) record(b *batch, event *result.Event) {
 }
 
 // recordEnd records a call that ends with no attempt under way.
-func (p *Pool) recordEnd(b *batch, event *result.Event) {
+func (p *Pool) recordEnd(b *batch, event *record.Event) {
 	event.Request = p.Source.Name(event.Call)
 	p.record(b, event)
 }
 
-func (b *batch) flush(recorder *result.Recorder) {
+func (b *batch) flush(recorder *record.Recorder) {
 	recorder.Record(b.events[:b.used])
 	b.used = 0
 }

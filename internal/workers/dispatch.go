@@ -3,7 +3,7 @@ package workers
 import (
 	"time"
 
-	"stampede/internal/agenda"
+	"stampede/internal/call"
 	"stampede/internal/clock"
 )
 
@@ -44,7 +44,7 @@ func (p *Pool) dispatch() (done bool) {
 // release readies what is due by now, oldest first. It stops after a while, so
 // that a huge herd does not keep the workers from the lock.
 func (p *Pool) release(now time.Duration) {
-	var c agenda.Call
+	var c call.Call
 	for n := 0; n < 4096 && p.agenda.NextDue() <= now; n++ {
 		if p.agenda.Release(now, p.freeSlots(), &c) {
 			p.agenda.Queue(&c)
@@ -72,7 +72,7 @@ func (p *Pool) finished() bool {
 
 // exchange takes a worker's pending call, if it has one, and gives it a call
 // that is ready. If none is, the worker is now idle.
-func (p *Pool) exchange(w *worker, c *agenda.Call, pending bool, now time.Duration) (ready bool) {
+func (p *Pool) exchange(w *worker, c *call.Call, pending bool, now time.Duration) (ready bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {

@@ -11,11 +11,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"stampede/internal/agenda"
+	"stampede/internal/call"
 	"stampede/internal/clock"
-	"stampede/internal/futility"
+	"stampede/internal/record"
 	"stampede/internal/request"
-	"stampede/internal/result"
 	"stampede/internal/transport"
 )
 
@@ -24,7 +23,7 @@ const stopGrace = time.Second
 
 // Config is one run.
 type Config struct {
-	agenda.Plan
+	call.Plan
 	Cold   bool // do not connect ahead of a herd
 	Follow bool // redirects
 	// Trace, if set, is shown each attempt and its answer.
@@ -34,7 +33,7 @@ type Config struct {
 
 	Source   *request.Source
 	Network  *transport.Network
-	Recorder *result.Recorder
+	Recorder *record.Recorder
 }
 
 // Pool runs one load, once.
@@ -43,7 +42,7 @@ type Pool struct {
 	zero    time.Duration // the clock's reading at the run's time zero
 	alarm   *clock.Alarm
 	batches []batch
-	watch   futility.Watch
+	watch   call.Watch
 	pauses  pauses
 	futile  atomic.Pointer[error] // why the watch stopped the run
 	stop    context.CancelCauseFunc
@@ -57,7 +56,7 @@ type Pool struct {
 	loadEnd   time.Duration
 
 	mu      sync.Mutex // guards agenda, and the fields below
-	agenda  agenda.Agenda
+	agenda  call.Agenda
 	workers []*worker
 	idle    []*worker
 	armed   time.Duration // when the alarm will ring
@@ -86,7 +85,7 @@ func New(ctx context.Context, config Config) (*Pool, error) {
 
 // Run sends the load, with its time zero at the given reading of the clock,
 // and returns when every call has ended. If ctx ends first, so does the run.
-func (p *Pool) Run(ctx context.Context, zero time.Duration) agenda.Ending {
+func (p *Pool) Run(ctx context.Context, zero time.Duration) call.Ending {
 	ctx, p.stop = context.WithCancelCause(ctx)
 	defer p.stop(nil)
 	p.zero = zero
@@ -94,7 +93,7 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) agenda.Ending {
 	defer stopWatching()
 	p.pauses.watch(watching)
 	p.mu.Lock()
-	p.agenda.Start(&p.Plan, zero, func(e *result.Event) { p.recordEnd(&p.batches[0], e) })
+	p.agenda.Start(&p.Plan, zero, func(e *record.Event) { p.recordEnd(&p.batches[0], e) })
 	p.mu.Unlock()
 	finished := make(chan struct{})
 	go func() {
@@ -133,7 +132,7 @@ func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) (cause e
 		select {
 		case <-finished:
 			if cause == nil && p.halted.Load() {
-				return cmp.Or(context.Cause(ctx), agenda.ErrMaxRequests)
+				return cmp.Or(context.Cause(ctx), call.ErrMaxRequests)
 			}
 			return cause
 		case <-tick.C:
@@ -144,11 +143,11 @@ func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) (cause e
 			stopped, drainFrom, abort, cause = nil, nil, time.After(stopGrace), context.Cause(ctx)
 			p.halt()
 		case <-capped: // what is in flight has been paid for, so it may finish
-			capped, cause = nil, cmp.Or(cause, agenda.ErrMaxRequests)
+			capped, cause = nil, cmp.Or(cause, call.ErrMaxRequests)
 			p.halt()
 		case <-abort:
 			if stopped = nil; cause == nil {
-				cause = agenda.ErrDrained
+				cause = call.ErrDrained
 			}
 			p.halt()
 			p.Network.Abort()

@@ -16,14 +16,14 @@ import (
 
 	"go.uber.org/goleak"
 
-	"stampede/internal/agenda"
+	"stampede/internal/call"
 	"stampede/internal/clock"
-	"stampede/internal/futility"
+	"stampede/internal/record"
 	"stampede/internal/request"
+	"stampede/internal/request/template"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/schedule"
-	"stampede/internal/template"
 	"stampede/internal/testkit"
 	"stampede/internal/transport"
 )
@@ -60,14 +60,14 @@ func configure(t testing.TB, address, policyText string, load schedule.Load) Con
 	policy, err := retry.ParsePolicy(policyText)
 	testkit.NoError(t, err)
 	return Config{
-		Plan:    agenda.Plan{Load: load, Rules: retry.NewRules(policy, time.Minute, 0, 0), Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute},
+		Plan:    call.Plan{Load: load, Rules: retry.NewRules(policy, time.Minute, 0, 0), Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute},
 		Source:  request.NewSource(requests, 1, nil),
-		Network: transport.NewNetwork(transport.Options{}), Recorder: result.NewRecorder(nil, nil),
+		Network: transport.NewNetwork(transport.Options{}), Recorder: record.NewRecorder(nil, nil),
 	}
 }
 
 // run also checks what must hold on every way out.
-func run(ctx context.Context, t testing.TB, config Config) (*result.Run, agenda.Ending) {
+func run(ctx context.Context, t testing.TB, config Config) (*result.Run, call.Ending) {
 	t.Helper()
 	pool, err := New(ctx, config)
 	testkit.NoError(t, err)
@@ -184,7 +184,7 @@ func TestAFullQueueDropsCallsAndDrainEndsTheRest(t *testing.T) {
 	config.Limit, config.Drain = 2, 10*time.Millisecond
 	r, ending := run(t.Context(), t, config)
 	testkit.Equal(t, "dropped, cancelled", []int64{r.Calls.Dropped, r.Calls.Cancelled}, []int64{1998, 10_002})
-	testkit.Equal(t, "cause", ending.Cause, agenda.ErrDrained)
+	testkit.Equal(t, "cause", ending.Cause, call.ErrDrained)
 }
 
 func TestADeadlineEndsCallsThatNeverGotASlot(t *testing.T) {
@@ -213,7 +213,7 @@ func TestAFutileRunStopsEarly(t *testing.T) {
 	for cause, url := range map[string]string{"401 or 403": serve(t, answer(401)), "never answered (refused": testkit.ClosedAddress()} {
 		r, ending := run(t.Context(), t, configure(t, url, "none", loop(4, 1_000_000)))
 		testkit.ErrorContains(t, ending.NoAnswer, cause)
-		testkit.Between(t, "calls", r.Calls.Scheduled, futility.Calls, futility.Calls+8)
+		testkit.Between(t, "calls", r.Calls.Scheduled, call.FutileCalls, call.FutileCalls+8)
 	}
 }
 

@@ -3,9 +3,10 @@ package workers
 import (
 	"time"
 
-	"stampede/internal/agenda"
-	"stampede/internal/check"
+	"stampede/internal/call"
+	"stampede/internal/message"
 	"stampede/internal/request"
+	"stampede/internal/request/check"
 	"stampede/internal/retry"
 	"stampede/internal/transport"
 )
@@ -13,17 +14,17 @@ import (
 // worker makes one attempt at a time, on a lane of its own.
 type worker struct {
 	pool    *Pool
-	inbox   chan agenda.Call
+	inbox   chan call.Call
 	lane    transport.Lane
 	batch   *batch
 	draft   request.Draft
-	reply   transport.Reply
+	reply   message.Response
 	answer  check.Answer
 	warming bool // the call under way is of the warm-up
 }
 
 func (p *Pool) hire() *worker {
-	w := &worker{pool: p, inbox: make(chan agenda.Call, 1), lane: p.Network.NewLane(), batch: &p.batches[len(p.workers)%len(p.batches)]}
+	w := &worker{pool: p, inbox: make(chan call.Call, 1), lane: p.Network.NewLane(), batch: &p.batches[len(p.workers)%len(p.batches)]}
 	w.draft.Gaps, w.draft.MayResend = w.recordGaps, p.mayWrite
 	p.workers = append(p.workers, w)
 	p.running.Go(w.run)
@@ -49,7 +50,7 @@ func (w *worker) run() {
 }
 
 // follow replaces an ended call of a closed loop with its client's next one.
-func (p *Pool) follow(c *agenda.Call, now time.Duration) bool {
+func (p *Pool) follow(c *call.Call, now time.Duration) bool {
 	if p.halted.Load() {
 		return false
 	}

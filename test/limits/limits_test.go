@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"stampede/internal/config"
 	"stampede/internal/result"
-	"stampede/internal/scenario"
 	"stampede/internal/testkit"
 	"stampede/test/harness"
 )
@@ -64,7 +64,7 @@ func TestAbsurdNumbers(t *testing.T) {
 		"AMOUNT": {"-1", "Inf", "1e12", "1e300"},
 	}
 	var commands []string
-	for _, option := range scenario.Options {
+	for _, option := range config.Options {
 		for _, number := range numbers[option.Value] {
 			commands = append(commands, "run --fault status:share=50% --retry full --rate 50 --"+option.Name+"="+number)
 		}

@@ -1,0 +1,141 @@
+package kube
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml"
+
+	"stampede/internal/config"
+	"stampede/internal/fleet"
+	"stampede/internal/secret"
+)
+
+type object = map[string]any
+
+const (
+	// ParcelFolder is where a pod finds its scenario, in pieces that are joined in the order of their names.
+	ParcelFolder = "/stampede-scenario"
+	// A Secret holds at most 1 MiB, so a larger scenario takes several.
+	pieceSize = 1000 << 10
+	maxPieces = 32
+
+	runLabel     = "stampede/run"
+	ownContainer = "stampede"
+	nobody       = 65532
+	// lingering is how long a finished Job stays if nothing removes it.
+	lingering = time.Minute
+)
+
+// Job is one test on a cluster.
+type Job struct {
+	kubectl
+	Name       string
+	pieces     [][]byte
+	longest    time.Duration
+	startLimit time.Duration
+	started    []pod // as they were when all were ready
+}
+
+// NewJob prepares a scenario for its cluster, and does not reach that yet.
+func NewJob(s *config.Config) (*Job, error) {
+	parcel, err := s.Pack()
+	if len(parcel) > maxPieces*pieceSize {
+		return nil, fmt.Errorf("--kubernetes: the scenario and its files are %d MB compressed, and the limit is %d; use smaller files, or --shard", len(parcel)/1e6, maxPieces*pieceSize/int(1e6))
+	}
+	turn := s.LongestTurn() + time.Minute // to connect, and to line the pods up
+	return &Job{
+		kubectl: kubectl{s.Cluster}, Name: "stampede-" + strings.ToLower(rand.Text()[:8]),
+		pieces:     slices.Collect(slices.Chunk(parcel, pieceSize)),
+		longest:    fleet.Patience + time.Duration(len(s.Policies))*turn,
+		startLimit: startLimit,
+	}, err
+}
+
+func (j *Job) labels() object { return object{"app.kubernetes.io/name": "stampede", runLabel: j.Name} }
+
+func (j *Job) metadata(name string) object {
+	metadata := object{"name": name, "labels": j.labels()}
+	if j.Namespace != "" {
+		metadata["namespace"] = j.Namespace
+	}
+	return metadata
+}
+
+func (j *Job) secretNames() []string {
+	names := make([]string, len(j.pieces))
+	for i := range names {
+		names[i] = fmt.Sprintf("%s-%02d", j.Name, i)
+	}
+	return names
+}
+
+func (j *Job) manifest() object {
+	var sources []object
+	for _, name := range j.secretNames() {
+		sources = append(sources, object{"secret": object{"name": name}})
+	}
+	pod := object{
+		"restartPolicy": "Never", "terminationGracePeriodSeconds": 10,
+		"automountServiceAccountToken": false, "enableServiceLinks": false,
+		"securityContext": object{
+			"runAsNonRoot": true, "runAsUser": nobody, "runAsGroup": nobody, "fsGroup": nobody, "seccompProfile": object{"type": "RuntimeDefault"},
+		},
+		"topologySpreadConstraints": []object{{
+			"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": object{"matchLabels": j.labels()},
+		}},
+		"volumes": []object{{"name": "scenario", "projected": object{"defaultMode": 0o440, "sources": sources}}},
+		"containers": []object{{
+			"name": ownContainer, "image": j.Image, "args": []string{"pod"},
+			// The leader attaches to standard input, which closes when it leaves.
+			"stdin": true, "stdinOnce": true, "terminationMessagePolicy": "FallbackToLogsOnError",
+			"resources":       object{"requests": object{"cpu": j.CPU, "memory": j.Memory}},
+			"securityContext": object{"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": object{"drop": []string{"ALL"}}},
+			"volumeMounts":    []object{{"name": "scenario", "mountPath": ParcelFolder, "readOnly": true}},
+		}},
+	}
+	annotations := object{"kubectl.kubernetes.io/default-container": ownContainer} // for kubectl logs
+	maps.Copy(annotations, meshAnnotations)
+	return object{"apiVersion": "batch/v1", "kind": "Job", "metadata": j.metadata(j.Name), "spec": object{
+		"completionMode": "Indexed", "completions": j.Pods, "parallelism": j.Pods,
+		"backoffLimitPerIndex":  0, // a lost pod is not replaced, and does not take the others with it
+		"activeDeadlineSeconds": int64(j.longest.Seconds()), "ttlSecondsAfterFinished": int64(lingering.Seconds()),
+		"template": object{"metadata": object{"labels": j.labels(), "annotations": annotations}, "spec": pod},
+	}}
+}
+
+// secrets belong to the Job, so that they go when it does.
+func (j *Job) secrets(jobUID string) []object {
+	var all []object
+	for i, name := range j.secretNames() {
+		metadata := j.metadata(name)
+		metadata["ownerReferences"] = []object{{"apiVersion": "batch/v1", "kind": "Job", "name": j.Name, "uid": jobUID}}
+		all = append(all, object{"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "immutable": true, "data": object{name: j.pieces[i]}})
+	}
+	return all
+}
+
+// WriteManifests writes what Start would make, with the Secrets' contents masked.
+func (j *Job) WriteManifests(out io.Writer) error {
+	all := []object{j.manifest()}
+	for i, masked := range j.secrets("filled-in-once-the-job-exists") {
+		delete(masked, "data")
+		masked["stringData"] = object{j.secretNames()[i]: secret.Masked}
+		all = append(all, masked)
+	}
+	for _, manifest := range all {
+		text, err := yaml.Marshal(manifest)
+		if err == nil {
+			_, err = fmt.Fprintf(out, "---\n%s", text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

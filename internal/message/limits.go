@@ -1,0 +1,27 @@
+package message
+
+import (
+	"time"
+
+	"stampede/internal/outcome"
+)
+
+// Limits is how long an attempt may take.
+type Limits struct {
+	Expiry time.Duration // a reading of the clock
+	// Once the head has come, one of these takes over if it ends later than Expiry.
+	Body, Stream BodyLimits
+	// Discard, if not nil, has the statuses whose bodies are not wanted. Such an
+	// answer counts as whole after DiscardWait, however much of it has come.
+	Discard     interface{ Has(outcome.Outcome) bool }
+	DiscardWait time.Duration
+}
+
+// BodyLimits is how long a body may take.
+type BodyLimits struct {
+	Silence time.Duration // a length
+	Final   time.Duration // a reading of the clock
+}
+
+// AfterHearing is when a body expires if data came just now.
+func (l BodyLimits) AfterHearing(now time.Duration) time.Duration { return min(now+l.Silence, l.Final) }
