@@ -25,30 +25,30 @@ func TestATargetThatIsKilledAndRestarted(t *testing.T) {
 	var served atomic.Int64
 	start := func() *http.Server {
 		listener, err := net.Listen("unix", socket)
-		if err != nil {
-			t.Error(err)
-		}
+		testkit.NoError(t, err)
 		server := &http.Server{Handler: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { served.Add(1) })}
 		go func() { _ = server.Serve(listener) }()
 		t.Cleanup(func() { _ = server.Close() })
 		return server
 	}
-	first, restarted := start(), make(chan struct{})
-	go func() {
-		defer close(restarted)
-		for served.Load() < 20 && t.Context().Err() == nil {
-			time.Sleep(time.Millisecond)
-		}
-		_ = first.Close()
-		time.Sleep(300 * time.Millisecond)
-		start()
-	}()
-	file, _ := measured(t, 0, "run", "localhost", "--unix-socket", socket, "--rate", "100", "-n", "200", "--retry", "fixed:delay=50ms,retries=unlimited")
-	<-restarted
-	run := file.Runs[0]
-	testkit.Equal(t, "succeeded", run.Calls.Succeeded, 200)
-	testkit.Between(t, "retries", run.Attempts.Retries, 1, 10_000)
-	testkit.Between(t, "served", served.Load(), 200, run.Attempts.Total)
+	first := start()
+	log, path := testkit.File(t, "log", ""), filepath.Join(t.TempDir(), "r.json")
+	p := program(t, "run", "localhost", "--unix-socket", socket, "-c", "2", "--think", "1ms", "-d", "1h",
+		"--retry", "fixed:delay=5ms,retries=unlimited", "--log", log, "-o", path)
+	testkit.NoError(t, p.Start())
+	testkit.Eventually(t, "load", func() bool { return served.Load() >= 20 })
+	testkit.NoError(t, first.Close())
+	testkit.Eventually(t, "a tenth attempt", func() bool { return strings.Contains(testkit.Read(t, log), `"attempt":10,`) })
+	before := served.Load()
+	start()
+	testkit.Eventually(t, "load again", func() bool { return served.Load() >= before+20 })
+	testkit.NoError(t, p.Process.Signal(os.Interrupt))
+	testkit.Equal(t, "exit code", p.exitCode(), exitInterrupted)
+
+	run := readResult(t, path).Runs[0]
+	testkit.Equal(t, "failed", run.Calls.Failed, 0)
+	testkit.Between(t, "retries", run.Attempts.Retries, 9, run.Attempts.Total)
+	testkit.Between(t, "served", served.Load(), max(40, run.Calls.Succeeded), run.Attempts.Total)
 }
 
 func TestATargetThatResetsOrSendsGarbageAtRandom(t *testing.T) {
@@ -78,7 +78,8 @@ func TestATargetThatResetsOrSendsGarbageAtRandom(t *testing.T) {
 func TestATargetThatNeverReads(t *testing.T) {
 	t.Parallel()
 	url := testkit.RawServer(t, func(testkit.Conn) { <-t.Context().Done() })
-	file, _ := measured(t, 3, "run", url, "--herd", "3", "--timeout", "300ms", "--body", "@"+testkit.File(t, "body", strings.Repeat("x", 32<<20)))
+	body := testkit.File(t, "body", strings.Repeat("x", 32<<20))
+	file, _ := measured(t, 3, "run", url, "--herd", "3", "--timeout", "300ms", "--body", "@"+body)
 	testkit.Equal(t, "attempts", file.Runs[0].Attempts.Total, 3)
 	testkit.Contains(t, file.Finding, "the target never answered")
 }
@@ -100,15 +101,25 @@ func TestAClosedStdoutLosesNoResult(t *testing.T) {
 
 func TestAPauseIsNotBlamedOnTheTarget(t *testing.T) {
 	t.Parallel()
-	server, path := newTarget(t, func(http.ResponseWriter, *http.Request) { time.Sleep(50 * time.Millisecond) }), filepath.Join(t.TempDir(), "r.json")
-	p := program(t, "run", server.URL, "-c", "10", "-n", "300", "--timeout", "2s", "--threshold", "max<1s", "-o", path)
+	const timeout = 2 * time.Second
+	paused := make(chan struct{})
+	server := newTarget(t, func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-paused:
+		case <-r.Context().Done():
+		}
+	})
+	path := filepath.Join(t.TempDir(), "r.json")
+	p := program(t, "run", server.URL, "-c", "10", "-n", "300", "--timeout", timeout.String(), "--threshold", "max<1s", "-o", path)
 	testkit.NoError(t, p.Start())
-	testkit.Eventually(t, "load", func() bool { return server.count() > 10 })
+	testkit.Eventually(t, "load", func() bool { return server.count() == 10 })
 	testkit.NoError(t, p.Process.Signal(syscall.SIGSTOP))
-	time.Sleep(2500 * time.Millisecond)
+	close(paused)
+	time.Sleep(timeout + 500*time.Millisecond) // this is the pause itself; a longer one would do as well
 	testkit.NoError(t, p.Process.Signal(syscall.SIGCONT))
 	testkit.Equal(t, "exit code", p.exitCode(), exitNoAnswer)
 	testkit.Contains(t, p.stderr.String(), "stampede itself was paused")
 	run := readResult(t, path).Runs[0]
-	testkit.Equal(t, "calls, failures and timeouts", []int64{run.Calls.Scheduled, run.Calls.Failed, run.Attempts.Outcomes["timeout"]}, []int64{300, 0, 0})
+	testkit.Equal(t, "calls, failures and timeouts",
+		[]int64{run.Calls.Scheduled, run.Calls.Failed, run.Attempts.Outcomes["timeout"]}, []int64{300, 0, 0})
 }

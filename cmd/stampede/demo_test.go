@@ -8,6 +8,7 @@ import (
 )
 
 func TestAPrintedDemoRunsAsAScenario(t *testing.T) {
+	t.Parallel()
 	list, _ := stampede(t, 0, "demo", "--list")
 	testkit.Contains(t, list, "herd", "outage", "gateway", "metastable", "double-charge", "sla", "single-client", "contention")
 	text, _ := stampede(t, 0, "demo", "double-charge", "--print")
@@ -22,13 +23,20 @@ func TestAPrintedDemoRunsAsAScenario(t *testing.T) {
 }
 
 func TestABudgetEndsAStormThatJitterDoesNot(t *testing.T) {
-	file, _ := measured(t, 0, "demo", "metastable", "--rate", "50", "-d", "9s", "--timeout", "500ms",
-		"--fault", "stall:at=1.5s,for=1.5s", "--fault", "capacity:workers=2,service=20ms,queue=unlimited")
-	for i, want := range []result.Verdict{result.Metastable, result.Metastable, result.Recovered} {
-		run := file.Runs[i]
-		if *run.LatencyMS[result.Lag].Max > 200 {
-			t.Skip("this machine stalled too, which is a fault that the test did not ask for")
-		}
-		testkit.Equal(t, run.Label, *run.Analysis.Verdict, want)
+	t.Parallel()
+	storm := []string{
+		"demo", "metastable", "--rate", "50", "-d", "9s", "--timeout", "500ms", "--seed", "1", "--drain", "1s",
+		"--fault", "stall:at=1.5s,for=1.5s", "--fault", "capacity:workers=2,service=20ms,queue=unlimited",
 	}
+	virtual, _ := measured(t, 0, append(storm, "--simulate")...)
+	for i, want := range []result.Verdict{result.Metastable, result.Metastable, result.Recovered} {
+		testkit.Equal(t, virtual.Runs[i].Label, *virtual.Runs[i].Analysis.Verdict, want)
+	}
+	// A machine that stalls can change a real run's verdict. It cannot end a storm, or make a budget overspend.
+	actual, _ := measured(t, 0, storm...)
+	for _, run := range actual.Runs[:2] {
+		testkit.Between(t, run.Label+": success", *run.Analysis.Success, 0, 0.5)
+		testkit.Between(t, run.Label+": amplification", *run.Analysis.Amplification, 2, 10)
+	}
+	testkit.Between(t, "amplification with a budget", *actual.Runs[2].Analysis.Amplification, 1, 1.3)
 }

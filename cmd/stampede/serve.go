@@ -18,6 +18,7 @@ import (
 	"stampede/internal/config"
 	"stampede/internal/fault"
 	"stampede/internal/faultserver"
+	"stampede/internal/faultserver/admin"
 	"stampede/internal/message"
 	"stampede/internal/report/term"
 	"stampede/internal/request"
@@ -103,22 +104,22 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 		return err
 	}
 	server.Serve(listener)
-	admin, err := listen("--admin", f.admin)
+	adminListener, err := listen("--admin", f.admin)
 	if err != nil && !cmd.Flags().Changed("admin") { // a second server should not need a second flag
-		admin, err = listen("--admin", "0")
+		adminListener, err = listen("--admin", "0")
 	}
 	if err != nil {
 		return err
 	}
-	if upstream := settings.Upstream; upstream != nil && (isListener(upstream.URL, listener) || isListener(upstream.URL, admin)) {
+	if upstream := settings.Upstream; upstream != nil && (isListener(upstream.URL, listener) || isListener(upstream.URL, adminListener)) {
 		return errors.New("--upstream: that is this server's own address; move one of them, as with --listen 9000")
 	}
-	token, link := cmp.Or(f.token, os.Getenv("STAMPEDE_TOKEN")), localURL(admin)+"/"
-	if token == "" && !faultserver.IsLoopback(admin.Addr()) {
+	token, link := cmp.Or(f.token, os.Getenv("STAMPEDE_TOKEN")), localURL(adminListener)+"/"
+	if token == "" && !admin.IsLoopback(adminListener.Addr()) {
 		token = rand.Text()
 		link += "#token=" + token // one that the user chose is not repeated
 	}
-	server.ServeAdmin(admin, token)
+	admin.Serve(server, adminListener, token)
 
 	where := "port " + strconv.Itoa(listener.Addr().(*net.TCPAddr).Port) + " of every interface"
 	if !listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {

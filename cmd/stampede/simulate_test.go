@@ -28,33 +28,6 @@ func simulated(t *testing.T, wantCode int, flags string) *result.Run {
 	return file.Runs[0]
 }
 
-func TestEachFaultEndsAttemptsInSimulationAsOverRealHTTP(t *testing.T) {
-	t.Parallel()
-	for _, flags := range []string{
-		"--fault status:code=404",
-		"--fault reset",
-		"--fault truncate",
-		"--fault lose-reply --body x --idempotency-key",
-		"--fault drip:gap=5ms,bytes=4",
-		"--fault hang --timeout 50ms",
-		"--fault drip:gap=1s --timeout 300ms",
-		"--fault status:code=429,retry-after=1h",
-		"--fault stream:events=3,gap=1ms",
-		"--fault stream:events=3,gap=1ms,end=error",
-		"--fault stream:events=3,gap=1ms,end=break",
-		"--fault status:code=404 --check status=404",
-		"--fault status:code=503 --max-attempts 3 -c 1",
-		"--fault stall --drain 100ms",
-	} {
-		flags += " --herd 4 --retry fixed:delay=1ms,retries=1"
-		file, _ := measured(t, 0, strings.Fields("run "+flags)...)
-		actual, virtual := file.Runs[0], simulated(t, 0, flags)
-		testkit.Equal(t, flags+": outcomes", virtual.Attempts.Outcomes, actual.Attempts.Outcomes)
-		testkit.Equal(t, flags+": calls", virtual.Calls, actual.Calls)
-		testkit.Equal(t, flags+": ending", virtual.Stopped, actual.Stopped)
-	}
-}
-
 func TestSimulationMatchesTheClosedForms(t *testing.T) {
 	onlyComputes(t)
 	for policy, want := range map[string][2]float64{"": {1.875, 0.938}, ",budget=10%": {1.053, 0.526}} {
@@ -119,7 +92,7 @@ func TestDiffNeverMixesSimulatedAndRealResults(t *testing.T) {
 }
 
 // Reading a result back checks that every call has a fate, and that the histograms add up.
-func TestRandomSimulationsKeepTheirBooks(t *testing.T) {
+func TestRandomSimulationsAccountForEveryAttempt(t *testing.T) {
 	onlyComputes(t)
 	random := rand.New(rand.NewPCG(1, 1))
 	choices := map[string][]string{

@@ -1,32 +1,35 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
-	"net"
 	"net/url"
 	"time"
 
+	"stampede/internal/call"
 	"stampede/internal/faultserver"
 	"stampede/internal/human"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
 )
 
+// quiesceLimit is how long the server may take to see the end of requests that their clients have ended.
+const quiesceLimit = 200 * time.Millisecond
+
 // localServer is a fault server on loopback that serves one run.
 type localServer struct {
 	*faultserver.Server
-	scenario *scenario.Scenario
-	address  string
-	futile   error // why its upstream stopped the run
+	address string
 }
 
 func startLocalServer(s *scenario.Scenario, timeout time.Duration) (*localServer, error) {
 	config := faultserver.Config{Faults: s.Faults, Seed: s.Seed + uint64(s.Load.Shard.Index)}
-	if origin := s.Requests.Origins[0]; !s.Bundled {
+	if !s.Bundled {
+		origin := s.Requests.Origins[0]
 		config.Upstream = &faultserver.Upstream{
-			URL:       &url.URL{Scheme: origin.Scheme(), Host: net.JoinHostPort(origin.Host, origin.Port)},
-			Transport: transportOf(s), KeepHost: true, Timeout: timeout,
+			URL:       &url.URL{Scheme: origin.Scheme(), Host: origin.Address()},
+			Transport: transportOf(s),
+			KeepHost:  true,
+			Timeout:   timeout,
 		}
 	}
 	server, err := faultserver.New(config)
@@ -39,25 +42,34 @@ func startLocalServer(s *scenario.Scenario, timeout time.Duration) (*localServer
 		return nil, fmt.Errorf("starting the bundled server: %w", err)
 	}
 	server.Serve(listener)
-	return &localServer{Server: server, scenario: s, address: listener.Addr().String()}, nil
+	return &localServer{Server: server, address: listener.Addr().String()}, nil
 }
 
-// addTo puts the server's side of the story into run, whose time zero is the given reading of the clock.
+// upstream is what the server has seen of the real target behind it, or nil if there is none.
+func (l *localServer) upstream() *call.Reachability {
+	if stats := l.UpstreamStats(); stats != nil {
+		return &stats.Reachability
+	}
+	return nil
+}
+
+// addTo puts what the server saw into run, whose time zero is the given reading of the clock.
 func (l *localServer) addTo(run *result.Run, zero time.Duration) {
-	l.Quiesce(200 * time.Millisecond)
+	l.Quiesce(quiesceLimit)
 	run.Server = new(l.Account())
-	reach := l.Reach()
-	if reach == nil {
+	upstream := l.UpstreamStats()
+	if upstream == nil {
 		return
 	}
 	run.Attempts.Resent += l.Relay().Resent()
 	run.Connections.ReuseStopped += l.Relay().Connections().ReuseStopped
-	run.TargetFailed = run.Calls.Succeeded == 0 && time.Duration(reach.LastDecided.Load()) >= zero
-	if err := cmp.Or(l.futile, reach.Silence()); err != nil {
-		run.NoAnswer = err.Error()
-		run.NoAnswerReason = result.TargetSilent
-	} else if last := reach.LastFailure.Load(); last != nil {
-		run.Remarks = append(run.Remarks, fmt.Sprintf("The fault proxy, not the target, sent 502 for %s that it could not get answered (%v).",
-			human.Plural(reach.Failures.Load(), "attempt"), last))
+	run.TargetFailed = run.Calls.Succeeded == 0 && time.Duration(upstream.LastDecided.Load()) >= zero
+	if run.NoAnswerReason == "" {
+		noteNoAnswer(run, upstream.Silence())
+	}
+	if last := upstream.LastFailure.Load(); last != nil && run.NoAnswerReason == "" {
+		remark := fmt.Sprintf("The fault proxy, not the target, sent 502 for %s to which it could get no response (%v).",
+			human.Plural(upstream.Failures.Load(), "attempt"), last)
+		run.Remarks = append(run.Remarks, remark)
 	}
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"stampede/internal/call"
 	"stampede/internal/record"
-	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 	"stampede/internal/scenario"
@@ -19,24 +17,25 @@ import (
 
 // Simulate runs one policy of a simulated scenario.
 func Simulate(ctx context.Context, s *scenario.Scenario, policy retry.Policy) *result.Run {
-	return newSimulated(s, policy, nil).run(ctx)
+	return newSimulatedRun(s, policy, nil).run(ctx)
 }
 
 // simulateAll runs as many policies at once as there are cores.
 func (r *Runner) simulateAll(ctx context.Context, log *record.Log) []*result.Run {
 	runs := make([]*result.Run, len(r.scenario.Policies))
 	var running errgroup.Group
-	if running.SetLimit(runtime.GOMAXPROCS(0)); log != nil {
+	running.SetLimit(runtime.GOMAXPROCS(0))
+	if log != nil {
 		running.SetLimit(1) // so that the lines come in the same order each time
 	}
 	for i, policy := range r.scenario.Policies {
 		running.Go(func() error {
-			t := newSimulated(r.scenario, policy, log)
-			r.progress[i].Store(new(t.progress))
-			runs[i] = t.run(ctx)
-			last := t.progress()
+			simulated := newSimulatedRun(r.scenario, policy, log)
+			r.progress[i].Store(new(simulated.progress))
+			runs[i] = simulated.run(ctx)
+			last := simulated.progress()
 			last.Done = true
-			r.progress[i].Store(new(func() result.Progress { return last })) // lets go of the model
+			r.progress[i].Store(new(func() result.Progress { return last })) // lets go of the simulation's memory
 			return nil
 		})
 	}
@@ -44,34 +43,36 @@ func (r *Runner) simulateAll(ctx context.Context, log *record.Log) []*result.Run
 	return runs
 }
 
-// simulated is one policy's run in virtual time.
-type simulated struct {
+// simulatedRun is one policy's run in virtual time.
+type simulatedRun struct {
 	*sim.Simulation
 	scenario *scenario.Scenario
 }
 
-func newSimulated(s *scenario.Scenario, policy retry.Policy, log *record.Log) *simulated {
+func newSimulatedRun(s *scenario.Scenario, policy retry.Policy, log *record.Log) *simulatedRun {
 	recorder := record.NewRecorder(s.Requests.Names, log.ForRun(policy.String(), true))
-	config := sim.Config{
-		Plan: planOf(s, policy, cmp.Or(askedInFlight(s), call.MaxUnderWay)), Faults: s.Faults, RoundTrip: s.RoundTrip,
-		Source: request.NewSource(s.Requests, s.Seed, s.AddsKey(policy)), Recorder: recorder, WatchEvery: watchEvery,
-	}
-	if len(s.AbortIf) > 0 {
-		config.Watch = func(elapsed time.Duration) error { return abortCause(s, recorder.Window(elapsed)) }
-	}
-	return &simulated{Simulation: sim.New(config), scenario: s}
+	simulation := sim.New(sim.Config{
+		Plan:      planOf(s, policy, cmp.Or(askedInFlight(s), call.MaxSleeping), recorder),
+		Faults:    s.Faults,
+		RoundTrip: s.RoundTrip,
+		HTTP2:     s.Transport.HTTP2,
+		Recorder:  recorder,
+	})
+	return &simulatedRun{Simulation: simulation, scenario: s}
 }
 
-func (t *simulated) run(ctx context.Context) *result.Run {
-	ending, account := t.Run(ctx)
-	run := figures(t.scenario, &t.Plan, t.Recorder, ending)
-	run.Started, run.Server = sim.Epoch, &account
-	return conclude(t.scenario, run)
+func (r *simulatedRun) run(ctx context.Context) *result.Run {
+	ending, account := r.Run(ctx)
+	run := assemble(r.scenario, &r.Plan, r.Recorder, ending)
+	run.Started = sim.Epoch
+	run.Server = &account
+	return conclude(r.scenario, run)
 }
 
-func (t *simulated) progress() result.Progress {
-	p := t.Recorder.Progress()
-	p.Label, p.Sent = t.Rules.Label, p.Attempts.Total-p.Attempts.Retries
-	p.Elapsed, p.Calls.Scheduled = t.Progress()
+func (r *simulatedRun) progress() result.Progress {
+	p := r.Recorder.Progress()
+	p.Label = r.Rules.Label
+	p.Sent = p.Attempts.Total - p.Attempts.Retries
+	p.Elapsed, p.Calls.Scheduled = r.Progress()
 	return p
 }

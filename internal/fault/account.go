@@ -26,8 +26,10 @@ func newBooks() books {
 }
 
 func (b *books) add(now time.Duration, step result.ServerStep) {
-	total, lately := b.Series.At(now), b.recent.at(now)
-	*total, *lately = total.Plus(step), lately.Plus(step)
+	total := b.Series.At(now)
+	*total = total.Plus(step)
+	lately := b.recent.at(now)
+	*lately = lately.Plus(step)
 }
 
 func (b *books) arrive(now time.Duration, r *Request) {
@@ -46,7 +48,9 @@ func (b *books) arrive(now time.Duration, r *Request) {
 
 func (b *books) finish(now time.Duration, r *Request, o outcome.Outcome) {
 	b.outcomes[o]++
-	if o.IsStatus() && o < 400 {
+	// A request that follows a service's redirect belongs to the same attempt, and must not pass for a retry.
+	served := r.Answer.Status == 0
+	if o.IsSuccess() || served && o.LeadsOn() {
 		if r.Named {
 			b.forget(r)
 		}
@@ -63,7 +67,7 @@ func (b *books) finish(now time.Duration, r *Request, o outcome.Outcome) {
 // expect notes that r's call may return, and the earliest that it should.
 func (b *books) expect(r *Request, notBefore time.Duration) {
 	if r.Recall != nil {
-		*r.Recall = 1 + int64(notBefore)
+		*r.Recall = 1 + int64(notBefore) // so that zero can mean a call that is not expected
 	} else {
 		b.failed.put(r.Call, notBefore)
 	}
@@ -73,7 +77,8 @@ func (b *books) forget(r *Request) (notBefore time.Duration, expected bool) {
 	if r.Recall == nil {
 		return b.failed.take(r.Call)
 	}
-	notBefore, *r.Recall = time.Duration(*r.Recall-1), 0
+	notBefore = time.Duration(*r.Recall - 1)
+	*r.Recall = 0
 	return notBefore, notBefore >= 0
 }
 
@@ -98,7 +103,8 @@ func (b *books) queue(now time.Duration, change int64) {
 		step.Queue = max(step.Queue, b.Queue)
 	}
 	b.add(now, result.ServerStep{Queue: max(b.Queue, b.Queue+change)})
-	b.Queue, b.queueChanged = b.Queue+change, now
+	b.Queue += change
+	b.queueChanged = now
 	b.PeakQueue = max(b.PeakQueue, b.Queue)
 }
 
@@ -106,7 +112,8 @@ func (b *books) queue(now time.Duration, change int64) {
 func (m *Model) Account() result.ServerAccount {
 	m.books.queue(m.now, 0)
 	account := m.books.ServerAccount
-	account.Series, account.Outcomes = account.Series.Clone(), map[string]int64{}
+	account.Series = account.Series.Clone()
+	account.Outcomes = map[string]int64{}
 	for o, count := range m.books.outcomes {
 		name := outcome.Outcome(o).String()
 		if outcome.Outcome(o) == outcome.Cancelled {

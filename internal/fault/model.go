@@ -50,12 +50,14 @@ func (m *Model) Arrive(now time.Duration, r *Request) {
 	m.Advance(now)
 	m.books.arrive(m.now, r)
 	r.ahead = m.faults
-	if m.held++; m.held > MaxHeld {
+	m.held++
+	if m.held > MaxHeld {
 		m.answer(r, http.StatusServiceUnavailable)
 		return
 	}
+	m.pass(r)
 	// A client that times out may be back before its leaving is noticed.
-	if m.pass(r); !r.Decided && r.Named {
+	if !r.Decided && r.Named {
 		m.books.expect(r, 0)
 	}
 }
@@ -142,20 +144,24 @@ func (m *Model) pass(r *Request) {
 		m.books.WorkAbandoned++
 	}
 	if r.Write && !m.Forwards {
-		if r.Answer.Replayed = m.books.write(r); r.Answer.Replayed {
+		r.Answer.Replayed = m.books.write(r)
+		if r.Answer.Replayed {
 			m.books.WritesReplayed++
 		}
 	}
 	m.answer(r, 0)
 }
 
+// answer decides on the response to r. A status of zero serves it.
 func (m *Model) answer(r *Request, status int) {
 	if r.left {
 		m.discard(r)
 		return
 	}
 	m.held--
-	r.Answer.Status, r.Decided, r.decidedAt = status, true, m.now
+	r.Answer.Status = status
+	r.Decided = true
+	r.decidedAt = m.now
 	if r.Notify != nil {
 		r.Notify()
 	}
@@ -167,6 +173,7 @@ func (m *Model) discard(r *Request) {
 	r.release()
 }
 
+// after does work on r once d has passed.
 func (m *Model) after(d time.Duration, r *Request, work func(*Model, *Request)) {
 	m.timers.Push(m.now+d, timer{work, r})
 }

@@ -14,9 +14,10 @@ type Request struct {
 	// of a table of its own. It starts at zero, and must go with every attempt.
 	Recall *int64
 	// Write marks a request that does its work again each time, unless Keyed.
-	Write bool
-	Named bool // Call comes from a header, so no other call has it
-	Keyed bool // Call comes from an idempotency key
+	Write  bool
+	IsHead bool // its response has no body
+	Named  bool // Call comes from a header, so no other call has it
+	Keyed  bool // Call comes from an idempotency key
 
 	left bool
 	// Decided turns true when Answer is final. If that is later than Arrive,
@@ -44,9 +45,6 @@ type Answer struct {
 	Stream *Stream // if set, the answer to a request that is served
 	Drip   *Drip   // if Delivery is Dripped
 }
-
-// IsWrite reports whether a request with this method does its work again each time.
-func IsWrite(method string) bool { return method == http.MethodPost || method == http.MethodPatch }
 
 var servedBody = []byte(`{"ok":true}` + "\n")
 

@@ -14,17 +14,17 @@ const replayedHeader = "Idempotent-Replayed"
 
 var jsonType = []string{"application/json"}
 
-// ServeHTTP asks the model what to answer, and answers that.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// ServeHTTP asks the model how to respond, and responds so.
+func (s *Server) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	s.serving.Add(1)
 	defer s.serving.Add(-1)
-	l := s.route(r)
-	if l == nil {
-		http.Error(w, "start the path with a lane: /"+strings.Join(s.config.Lanes, ", /"), http.StatusNotFound)
+	lane := s.route(r)
+	if lane == nil {
+		http.Error(out, "start the path with a lane: /"+strings.Join(s.config.Lanes, ", /"), http.StatusNotFound)
 		return
 	}
-	e := &exchange{ResponseWriter: w, lane: l, request: r}
-	if !s.identify(w, r, &e.Request) {
+	w := &faultWriter{ResponseWriter: out, lane: lane, request: r}
+	if !s.identify(out, r, &w.Request) {
 		return
 	}
 	var arrived time.Duration
@@ -37,40 +37,61 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		waiting, cancel = context.WithTimeout(waiting, idleTimeout)
 		defer cancel()
 	}
-	if !l.decide(waiting, &e.visit) {
-		// The model may hold e for hours yet, and must not hold the body and the connection's buffers with it.
-		e.ResponseWriter, e.request = nil, nil
+	if !lane.decide(waiting, &w.arrival) {
+		// The model may hold w for hours yet, and must not hold the body and the connection's buffers with it.
+		w.ResponseWriter, w.request = nil, nil
 		panic(http.ErrAbortHandler) // returning would send an empty 200 to a client that only half closed
 	}
-	defer e.finish()
-	switch answer := &e.Answer; {
-	case answer.Delivery == fault.Reset:
-	case answer.Status != 0:
-		refuse(e, answer)
-	case answer.Stream != nil:
-		e.stream(answer.Stream)
+
+	w.script = w.Script(http.StatusOK)
+	defer w.finish()
+	switch response := &w.Answer; {
+	case response.Delivery == fault.Reset:
+	case response.Status != 0:
+		writeFaultStatus(w, response)
+	case response.Stream != nil:
+		writeStream(w)
 	case s.proxy != nil:
-		defer s.proxy.noteDecided(e, arrived, clock.Now()) // also if the upstream breaks off, which panics
-		s.proxy.forward(e)
+		defer s.proxy.noteDecided(w, arrived, clock.Now()) // also if the upstream breaks off, which panics
+		s.proxy.forward(w)
 	default:
-		serve(e, answer)
+		writeSuccess(w, response)
 	}
-	e.complete = true
+	w.complete = true
 }
 
-func serve(w http.ResponseWriter, answer *fault.Answer) {
+func writeSuccess(w http.ResponseWriter, response *fault.Answer) {
 	w.Header()["Content-Type"] = jsonType
-	if answer.Replayed {
+	if response.Replayed {
 		w.Header().Set(replayedHeader, "true")
 	}
-	_, _ = w.Write(answer.Body())
+	_, _ = w.Write(response.Body())
 }
 
-func refuse(w http.ResponseWriter, answer *fault.Answer) {
+func writeFaultStatus(w http.ResponseWriter, response *fault.Answer) {
 	w.Header()["Content-Type"] = jsonType
-	if answer.HasRetryAfter {
-		w.Header().Set("Retry-After", string(answer.AppendRetryAfter(nil)))
+	if response.HasRetryAfter {
+		w.Header().Set("Retry-After", string(response.AppendRetryAfter(nil)))
 	}
-	w.WriteHeader(answer.Status)
-	_, _ = w.Write(answer.Body())
+	w.WriteHeader(response.Status)
+	_, _ = w.Write(response.Body())
+}
+
+func writeStream(w *faultWriter) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.WriteHeader(http.StatusOK)
+	stream := w.script.Stream
+	if stream == nil { // a response to HEAD has no events
+		return
+	}
+	for n := range stream.Events {
+		w.pause(stream.Gap)
+		_, _ = w.Write(stream.Event(n))
+	}
+	if last := stream.Last(); last != nil {
+		_, _ = w.Write(last)
+	}
+	if stream.End == fault.Silence {
+		w.pause(fault.Never)
+	}
 }

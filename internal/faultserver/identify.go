@@ -10,17 +10,14 @@ import (
 	"time"
 
 	"stampede/internal/fault"
-	"stampede/internal/request"
 )
 
 // smallBody is the most that the proxy reads ahead. Anything larger, or of
 // unknown length, streams through.
 const smallBody = 64 << 10
 
-var hashSeed = maphash.MakeSeed()
-
 // identify works out which call r is an attempt of: by a header that says so,
-// or else by its sender and its content. It answers a request whose body is
+// or else by its sender and its content. It responds to a request whose body is
 // past the limits itself, and returns false.
 func (s *Server) identify(w http.ResponseWriter, r *http.Request, into *fault.Request) bool {
 	body, known, err := s.hashBody(w, r)
@@ -33,16 +30,16 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, into *fault.Re
 		http.Error(w, "the body must arrive whole within 30 s, and be at most 64 MiB", status)
 		return false
 	}
-	into.Write = fault.IsWrite(r.Method)
-	for _, name := range [...]string{request.IdempotencyKey, request.CallHeader, "X-Request-Id"} {
-		if values := r.Header[name]; len(values) > 0 && values[0] != "" {
-			into.Call, into.Named, into.Keyed = maphash.String(hashSeed, values[0]), true, name == request.IdempotencyKey
-			return true
+	into.SetMethod(r.Method)
+	named := into.IdentifyByHeader(func(name string) string {
+		if values := r.Header[name]; len(values) > 0 { // the names are canonical already
+			return values[0]
 		}
-	}
-	if known {
+		return ""
+	})
+	if !named && known {
 		sender, _, _ := net.SplitHostPort(r.RemoteAddr)
-		into.Call = maphash.Comparable(hashSeed, [...]string{sender, r.Method, r.RequestURI}) ^ body
+		into.IdentifyByContent(sender, r.Method, r.RequestURI, body)
 	}
 	return true
 }
@@ -65,7 +62,7 @@ func (s *Server) hashBody(w http.ResponseWriter, r *http.Request) (sum uint64, k
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	var hash maphash.Hash
-	hash.SetSeed(hashSeed)
+	hash.SetSeed(fault.HashSeed)
 	if s.proxy != nil {
 		body := make([]byte, r.ContentLength)
 		_, err = io.ReadFull(r.Body, body)

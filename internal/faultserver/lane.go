@@ -10,15 +10,15 @@ import (
 	"stampede/internal/outcome"
 )
 
-// lane drives one fault model in real time.
-type lane struct {
-	name    string
+// Lane is one copy of the faults, with an account of its own. It drives a fault model in real time.
+type Lane struct {
+	Name    string
 	alarm   *clock.Alarm
 	stopped chan struct{}
 
 	mu       sync.Mutex
 	timeline *timeline
-	armed    time.Duration // when the alarm will ring; zero if it will not
+	alarmAt  time.Duration // when the alarm will ring; zero if it will not
 	closed   bool
 }
 
@@ -31,7 +31,9 @@ type timeline struct {
 }
 
 func (t *timeline) start(at time.Duration) {
-	t.started, t.zero, t.model.Epoch = true, at, time.Now().Add(at-clock.Now())
+	t.started = true
+	t.zero = at
+	t.model.Epoch = clock.WallTime(at)
 }
 
 func (t *timeline) now() time.Duration {
@@ -41,18 +43,18 @@ func (t *timeline) now() time.Duration {
 	return max(0, clock.Now()-t.zero)
 }
 
-// visit is one request's passage through a lane.
-type visit struct {
+// arrival is a request, and the timeline that it arrived in.
+type arrival struct {
 	fault.Request
 	timeline *timeline
 }
 
-func newLane(name string, model *fault.Model) (*lane, error) {
+func newLane(name string, model *fault.Model) (*Lane, error) {
 	alarm, err := clock.NewAlarm()
 	if err != nil {
 		return nil, err
 	}
-	l := &lane{name: name, alarm: alarm, stopped: make(chan struct{}), timeline: &timeline{model: model}}
+	l := &Lane{Name: name, alarm: alarm, stopped: make(chan struct{}), timeline: &timeline{model: model}}
 	go func() {
 		defer close(l.stopped)
 		alarm.Run(l.ring)
@@ -60,40 +62,40 @@ func newLane(name string, model *fault.Model) (*lane, error) {
 	return l, nil
 }
 
-func (l *lane) ring() (done bool) {
+func (l *Lane) ring() (done bool) {
 	l.mu.Lock()
 	defer l.unlock()
-	l.armed = 0
+	l.alarmAt = 0
 	l.timeline.model.Advance(l.timeline.now())
 	return l.closed
 }
 
 // unlock first sets the alarm for any timer that the model has gained.
-func (l *lane) unlock() {
+func (l *Lane) unlock() {
 	if next, ok := l.timeline.model.NextTimer(); ok && !l.closed {
-		if at := l.timeline.zero + next; l.armed == 0 || at < l.armed {
-			l.armed = at
+		if at := l.timeline.zero + next; l.alarmAt == 0 || at < l.alarmAt {
+			l.alarmAt = at
 			l.alarm.Set(at)
 		}
 	}
 	l.mu.Unlock()
 }
 
-// decide waits for the model's answer to v. It is false if the client left first.
-func (l *lane) decide(ctx context.Context, v *visit) bool {
+// decide waits for the model's response to a. It is false if the client left first.
+func (l *Lane) decide(ctx context.Context, a *arrival) bool {
 	l.mu.Lock()
 	t := l.timeline
 	if !t.started {
 		t.start(clock.Now())
 	}
-	v.timeline = t
-	t.model.Arrive(t.now(), &v.Request)
-	if v.Decided {
+	a.timeline = t
+	t.model.Arrive(t.now(), &a.Request)
+	if a.Decided {
 		l.unlock()
 		return true
 	}
 	decided := make(chan struct{})
-	v.Notify = func() { close(decided) }
+	a.Notify = func() { close(decided) }
 	l.unlock()
 
 	select {
@@ -102,20 +104,20 @@ func (l *lane) decide(ctx context.Context, v *visit) bool {
 	case <-ctx.Done():
 		l.mu.Lock()
 		defer l.unlock()
-		t.model.Leave(t.now(), &v.Request)
+		t.model.Leave(t.now(), &a.Request)
 		return false
 	}
 }
 
-func (l *lane) finish(v *visit, o outcome.Outcome, write fault.Forwarded) {
+func (l *Lane) finish(a *arrival, o outcome.Outcome, write fault.Forwarded) {
 	l.mu.Lock()
 	defer l.unlock()
-	v.timeline.model.Wrote(&v.Request, write)
-	v.timeline.model.Finish(v.timeline.now(), &v.Request, o)
+	a.timeline.model.Wrote(&a.Request, write)
+	a.timeline.model.Finish(a.timeline.now(), &a.Request, o)
 }
 
-// with runs use on the model, brought up to the present.
-func (l *lane) with(use func(m *fault.Model, now time.Duration)) {
+// With runs use on the model, brought up to the present. The model must not be kept beyond that.
+func (l *Lane) With(use func(m *fault.Model, now time.Duration)) {
 	l.mu.Lock()
 	defer l.unlock()
 	now := l.timeline.now()
@@ -124,14 +126,14 @@ func (l *lane) with(use func(m *fault.Model, now time.Duration)) {
 }
 
 // reset starts again with a new model, and lets go of all that the old one held.
-func (l *lane) reset(model *fault.Model) {
+func (l *Lane) reset(model *fault.Model) {
 	l.mu.Lock()
 	defer l.unlock()
 	l.timeline.model.Flush(l.timeline.now())
 	l.timeline = &timeline{model: model}
 }
 
-func (l *lane) close() {
+func (l *Lane) close() {
 	l.mu.Lock()
 	l.closed = true
 	l.alarm.Set(0)

@@ -31,10 +31,11 @@ type Upstream struct {
 	Timeout time.Duration
 }
 
-// Reach is how the proxy has fared with its upstream.
-type Reach struct {
-	call.Watch
-	// LastDecided is when the latest request came whose outcome was the upstream's doing, and not a fault's. It is a reading of the clock.
+// UpstreamStats is how the proxy has fared with its upstream.
+type UpstreamStats struct {
+	call.Reachability
+	// LastDecided is when the latest request came whose outcome was the upstream's doing, and not a fault's.
+	// It is a reading of the clock.
 	LastDecided atomic.Int64
 	// Failures counts the 502s that the proxy sent in its place.
 	Failures    atomic.Int64
@@ -47,7 +48,7 @@ type proxy struct {
 	reverse  httputil.ReverseProxy
 	relay    *transport.Relay
 
-	reach Reach
+	stats UpstreamStats
 }
 
 func newProxy(upstream *Upstream) *proxy {
@@ -84,8 +85,8 @@ func (p *proxy) rewrite(r *httputil.ProxyRequest) {
 var needsEscape = regexp.MustCompile(`[^\w\-.~!$&'()*+,;=:@/%\[\]]`)
 
 func (p *proxy) noteResponse(response *http.Response) error {
-	if !p.reach.Cleared() {
-		p.reach.Saw(call.Sighting{Outcome: outcome.Outcome(response.StatusCode), Written: true, Heard: true, Ended: true})
+	if !p.stats.Reached() {
+		p.stats.Observe(call.Contact{Outcome: outcome.Outcome(response.StatusCode), Written: true, Heard: true, EndsCall: true})
 	}
 	// This is how an upstream declines the rest of an upload, which the client must hear of.
 	if response.Close && response.Request.ProtoMajor == 1 && isLarge(response.Request) {
@@ -94,57 +95,57 @@ func (p *proxy) noteResponse(response *http.Response) error {
 	return nil
 }
 
-func (p *proxy) forward(e *exchange) {
-	r := e.request
+func (p *proxy) forward(w *faultWriter) {
+	r := w.request
 	if r.Method == http.MethodConnect { // an upstream that is itself a proxy would open a tunnel to anywhere
-		http.Error(e, "this proxy has one upstream and opens no tunnels", http.StatusMethodNotAllowed)
+		http.Error(w, "this proxy has one upstream and opens no tunnels", http.StatusMethodNotAllowed)
 		return
 	}
 	if isLarge(r) {
-		control := http.NewResponseController(e)
-		_ = control.EnableFullDuplex() // or the answer would wait for the whole upload
-		e.upload = &pacedBody{ReadCloser: r.Body, control: control}
-		defer e.upload.detach()
+		control := http.NewResponseController(w)
+		_ = control.EnableFullDuplex() // or the response would wait for the whole upload
+		w.upload = &pacedBody{ReadCloser: r.Body, control: control}
+		defer w.upload.detach()
 		// In a copy, since net/http looks at its own body to see whether the connection can be kept.
 		r = r.WithContext(r.Context())
-		r.Body = e.upload
+		r.Body = w.upload
 	}
-	e.forwardedTo = p.upstream
-	p.reverse.ServeHTTP(e, r)
+	w.forwardedTo = p.upstream
+	p.reverse.ServeHTTP(w, r)
 }
 
-// noteDecided takes in an exchange that is over, which arrived and was forwarded at the given readings of the clock.
-func (p *proxy) noteDecided(e *exchange, arrived, forwarded time.Duration) {
+// noteDecided takes in a request that is over, which arrived and was forwarded at the given readings of the clock.
+func (p *proxy) noteDecided(w *faultWriter, arrived, forwarded time.Duration) {
 	// If the client ran out of time, that is down to whichever kept it waiting longer.
-	heldLonger := e.request.Context().Err() != nil && forwarded-arrived > clock.Now()-forwarded
-	if e.Answer.Delivery == fault.Whole && !heldLonger && int64(arrived) > p.reach.LastDecided.Load() {
-		p.reach.LastDecided.Store(int64(arrived))
+	heldLonger := w.request.Context().Err() != nil && forwarded-arrived > clock.Now()-forwarded
+	if w.Answer.Delivery == fault.Whole && !heldLonger && int64(arrived) > p.stats.LastDecided.Load() {
+		p.stats.LastDecided.Store(int64(arrived))
 	}
 }
 
 func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {
 	failure, classified := errors.AsType[transport.Failure](err)
 	if classified {
-		p.reach.Saw(call.Sighting{Outcome: failure.Outcome, Err: failure, Written: failure.Written, Ended: true})
-		w.(*exchange).unanswered = failure.Written
+		p.stats.Observe(call.Contact{Outcome: failure.Outcome, Err: failure, Written: failure.Written, EndsCall: true})
+		w.(*faultWriter).upstreamSilent = failure.Written
 	}
 	if r.Context().Err() != nil {
 		panic(http.ErrAbortHandler) // the client has left
 	}
-	if p.reach.Failures.Add(1); classified {
-		p.reach.LastFailure.Store(&failure)
+	if p.stats.Failures.Add(1); classified {
+		p.stats.LastFailure.Store(&failure)
 	}
-	http.Error(w, "stampede could not get an answer from the upstream: "+err.Error(), http.StatusBadGateway)
+	http.Error(w, "stampede got no response from the upstream: "+err.Error(), http.StatusBadGateway)
 }
 
 func (p *proxy) close() { p.relay.Close() }
 
-// Reach reports on the upstream. It is nil for a server that has none.
-func (s *Server) Reach() *Reach {
+// UpstreamStats reports on the upstream. It is nil for a server that has none.
+func (s *Server) UpstreamStats() *UpstreamStats {
 	if s.proxy == nil {
 		return nil
 	}
-	return &s.proxy.reach
+	return &s.proxy.stats
 }
 
 // Relay is what reaches the upstream. It is nil for a server that has none.

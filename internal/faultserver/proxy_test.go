@@ -1,4 +1,4 @@
-package faultserver
+package faultserver_test
 
 import (
 	"bufio"
@@ -16,17 +16,19 @@ import (
 	"weak"
 
 	"stampede/internal/fault"
+	"stampede/internal/faultserver"
+	"stampede/internal/faultserver/servertest"
 	"stampede/internal/testkit"
 )
 
-func upstreamAt(t *testing.T, address string) Config {
+func upstreamAt(t *testing.T, address string) faultserver.Config {
 	t.Helper()
 	u, err := url.Parse(address)
 	testkit.NoError(t, err)
-	return Config{Upstream: &Upstream{URL: u}}
+	return faultserver.Config{Upstream: &faultserver.Upstream{URL: u}}
 }
 
-func inFrontOf(t *testing.T, handler http.HandlerFunc) Config {
+func inFrontOf(t *testing.T, handler http.HandlerFunc) faultserver.Config {
 	t.Helper()
 	upstream := httptest.NewServer(handler)
 	t.Cleanup(upstream.Close)
@@ -35,20 +37,20 @@ func inFrontOf(t *testing.T, handler http.HandlerFunc) Config {
 
 func TestTheProxyNeverResends(t *testing.T) {
 	var requests atomic.Int64
-	f := start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
+	f := servertest.Start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
 		for c.Next() != nil && requests.Add(1)%2 == 1 { // every second request kills a reused connection
 			c.Say("HTTP/1.1 204 No Content\r\n\r\n")
 		}
 	})))
 	var statuses []int
 	for range 2 {
-		statuses = append(statuses, f.get(f.url).status, f.get(f.url, "Idempotency-Key", "k").status)
+		statuses = append(statuses, f.Get(f.URL).Status, f.Get(f.URL, "Idempotency-Key", "k").Status)
 	}
 	testkit.Equal(t, "statuses, requests", []any{statuses, requests.Load()}, []any{[]int{204, 502, 204, 502}, int64(4)})
 }
 
 func TestBodiesStreamThroughBothWays(t *testing.T) {
-	f := start(t, inFrontOf(t, func(w http.ResponseWriter, r *http.Request) {
+	f := servertest.Start(t, inFrontOf(t, func(w http.ResponseWriter, r *http.Request) {
 		control := http.NewResponseController(w)
 		_ = control.EnableFullDuplex()
 		for lines := bufio.NewScanner(r.Body); lines.Scan(); {
@@ -58,15 +60,15 @@ func TestBodiesStreamThroughBothWays(t *testing.T) {
 	}))
 	body, upload := io.Pipe()
 	go func() { _, _ = io.WriteString(upload, "one\n") }()
-	response, err := f.client.Post(f.url, "text/plain", body)
+	response, err := f.Client.Post(f.URL, "text/plain", body)
 	testkit.NoError(t, err)
 	defer response.Body.Close()
-	answer := bufio.NewReader(response.Body)
-	first, _ := answer.ReadString('\n') // before the upload has ended
+	lines := bufio.NewReader(response.Body)
+	first, _ := lines.ReadString('\n') // before the upload has ended
 	_, _ = io.WriteString(upload, "two\n")
 	_ = upload.Close()
-	rest, _ := io.ReadAll(answer)
-	testkit.Equal(t, "answer", first+string(rest), "one!\ntwo!\n")
+	rest, _ := io.ReadAll(lines)
+	testkit.Equal(t, "response", first+string(rest), "one!\ntwo!\n")
 }
 
 func TestTheUpstreamsCertificateIsVerified(t *testing.T) {
@@ -77,43 +79,43 @@ func TestTheUpstreamsCertificateIsVerified(t *testing.T) {
 	for insecure, want := range map[bool]string{false: "certificate", true: "not found"} {
 		config := upstreamAt(t, upstream.URL)
 		config.Upstream.Transport.Insecure = insecure
-		f := start(t, config)
-		testkit.Contains(t, f.get(f.url).body, want)
+		f := servertest.Start(t, config)
+		testkit.Contains(t, f.Get(f.URL).Body, want)
 	}
 }
 
 func TestNoRequestChangesWhereTheProxySends(t *testing.T) {
-	var strays atomic.Int64
-	other := strings.TrimPrefix(testkit.RawServer(t, func(testkit.Conn) { strays.Add(1) }), "http://")
+	var elsewhere atomic.Int64
+	other := strings.TrimPrefix(testkit.RawServer(t, func(testkit.Conn) { elsewhere.Add(1) }), "http://")
 	config := inFrontOf(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, "upstream "+r.RequestURI) })
 	config.Upstream.URL.Path = "/base"
-	f := start(t, config)
+	f := servertest.Start(t, config)
 	for line, want := range map[string]string{
 		"GET http://" + other + "/x?a=1;b": "upstream /base/x?a=1;b",
 		"GET //" + other + "/x":            "upstream /base//" + other,
 		"CONNECT " + other:                 "HTTP/1.1 405",
 	} {
-		conn, err := net.Dial("tcp", strings.TrimPrefix(f.url, "http://"))
+		conn, err := net.Dial("tcp", strings.TrimPrefix(f.URL, "http://"))
 		testkit.NoError(t, err)
 		_, _ = io.WriteString(conn, line+" HTTP/1.1\r\nHost: "+other+"\r\nConnection: close\r\n\r\n")
-		answer, _ := io.ReadAll(conn)
-		testkit.Contains(t, string(answer), want)
+		response, _ := io.ReadAll(conn)
+		testkit.Contains(t, string(response), want)
 		_ = conn.Close()
 	}
-	testkit.Equal(t, "setting the upstream", f.post(f.admin+"/api/faults", `{"faults":[],"upstream":"`+other+`"}`).status, 400)
-	testkit.Equal(t, "connections elsewhere", strays.Load(), 0)
+	testkit.Equal(t, "setting the upstream", f.Post(f.AdminURL+"/api/faults", `{"faults":[],"upstream":"`+other+`"}`).Status, 400)
+	testkit.Equal(t, "connections elsewhere", elsewhere.Load(), 0)
 }
 
 func TestTheProxyClaimsNoMoreThanItKnows(t *testing.T) {
-	f := start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
+	f := servertest.Start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
 		c.Say(map[string]string{
 			"/": "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n", "/cut": "HTTP/1.1 500 Oops\r\nContent-Length: 9\r\n\r\nok",
 		}[c.Next().URL.Path])
 	})))
 	for _, path := range []string{"/", "/", "/silent"} {
-		f.post(f.url+path, "", "Idempotency-Key", "k")
+		f.Post(f.URL+path, "", "Idempotency-Key", "k")
 	}
-	testkit.Equal(t, "an answer that the upstream cut", f.get(f.url+"/cut").err, io.ErrUnexpectedEOF)
+	testkit.Equal(t, "an response that the upstream cut", f.Get(f.URL+"/cut").Err, io.ErrUnexpectedEOF)
 	account := f.Account()
 	testkit.Equal(t, "writes, replayed, unknown", []int64{account.Writes, account.WritesReplayed, account.WritesUnknown}, []int64{1, 0, 2})
 }
@@ -123,7 +125,7 @@ func TestARequestThatWasAbandonedIsLetGoOf(t *testing.T) {
 	var err error
 	config.Faults, err = fault.ParseAll([]string{"capacity:workers=1,service=1h,queue=unlimited"})
 	testkit.NoError(t, err)
-	server, err := New(config)
+	server, err := faultserver.New(config)
 	testkit.NoError(t, err)
 	defer server.Close()
 	abandon := func() weak.Pointer[http.Request] {
@@ -142,15 +144,15 @@ func TestARequestThatWasAbandonedIsLetGoOf(t *testing.T) {
 }
 
 func TestTheProxyAddsNoContentTypeAndKeepsEscapes(t *testing.T) {
-	f := start(t, inFrontOf(t, func(w http.ResponseWriter, r *http.Request) {
+	f := servertest.Start(t, inFrontOf(t, func(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusEarlyHints)
 		w.Header()["Content-Type"] = nil
 		_, _ = io.WriteString(w, "<html>"+r.RequestURI)
 	}))
-	request, err := http.NewRequest(http.MethodGet, f.url, nil)
+	request, err := http.NewRequest(http.MethodGet, f.URL, nil)
 	testkit.NoError(t, err)
 	request.URL.Opaque = "/a%2Fb|c"
-	response, err := f.client.Do(request)
+	response, err := f.Client.Do(request)
 	testkit.NoError(t, err)
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)
@@ -164,31 +166,31 @@ func TestALocationLeadsBackThroughTheProxy(t *testing.T) {
 	})
 	upstream := config.Upstream.URL.String()
 	config.Upstream.URL.Path, config.Lanes = "/api", []string{"lane"}
-	f := start(t, config)
+	f := servertest.Start(t, config)
 	for location, want := range map[string]string{
-		upstream + "/api/a%2Fb?x=1#top":                  f.url + "/lane/a%2Fb?x=1#top",
-		upstream + "/api":                                f.url + "/lane",
-		strings.TrimPrefix(upstream, "http:") + "/api/a": f.url + "/lane/a",
+		upstream + "/api/a%2Fb?x=1#top":                  f.URL + "/lane/a%2Fb?x=1#top",
+		upstream + "/api":                                f.URL + "/lane",
+		strings.TrimPrefix(upstream, "http:") + "/api/a": f.URL + "/lane/a",
 		"/api/a?x=/":                                     "/lane/a?x=/",
 		"/apiary":                                        upstream + "/apiary",
 		"next":                                           "next",
 		"https://elsewhere.test/api/a":                   "https://elsewhere.test/api/a",
 		"https" + upstream[len("http"):] + "/api/a":      "https" + upstream[len("http"):] + "/api/a",
 	} {
-		testkit.Equal(t, location, f.get(f.url+"/lane/", "X-To", location).header.Get("Location"), want)
+		testkit.Equal(t, location, f.Get(f.URL+"/lane/", "X-To", location).Header.Get("Location"), want)
 	}
 }
 
 func TestAnUpgradedConnectionPassesThrough(t *testing.T) {
-	f := start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
+	f := servertest.Start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
 		c.Next()
 		c.Say("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: echo\r\n\r\nhello ")
 		_, _ = io.CopyN(c, c, 4)
 	})))
-	request, err := http.NewRequest(http.MethodGet, f.url, nil)
+	request, err := http.NewRequest(http.MethodGet, f.URL, nil)
 	testkit.NoError(t, err)
 	request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {"echo"}}
-	response, err := f.client.Do(request)
+	response, err := f.Client.Do(request)
 	testkit.NoError(t, err)
 	defer response.Body.Close()
 	_, _ = io.WriteString(response.Body.(io.Writer), "back")
@@ -197,9 +199,9 @@ func TestAnUpgradedConnectionPassesThrough(t *testing.T) {
 }
 
 func TestAnUpstreamsEndlessHeadIsRefused(t *testing.T) {
-	f := start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
+	f := servertest.Start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
 		c.Say("HTTP/1.1 200 OK\r\nX: " + strings.Repeat("x", 11<<20))
 		c.Wait()
 	})))
-	testkit.Contains(t, f.get(f.url).body, "larger than 10 MiB")
+	testkit.Contains(t, f.Get(f.URL).Body, "larger than 10 MiB")
 }

@@ -45,7 +45,7 @@ var laneName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,40}$`)
 // Server is the fault server.
 type Server struct {
 	config Config
-	lanes  []*lane
+	lanes  []*Lane
 	proxy  *proxy
 
 	servers   []*http.Server
@@ -94,17 +94,20 @@ func Listen(address string) (net.Listener, error) {
 	return (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", address)
 }
 
-// Serve starts answering requests on listener, until Close.
+// Serve starts to serve requests on listener, until Close.
 func (s *Server) Serve(listener net.Listener) {
 	protocols := new(http.Protocols)
 	protocols.SetHTTP1(true)
 	protocols.SetUnencryptedHTTP2(true)
-	s.start(listener, &http.Server{Handler: s, Protocols: protocols})
+	s.ServeBeside(listener, &http.Server{Handler: s, Protocols: protocols})
 }
 
-func (s *Server) start(listener net.Listener, server *http.Server) {
-	server.MaxHeaderBytes, server.ReadHeaderTimeout, server.IdleTimeout = maxHeaderBytes, headerTimeout, idleTimeout
-	server.ErrorLog = log.New(io.Discard, "", 0) // broken connections are this server's trade
+// ServeBeside runs another HTTP server, such as the admin page, with the same limits and until Close.
+func (s *Server) ServeBeside(listener net.Listener, server *http.Server) {
+	server.MaxHeaderBytes = maxHeaderBytes
+	server.ReadHeaderTimeout = headerTimeout
+	server.IdleTimeout = idleTimeout
+	server.ErrorLog = log.New(io.Discard, "", 0) // this server breaks connections on purpose
 	server.BaseContext = func(net.Listener) context.Context { return s.ctx }
 	s.servers = append(s.servers, server)
 	s.accepting.Go(func() { _ = server.Serve(listener) }) // returns when closed
@@ -138,24 +141,31 @@ func (s *Server) Quiesce(limit time.Duration) {
 
 // Account returns the first lane's account.
 func (s *Server) Account() (account result.ServerAccount) {
-	s.lanes[0].with(func(m *fault.Model, _ time.Duration) { account = m.Account() })
+	s.lanes[0].With(func(m *fault.Model, _ time.Duration) { account = m.Account() })
 	return account
 }
 
 // route finds a request's lane, and takes the lane's name off its path.
-func (s *Server) route(r *http.Request) *lane {
+func (s *Server) route(r *http.Request) *Lane {
 	if len(s.config.Lanes) == 0 {
 		return s.lanes[0]
 	}
 	name, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	r.URL.Path = strings.TrimPrefix(r.URL.Path, "/"+name)
 	r.URL.RawPath = strings.TrimPrefix(r.URL.RawPath, "/"+name)
-	return s.lane(name)
+	return s.Lane(name)
 }
 
-func (s *Server) lane(name string) *lane {
+// Lanes lists the lanes. A server that was given none has one, with no name.
+func (s *Server) Lanes() []*Lane { return s.lanes }
+
+// Reset puts a lane back as it was when the server started, and lets go of the requests that it held.
+func (s *Server) Reset(l *Lane) { l.reset(s.newModel()) }
+
+// Lane returns the lane that has a name, or nil.
+func (s *Server) Lane(name string) *Lane {
 	for _, l := range s.lanes {
-		if l.name == name {
+		if l.Name == name {
 			return l
 		}
 	}

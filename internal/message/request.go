@@ -18,7 +18,7 @@ type Request struct {
 	Body   []byte
 	Close  bool // Header asks for the connection to be closed; see AsksToClose
 
-	// KeepHeader and KeepBody ask for those parts of the answer in the Response.
+	// KeepHeader and KeepBody ask for those parts of the response in the Response.
 	KeepHeader, KeepBody bool
 	// Gaps is given the times between the events of a stream, a batch at a time.
 	Gaps func([]time.Duration)
@@ -30,4 +30,14 @@ type Request struct {
 func BasicAuth(user *url.Userinfo) string {
 	password, _ := user.Password()
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
+}
+
+// IsWrite reports whether a request with this method may do its work again each time that it is sent.
+// That is any method but the idempotent ones (RFC 9110, 9.2.2).
+func IsWrite(method string) bool {
+	switch method {
+	case "GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE", "QUERY":
+		return false
+	}
+	return true
 }

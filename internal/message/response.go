@@ -12,7 +12,7 @@ const MaxKept = 16 << 20
 // Response is what became of a Request. Its times are readings of clock.Now.
 type Response struct {
 	Outcome outcome.Outcome
-	// Err explains an error class. It never quotes the request or the answer,
+	// Err explains an error class. It never quotes the request or the response,
 	// either of which may hold a secret.
 	Err error
 
@@ -29,18 +29,18 @@ type Response struct {
 	Resent    int32 // times that the server said it had not processed the request
 	BodyBytes int64
 
-	// These say how far an answer got that failed after its head.
+	// These say how far a response got that failed after its head.
 	Status outcome.Outcome
 	Stream bool
 	Reset  bool // the connection was reset, not closed
 
-	// These are valid until the lane's next attempt.
+	// These are valid until the sender's next attempt.
 	Location, Encoding []byte
 	Header             []byte // "name: value" lines, each ending in LF; of a 2xx, only if kept
 	Body               []byte
 }
 
-// Emptied readies a buffer for reuse. One huge answer should not leave every worker holding its own.
+// Emptied readies a buffer for reuse. One huge response should not leave every worker holding its own.
 func Emptied(buffer []byte) []byte {
 	if cap(buffer) > 256<<10 {
 		return nil

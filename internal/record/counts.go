@@ -26,7 +26,8 @@ func (c *counts) addAttempt(e *Event) {
 	if e.Attempt > 1 {
 		a.Retries++
 	}
-	if c.outcomes[e.Outcome]++; c.outcomes[e.Outcome] == 1 && e.Err != nil {
+	c.outcomes[e.Outcome]++
+	if c.outcomes[e.Outcome] == 1 && e.Err != nil {
 		a.Examples[e.Outcome.String()] = e.Err.Error()
 	}
 	if e.FailedCheck != "" {
@@ -42,22 +43,32 @@ func newCalls() result.Calls { return result.Calls{GaveUp: map[string]int64{}, B
 
 // addTo adds these counts to calls and attempts.
 func (c *counts) addTo(calls *result.Calls, attempts *result.Attempts) {
-	own := newCalls()
-	own.Succeeded, own.Dropped, own.Cancelled = c.fates[retry.Succeeded], c.fates[retry.Dropped], c.fates[retry.Cancelled]
-	for fate, count := range c.fates {
-		if own.Scheduled += count; retry.Fate(fate).Failed() && count > 0 {
-			own.Failed += count
-			own.GaveUp[retry.Fate(fate).String()] = count
-		}
-	}
-	for own.ByRetries = c.byRetries[:]; len(own.ByRetries) > 0 && own.ByRetries[len(own.ByRetries)-1] == 0; {
-		own.ByRetries = own.ByRetries[:len(own.ByRetries)-1]
-	}
-	calls.Add(own)
+	calls.Add(c.calls())
 	attempts.Add(c.attempts)
 	for o, count := range c.outcomes {
 		if count > 0 {
 			attempts.Outcomes[outcome.Outcome(o).String()] += count
 		}
 	}
+}
+
+func (c *counts) calls() result.Calls {
+	calls := newCalls()
+	calls.Succeeded = c.fates[retry.Succeeded]
+	calls.Dropped = c.fates[retry.Dropped]
+	calls.Cancelled = c.fates[retry.Cancelled]
+	for fate := range retry.FateCount {
+		count := c.fates[fate]
+		calls.Scheduled += count
+		if fate.Failed() && count > 0 {
+			calls.Failed += count
+			calls.GaveUp[fate.String()] = count
+		}
+	}
+	used := len(c.byRetries)
+	for used > 0 && c.byRetries[used-1] == 0 {
+		used--
+	}
+	calls.ByRetries = c.byRetries[:used]
+	return calls
 }

@@ -18,10 +18,10 @@ type Event struct {
 	Err         error
 	FailedCheck string
 
-	CallDue time.Duration
-	Due     time.Duration
+	CallDue time.Duration // when the call's first attempt was due
+	Due     time.Duration // when this attempt was
 	Began   time.Duration
-	Sent    time.Duration
+	Sent    time.Duration // after any connecting
 	Done    time.Duration
 
 	// Lengths, each zero where it does not apply.

@@ -57,7 +57,8 @@ func (r *RunLog) write(events []Event, names []string) {
 		b = appendMS(append(b, `,"sent_ms":`...), e.Sent)
 		b = append(append(b, `,"outcome":"`...), e.Outcome.String()...)
 		b = appendMS(append(b, `","latency_ms":`...), e.Done-e.Began)
-		if b = append(b, `,"wait_ms":`...); e.Fate == retry.Retrying {
+		b = append(b, `,"wait_ms":`...)
+		if e.Fate == retry.Retrying {
 			b = appendMS(b, e.Wait)
 		} else {
 			b = append(b, "null"...)

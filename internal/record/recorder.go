@@ -26,7 +26,9 @@ type Recorder struct {
 	// The first attempt to begin: when it was due, and when it began.
 	firstDue, firstBegan time.Duration
 
-	attempt, firstByte, eventGap, connect, handshake, slotWait, lag hist.Latency
+	attempt, firstByte, eventGap hist.Latency
+	connect, handshake           hist.Latency
+	slotWait, lag                hist.Latency
 
 	seconds, traffic *hist.Series[hist.Traffic]
 	intervals        *hist.Intervals
@@ -180,17 +182,29 @@ func (r *Recorder) Run(scheduled int64) *result.Run {
 	run.Calls.Scheduled = scheduled
 	var succeeded, failed []*hist.Latency
 	for i := range r.counts {
-		succeeded, failed = append(succeeded, &r.counts[i].succeeded), append(failed, &r.counts[i].failed)
+		succeeded = append(succeeded, &r.counts[i].succeeded)
+		failed = append(failed, &r.counts[i].failed)
 	}
 	for i, name := range r.names {
-		request := &result.Request{Name: name, Calls: newCalls(), Attempts: newAttempts(), Histogram: hist.Merged(succeeded[i], failed[i])}
+		request := &result.Request{
+			Name:      name,
+			Calls:     newCalls(),
+			Attempts:  newAttempts(),
+			Histogram: hist.Merged(succeeded[i], failed[i]),
+		}
 		r.counts[i].addTo(&request.Calls, &request.Attempts)
 		run.Requests = append(run.Requests, request)
 	}
 	run.Histograms = map[result.Measure]*hist.Latency{
-		result.Call: hist.Merged(slices.Concat(succeeded, failed)...), result.CallSucceeded: hist.Merged(succeeded...),
-		result.Attempt: &r.attempt, result.FirstByte: &r.firstByte, result.EventGap: &r.eventGap,
-		result.Connect: &r.connect, result.Handshake: &r.handshake, result.SlotWait: &r.slotWait, result.Lag: &r.lag,
+		result.Call:          hist.Merged(slices.Concat(succeeded, failed)...),
+		result.CallSucceeded: hist.Merged(succeeded...),
+		result.Attempt:       &r.attempt,
+		result.FirstByte:     &r.firstByte,
+		result.EventGap:      &r.eventGap,
+		result.Connect:       &r.connect,
+		result.Handshake:     &r.handshake,
+		result.SlotWait:      &r.slotWait,
+		result.Lag:           &r.lag,
 	}
 	run.Summarize()
 	return run
@@ -202,7 +216,8 @@ func (r *Recorder) Progress() result.Progress {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	intervals := r.intervals.Series()
-	p := result.Progress{Traffic: r.traffic.Clone(), Latency: intervals.Sum(r.last-max(2*time.Second, intervals.Step), r.last+1)}
+	lately := max(2*time.Second, intervals.Step)
+	p := result.Progress{Traffic: r.traffic.Clone(), Latency: intervals.Sum(r.last-lately, r.last+1)}
 	p.Calls, p.Attempts = r.totals()
 	return p
 }

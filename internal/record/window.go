@@ -17,15 +17,19 @@ type ring [result.WindowLength/windowSlice + 1]struct {
 }
 
 func (r *ring) add(e *Event) {
-	slice, from := &r[int(e.Done/windowSlice)%len(r)], e.Done.Truncate(windowSlice)
-	if from < slice.from {
+	slice := &r[int(e.Done/windowSlice)%len(r)]
+	switch from := e.Done.Truncate(windowSlice); {
+	case from < slice.from: // the event is older than the window
 		return
-	} else if from > slice.from {
-		slice.from, slice.Window = from, result.Window{}
+	case from > slice.from:
+		slice.from = from
+		slice.Window = result.Window{}
 	}
-	if e.Outcome != outcome.None && e.Attempt == 1 {
+	switch {
+	case e.Outcome == outcome.None: // the call ended between attempts
+	case e.Attempt == 1:
 		slice.FirstTries++
-	} else if e.Outcome != outcome.None {
+	default:
 		slice.Retries++
 	}
 	switch {
@@ -40,19 +44,19 @@ func (r *ring) add(e *Event) {
 	}
 }
 
-// Window returns the ten seconds or so before now. The recorder starts to keep
-// them when it is first asked, since that costs a little on every call.
+// KeepWindow makes Window possible, at a small cost on every call. It must be called before Record.
+func (r *Recorder) KeepWindow() { r.recent = new(ring) }
+
+// Window returns the ten seconds or so before now.
 func (r *Recorder) Window(now time.Duration) result.Window {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.recent == nil {
-		r.recent = new(ring)
-	}
 	from := max(0, (now - result.WindowLength).Round(windowSlice))
 	w := result.Window{Length: now - from}
 	for _, slice := range r.recent {
 		if slice.from >= from {
-			w.Traffic, w.Latency = w.Plus(slice.Traffic), w.Latency.Plus(slice.Latency)
+			w.Traffic = w.Plus(slice.Traffic)
+			w.Latency = w.Latency.Plus(slice.Latency)
 		}
 	}
 	return w

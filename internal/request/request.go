@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"stampede/internal/message"
 	"stampede/internal/request/check"
 
 	"golang.org/x/net/http/httpguts"
@@ -15,10 +16,10 @@ import (
 
 // Header names that stampede gives a meaning.
 const (
-	IdempotencyKey = "Idempotency-Key"
+	IdempotencyKey = message.IdempotencyKey
 	// CallHeader is the same on all attempts of a call and on no other, so that
 	// a server's log can tell retries from first tries.
-	CallHeader = "Stampede-Call"
+	CallHeader = message.CallHeader
 )
 
 // Request is what a call asks for, as the user wrote it.
@@ -120,15 +121,8 @@ func (r *Request) header(name string) (string, bool) {
 	return "", false
 }
 
-// Idempotent reports whether the method lets the request be repeated without
-// doing its work twice (RFC 9110, 9.2.2).
-func (r *Request) Idempotent() bool {
-	switch r.Method {
-	case http.MethodGet, http.MethodHead, http.MethodPut, http.MethodDelete, http.MethodOptions, http.MethodTrace, "QUERY":
-		return true
-	}
-	return false
-}
+// Idempotent reports whether the method lets the request be repeated without doing its work twice.
+func (r *Request) Idempotent() bool { return !message.IsWrite(r.Method) }
 
 // Keyed reports whether the request has an idempotency key of its own.
 func (r *Request) Keyed() bool {

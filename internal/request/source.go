@@ -10,7 +10,6 @@ import (
 	"stampede/internal/message"
 	"stampede/internal/request/check"
 	"stampede/internal/request/template"
-	"stampede/internal/transport"
 )
 
 // Source makes the messages of one run. A message depends only on its call's
@@ -29,12 +28,20 @@ func NewSource(set *Set, seed uint64, keyed func(*Request) bool) *Source {
 	return &Source{set, run, CallHeader + ": " + rand.Text()[:8] + "-", keyed}
 }
 
-// Draft is one sender's room for making messages.
+// Traits is what it takes to judge a request's response, and to decide whether it is safe to retry.
+type Traits struct {
+	Name       uint16 // an index into Set.Names
+	Idempotent bool
+	Keyed      bool // it is sent with an idempotency key
+	// OwnIdentity says that a server tells its calls apart by headers of the user's, which several calls may share.
+	OwnIdentity bool
+	Checks      check.Set
+}
+
+// Draft is a request as it is sent. Each sender reuses one, to save allocating.
 type Draft struct {
 	message.Request
-	Name              uint16 // an index into Set.Names
-	Idempotent, Keyed bool
-	Checks            check.Set
+	Traits
 
 	addKey               bool
 	request              *compiled
@@ -48,13 +55,23 @@ func (s *Source) Name(call int64) uint16 { return s.pick(max(call, -call)).name 
 // Origin is where a call goes.
 func (s *Source) Origin(call int64) message.Origin { return s.pick(max(call, -call)).origin }
 
-// Pick fills in what kind of request a call makes, without its message.
+// Pick fills in the method and the Traits of the request that a call makes, which is quicker than Render.
 func (s *Source) Pick(call int64, d *Draft) {
-	if r := s.pick(max(call, -call)); d.request != r {
-		d.request, d.Checks, d.Idempotent = r, r.Checks, r.Idempotent()
-		d.KeepHeader, d.KeepBody = r.Checks.NeedsAnswer(), r.Checks.NeedsBody()
-		d.addKey = s.keyed != nil && s.keyed(r.Request)
-		d.Keyed, d.Method, d.Name = d.addKey || r.Keyed(), r.Method, r.name
+	r := s.pick(max(call, -call))
+	if d.request == r {
+		return
+	}
+	d.request = r
+	d.addKey = s.keyed != nil && s.keyed(r.Request)
+	d.Method = r.Method
+	d.KeepHeader = r.Checks.NeedsAnswer()
+	d.KeepBody = r.Checks.NeedsBody()
+	d.Traits = Traits{
+		Name:        r.name,
+		Idempotent:  r.Idempotent(),
+		Keyed:       d.addKey || r.Keyed(),
+		OwnIdentity: !d.addKey && (r.Keyed() || r.ownCall),
+		Checks:      r.Checks,
 	}
 }
 
@@ -80,7 +97,7 @@ func (s *Source) Render(call int64, due time.Time, d *Draft) {
 		header = append(strconv.AppendInt(append(header, "Content-Length: "...), int64(len(d.Body)), 10), "\r\n"...)
 	}
 	d.Header, d.header = header, header
-	d.Close = r.mayClose && transport.AsksToClose(header)
+	d.Close = r.mayClose && message.AsksToClose(header)
 }
 
 func (d *Draft) fill(t *template.Template, room *[]byte) []byte {

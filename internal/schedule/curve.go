@@ -67,7 +67,8 @@ func (c *curve) next() (time.Duration, bool) {
 			}
 			return due, true
 		}
-		c.position, c.area = c.position-c.area, 0
+		c.position -= c.area
+		c.area = 0
 		c.start += stage.Length
 	}
 	return 0, false

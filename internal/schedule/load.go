@@ -49,7 +49,8 @@ func ParseRamp(text string) ([]Stage, error) {
 		if err != nil {
 			return nil, fmt.Errorf("stage %d: %w", len(stages)+1, err)
 		}
-		if total += stage.Length; total > spec.MaxDuration {
+		total += stage.Length
+		if total > spec.MaxDuration {
 			return nil, fmt.Errorf("the stages last longer than the limit of %s", spec.FormatDuration(spec.MaxDuration))
 		}
 		stages = append(stages, stage)
@@ -119,7 +120,8 @@ func (l Load) Length() (time.Duration, bool) {
 func (l Load) Expected() (float64, bool) {
 	if l.Closed() {
 		loops := int64(l.Loops)
-		return float64(l.Calls/loops*l.Shard.Owned(loops) + l.Shard.Owned(l.Calls%loops)), l.Calls > 0 && l.Warmup == 0
+		rounds, rest := l.Calls/loops, l.Calls%loops
+		return float64(rounds*l.Shard.Owned(loops) + l.Shard.Owned(rest)), l.Calls > 0 && l.Warmup == 0
 	}
 	calls := math.Ceil(callsBy(l.Stages, l.Duration) - slack)
 	herds := 1.0

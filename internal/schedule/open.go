@@ -12,12 +12,14 @@ type Slot struct {
 type Open struct {
 	load         Load
 	warmup, rate curve
-	rateDue      time.Duration
-	rateLeft     bool
-	herdDue      time.Duration
-	herdLeft     int
-	warmups      int64
-	calls        int64
+
+	rateDue  time.Duration // of the rate's next call
+	rateLeft bool          // there is such a call
+	herdDue  time.Duration // of the present herd
+	herdLeft int           // calls of that herd
+
+	// The calls yielded so far, to all shards.
+	warmups, calls int64
 }
 
 // NewOpen starts at the first call of load.
@@ -73,7 +75,8 @@ func (o *Open) nextOfAll() (Slot, bool) {
 
 func (o *Open) nextOfHerd() time.Duration {
 	due := o.herdDue
-	if o.herdLeft--; o.herdLeft == 0 && o.load.HerdEvery > 0 {
+	o.herdLeft--
+	if o.herdLeft == 0 && o.load.HerdEvery > 0 {
 		o.herdDue += o.load.HerdEvery
 		o.herdLeft = o.load.Herd
 	}

@@ -1,95 +1,84 @@
 package sim
 
 import (
-	"cmp"
 	"net/http"
 	"time"
 
+	"stampede/internal/call"
 	"stampede/internal/fault"
 	"stampede/internal/outcome"
-	"stampede/internal/retry"
-	"stampede/internal/spec"
 )
 
-// deliver works out what a client makes of the server's answer, and when.
+// delivery is what comes of a flight's response.
+type delivery struct {
+	firstByte time.Duration // when the body began to arrive; zero if it did not
+	outcome   outcome.Outcome
+	// These say how far a response got that failed after its head.
+	brokenStatus outcome.Outcome
+	brokenStream bool
+
+	clientLeft bool // before the response had ended
+	serverDone bool // the model has been told how it ended
+}
+
+// deliver works out what a client makes of the response that the server has decided on, and when.
 func (s *Simulation) deliver(f *flight) {
-	f.turn++
-	answer, heard, expiry := &f.Answer, s.now+s.RoundTrip, f.expiry
-	status := outcome.Outcome(cmp.Or(answer.Status, http.StatusOK))
-	streams := answer.Stream != nil && answer.Status == 0
-	var sending, untilBody time.Duration
-	f.outcome = status
-	switch {
-	case streams && heard <= expiry:
-		var silence time.Duration
-		silence, expiry = s.Rules.BodyLimits(&f.call.Call, f.began, true)
-		untilBody = answer.Stream.Gap
-		f.outcome, sending = s.stream(f, silence, expiry-heard)
-	case answer.Delivery == fault.Dripped:
-		untilBody = answer.Drip.Gap
-		sending = answer.Drip.Gap * time.Duration((len(answer.Body())+answer.Drip.Bytes-1)/answer.Drip.Bytes)
-		if heard <= expiry {
-			expiry, f.discarded = s.dripExpiry(f, heard)
-		}
+	f.generation++
+	script := f.Script(http.StatusOK)
+	timing := script.Timing(&f.Answer)
+	headAt := s.now + s.RoundTrip
+	endsAt := headAt + timing.Length
+	if script.Outcome == outcome.Timeout {
+		endsAt = call.Never
 	}
-	headed := heard <= f.expiry
-	switch answer.Delivery {
-	case fault.Reset:
-		f.outcome, headed = outcome.Reset, false
-	case fault.Lost:
-		f.outcome, headed = outcome.Closed, false
-	case fault.Truncated:
-		f.outcome, sending = outcome.Truncated, untilBody
-	case fault.Whole, fault.Dripped:
-		if heard+untilBody <= expiry {
-			f.firstByte = heard + untilBody - f.began
-		}
+	f.outcome = script.Outcome
+	if endsAt == headAt {
+		f.serverDone = true
+		s.server.Finish(s.server.clock(s.now), &f.Request, f.outcome)
 	}
-	if f.finished = sending == 0; f.finished {
-		s.model.Finish(s.serverNow(), &f.Request, f.outcome)
+
+	gotHead := script.SendsHead && headAt <= f.expiry
+	expiry, discarded := f.expiry, false
+	if gotHead && endsAt > headAt {
+		expiry, discarded = s.bodyExpiry(f, &script, timing, headAt)
+		s.recordEventGaps(f, &script, timing, expiry-headAt)
 	}
-	late := heard+sending > expiry
-	f.discarded = f.discarded && late
-	if late && !f.discarded {
+	if gotHead && script.HasBody && headAt+timing.FirstByte <= expiry {
+		f.firstByte = headAt + timing.FirstByte
+	}
+	f.clientLeft = endsAt > expiry
+	if f.clientLeft && !discarded {
 		f.outcome = outcome.Timeout
 	}
-	if headed && !f.outcome.IsStatus() {
-		f.partial = retry.Partial{Status: status, Stream: streams}
+	if gotHead && !f.outcome.IsStatus() {
+		f.brokenStatus = script.Status
+		f.brokenStream = script.Stream != nil
 	}
-	s.landings.Push(max(s.now, min(heard+sending, expiry)), f)
+	s.endings.Push(max(s.now, min(endsAt, expiry)), f)
 }
 
-// dripExpiry is when a client stops reading a body that drips, and whether that is because it does not want it.
-func (s *Simulation) dripExpiry(f *flight, heard time.Duration) (expiry time.Duration, unwanted bool) {
-	if s.Rules.DiscardsBodies(&f.call.Call) && s.Rules.On.Has(f.outcome) {
-		return min(heard+retry.DiscardWait, f.expiry), true
+// bodyExpiry is when a client stops waiting for a body that takes time, and whether that is because it does not want it.
+func (s *Simulation) bodyExpiry(f *flight, script *fault.Script, timing fault.Timing, headAt time.Duration) (time.Duration, bool) {
+	limits := s.machine.Limits(&f.call, f.began, f.expiry)
+	body, discarded := limits.ForBody(script.Status, script.Stream != nil, headAt)
+	lastData := headAt + timing.Length
+	if timing.FirstByte > body.Silence {
+		lastData = headAt
 	}
-	silence, final := s.Rules.BodyLimits(&f.call.Call, f.began, false)
-	if f.Answer.Drip.Gap > silence {
-		return min(heard+silence, final), false
-	}
-	return final, false
+	return body.AfterHearing(lastData), discarded
 }
 
-// stream returns how an event stream ends, and how long after its head. It
-// records the gaps between the events that come within the time left.
-func (s *Simulation) stream(f *flight, silence, left time.Duration) (outcome.Outcome, time.Duration) {
-	stream := f.Answer.Stream
-	if stream.Events > 0 && stream.Gap > silence {
-		return outcome.Timeout, silence
+// recordEventGaps records the gaps between those of a stream's events that come within the time that the client waits.
+func (s *Simulation) recordEventGaps(f *flight, script *fault.Script, timing fault.Timing, waited time.Duration) {
+	stream := script.Stream
+	if stream == nil || stream.Events == 0 || script.Cut || f.call.IsWarmup() {
+		return
 	}
-	length := time.Duration(min(float64(stream.Gap)*float64(stream.Events), 2*float64(spec.MaxDuration)))
-	if gaps := min(stream.Events, int(left/max(1, stream.Gap))) - 1; gaps > 0 && f.call.Number >= 0 {
-		s.Recorder.RecordEvenGaps(stream.Gap, int64(gaps))
+	gap := stream.Gap
+	if script.Drip != nil {
+		gap = timing.Length / time.Duration(stream.Events)
 	}
-	switch stream.End {
-	case fault.ErrorEvent:
-		return outcome.StreamError, length
-	case fault.Break:
-		return outcome.Truncated, length
-	case fault.Silence:
-		return outcome.Timeout, length + silence
-	default:
-		return http.StatusOK, length
+	if gaps := min(stream.Events, int(waited/max(1, gap))) - 1; gaps > 0 {
+		s.Recorder.RecordEvenGaps(gap, int64(gaps))
 	}
 }

@@ -6,38 +6,35 @@ import (
 	"stampede/internal/call"
 	"stampede/internal/fault"
 	"stampede/internal/outcome"
-	"stampede/internal/retry"
 	"stampede/internal/spec"
 )
 
-// flight is an attempt under way.
+// flight is an attempt in flight.
 type flight struct {
 	fault.Request
-	call          call.Call
-	began, expiry time.Duration
-	place         int32  // in Simulation.flying
-	turn          uint32 // changes once the flight no longer waits for the server to decide
+	call   call.Call
+	began  time.Duration
+	expiry time.Duration // for the response's head
+	index  int32         // in Simulation.inFlight
+	// generation changes when the flight stops waiting for the server to decide, which voids its timeout.
+	generation uint32
 
-	firstByte time.Duration
-	outcome   outcome.Outcome
-	partial   retry.Partial
-	discarded bool // the client left without the rest of the body
-	finished  bool // the model knows how it ended
+	delivery
 }
 
-// booking is a timeout. It is out of date once its flight's turn has changed.
-type booking struct {
-	flight *flight
-	turn   uint32
+// timeout is when a flight gives up on a server that holds it.
+type timeout struct {
+	flight     *flight
+	generation uint32
 }
 
-// nextExpiry is when the next attempt that the server holds will time out.
-func (s *Simulation) nextExpiry() time.Duration {
-	for s.expiries.Len() > 0 {
-		if first := s.expiries.Peek(); first.turn == first.flight.turn {
+// nextTimeout is when the next attempt that the server holds will time out.
+func (s *Simulation) nextTimeout() time.Duration {
+	for s.timeouts.Len() > 0 {
+		if first := s.timeouts.Peek(); first.generation == first.flight.generation {
 			return first.flight.expiry
 		}
-		s.expiries.Pop()
+		s.timeouts.Pop()
 	}
 	return call.Never
 }
@@ -50,85 +47,79 @@ func (s *Simulation) newFlight() *flight {
 		return f
 	}
 	f := s.spare[last]
-	s.spare, f.Request = s.spare[:last], fault.Request{Notify: f.Notify}
+	s.spare = s.spare[:last]
+	f.Request = fault.Request{Notify: f.Notify}
+	f.delivery = delivery{}
 	return f
 }
 
-func (s *Simulation) send(c *call.Call) {
-	expiry, fate := s.agenda.Admit(c, s.now)
-	if fate != retry.Retrying {
-		if fate == retry.Cancelled {
-			s.halt(call.ErrMaxRequests)
-		}
-		s.recordEnd(s.agenda.End(c, fate, s.now))
-		s.carryOn(c, fate)
+// begin sends a call's next attempt, if the machine admits it.
+func (s *Simulation) begin(c *call.Call) {
+	step, expiry := s.machine.Begin(c, s.now)
+	if step != call.Send {
+		s.carryOn(c, step)
 		return
 	}
-	if s.first == 0 {
-		s.first = s.now
-	}
 	f := s.newFlight()
-	f.call, f.began, f.expiry, f.place, f.firstByte, f.finished = *c, s.now, expiry, int32(len(s.flying)), 0, false
-	f.partial, f.discarded = retry.Partial{}, false
-	s.flying = append(s.flying, f)
+	f.call = *c
+	f.began = s.now
+	f.expiry = expiry
+	f.index = int32(len(s.inFlight))
+	s.inFlight = append(s.inFlight, f)
 
-	s.Source.Pick(c.Number, &s.draft)
-	f.Call, f.Named, f.Recall = uint64(c.Number)<<1|1, true, &f.call.Note
-	f.Write, f.Keyed = fault.IsWrite(s.draft.Method), s.draft.Keyed
-	if s.model.Arrive(s.serverNow(), &f.Request); !f.Decided && expiry-s.now < spec.MaxDuration {
-		s.expiries.Push(expiry, booking{f, f.turn})
+	s.arrive(f)
+	if !f.Decided && expiry-s.now < spec.MaxDuration {
+		s.timeouts.Push(expiry, timeout{f, f.generation})
 	}
 }
 
-// giveUp ends an attempt without its answer.
-func (s *Simulation) giveUp(f *flight, o outcome.Outcome) {
-	f.turn++
-	f.outcome, f.firstByte = o, 0
-	s.land(f)
+// abandon ends an attempt without its response.
+func (s *Simulation) abandon(f *flight, o outcome.Outcome) {
+	f.generation++
+	f.outcome = o
+	f.firstByte = 0
+	f.clientLeft = true
+	s.finish(f)
 }
 
-// land ends an attempt, as its client sees it.
-func (s *Simulation) land(f *flight) {
+// finish ends an attempt, and tells the machine what its client saw.
+func (s *Simulation) finish(f *flight) {
 	switch {
-	case f.finished:
-	case f.outcome == outcome.Timeout || f.outcome == outcome.Cancelled || f.discarded:
-		s.model.Leave(s.serverNow(), &f.Request)
+	case f.serverDone:
+	case f.clientLeft:
+		s.server.Leave(s.server.clock(s.now), &f.Request)
 	default:
-		s.model.Finish(s.serverNow(), &f.Request, f.outcome)
+		s.server.Finish(s.server.clock(s.now), &f.Request, f.outcome)
 	}
-	last := len(s.flying) - 1
-	s.flying[f.place], s.flying[last].place = s.flying[last], f.place
-	s.flying = s.flying[:last]
+	last := s.inFlight[len(s.inFlight)-1]
+	last.index = f.index
+	s.inFlight[f.index] = last
+	s.inFlight = s.inFlight[:len(s.inFlight)-1]
 
-	draft, e := &s.draft, s.record()
-	s.Source.Pick(f.call.Number, draft)
-	attempt := retry.Attempt{Outcome: f.outcome, Partial: f.partial, Idempotent: draft.Idempotent, Keyed: draft.Keyed}
-	s.answer.Status = f.outcome
-	attempt.Succeeded, e.FailedCheck = draft.Checks.Judge(&s.answer)
-	attempt.FailedCheck = e.FailedCheck != ""
-	if f.Answer.HasRetryAfter && !attempt.Succeeded {
-		s.readHint(f, &attempt)
+	s.Source.Pick(f.call.Number, &s.draft)
+	s.attempt.Began = f.began
+	response := &s.attempt.Response
+	response.Outcome = f.outcome
+	if s.HTTP2 && f.outcome == outcome.Closed { // the server resets the one stream, and keeps the connection
+		response.Outcome = outcome.Reset
 	}
-	e.Request, e.Began, e.Sent, e.FirstByte = draft.Name, f.began-s.zero, f.began-s.zero, f.firstByte
-	s.agenda.Decide(&f.call, &attempt, f.began, s.now, e)
-	s.carryOn(&f.call, e.Fate)
+	response.Status = f.brokenStatus
+	response.Stream = f.brokenStream
+	response.Header = s.retryAfter.of(&f.Answer)
+	response.Began = f.began
+	response.Sent = f.began
+	response.FirstByte = f.firstByte
+	response.Done = s.now
+
+	step := s.machine.Finish(&f.call, &s.attempt, s.nextEvent())
+	s.carryOn(&f.call, step)
 	if f.Decided { // otherwise the model still holds it
 		s.spare = append(s.spare, f)
 	}
 }
 
-// carryOn puts a call, or the one that follows it in a closed loop, back on the agenda.
-func (s *Simulation) carryOn(c *call.Call, fate retry.Fate) {
-	switch {
-	case fate == retry.Retrying && s.halted:
-		s.agenda.Cancel(c, s.now)
-	case fate == retry.Retrying:
-		s.agenda.Sleep(c)
-	case !s.halted:
-		if followed, countedOut := s.agenda.Follow(c, s.now); followed {
-			s.agenda.Sleep(c)
-		} else if countedOut {
-			s.endLoad()
-		}
+func (s *Simulation) carryOn(c *call.Call, step call.Step) {
+	if step == call.Wait {
+		s.machine.Sleep(c, s.now)
 	}
 }

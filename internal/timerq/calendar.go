@@ -11,7 +11,7 @@ const (
 // dayOf returns when the day that holds t starts.
 func dayOf(t time.Duration) time.Duration { return t >> dayBits << dayBits }
 
-// calendar holds entries by their day, and in no order within one.
+// calendar is a calendar queue (Brown, 1988). It holds entries in buckets called days, and in no order within one.
 type calendar[T any] struct {
 	year  *[yearDays]day[T]
 	order heap[struct{}] // of the days in use
@@ -56,9 +56,12 @@ func (c *calendar[T]) add(due time.Duration) *entry[T] {
 		if l == nil {
 			l = new(leaf[T])
 		} else {
-			c.spare, c.kept = l.next, c.kept-1
+			c.spare = l.next
+			c.kept--
 		}
-		l.next, d.newest, d.used = d.newest, l, 0
+		l.next = d.newest
+		d.newest = l
+		d.used = 0
 	}
 	d.used++
 	return &d.newest.entries[d.used-1]
@@ -77,9 +80,12 @@ func (c *calendar[T]) moveFirstDay(to *heap[T]) {
 			e := &l.entries[i]
 			*to.open(e.due, e.order) = *e
 		}
-		if d.newest = l.next; c.kept < maxSpare {
+		d.newest = l.next
+		if c.kept < maxSpare {
 			clear(l.entries[:d.used])
-			l.next, c.spare, c.kept = c.spare, l, c.kept+1
+			l.next = c.spare
+			c.spare = l
+			c.kept++
 		}
 	}
 }

@@ -30,7 +30,8 @@ func (l *line[T]) dropFirst() {
 	var none T
 	*l.at(0) = none
 	l.first++
-	if l.length--; l.length == 0 {
+	l.length--
+	if l.length == 0 {
 		l.first = 0
 	} else if l.first == pageSize {
 		l.spare, l.pages[0] = l.pages[0], nil

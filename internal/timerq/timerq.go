@@ -54,7 +54,8 @@ const smallHeap = 16
 func (q *Queue[T]) Push(due time.Duration, value T) {
 	q.pushes++
 	inOrder := q.line.length == 0 || due >= q.line.at(q.line.length-1).due
-	if q.length++; q.length == 1 || due < q.next {
+	q.length++
+	if q.length == 1 || due < q.next {
 		q.next, q.inHeap = due, !inOrder
 	}
 	var place *entry[T]
@@ -73,13 +74,16 @@ func (q *Queue[T]) Push(due time.Duration, value T) {
 // Pop removes the first value. The queue must not be empty.
 func (q *Queue[T]) Pop() T {
 	first := *q.Peek()
-	if q.length--; q.inHeap {
+	q.length--
+	if q.inHeap {
 		q.heap.dropFirst()
 	} else {
 		q.line.dropFirst()
 	}
-	for q.findFirst(); q.calendar.startsBy(q.next); q.findFirst() {
+	q.findFirst()
+	for q.calendar.startsBy(q.next) {
 		q.calendar.moveFirstDay(&q.heap)
+		q.findFirst()
 	}
 	return first
 }

@@ -16,27 +16,23 @@ const (
 // batch gathers events on their way to the recorder. There is one per core,
 // so that workers seldom meet at a lock.
 type batch struct {
-	mu     sync.Mutex
-	used   int
-	sent   atomic.Int64 // first tries begun
-	events [batchSize]record.Event
+	mu         sync.Mutex
+	used       int
+	firstTries atomic.Int64 // that have begun
+	events     [batchSize]record.Event
 }
 
-func (p *Pool) record(b *batch, event *record.Event) {
+func (b *batch) add(recorder *record.Recorder, event *record.Event) {
 	b.mu.Lock()
 	b.events[b.used] = *event
-	if b.used++; b.used == batchSize {
-		b.flush(p.Recorder)
+	b.used++
+	if b.used == batchSize {
+		b.flush(recorder)
 	}
 	b.mu.Unlock()
 }
 
-// recordEnd records a call that ends with no attempt under way.
-func (p *Pool) recordEnd(b *batch, event *record.Event) {
-	event.Request = p.Source.Name(event.Call)
-	p.record(b, event)
-}
-
+// flush must be called with the lock held.
 func (b *batch) flush(recorder *record.Recorder) {
 	recorder.Record(b.events[:b.used])
 	b.used = 0

@@ -7,104 +7,93 @@ import (
 	"stampede/internal/clock"
 )
 
-// wakeBurst is how many workers are woken or hired before the poller gets a
-// turn. Go polls only when nothing is runnable, so waking a whole herd at once
-// would leave answers unread and other runs' alarms unheard until all of it
-// had been sent; and a hiccup would open a connection for every late call.
-// The next burst follows as soon as a core is free, so a herd stays sharp.
-const wakeBurst = 16
+const (
+	// wakeBurst is how many workers are woken or started before the poller gets a
+	// turn. Go polls only when nothing is runnable, so waking a whole herd at once
+	// would leave responses unread and other runs' alarms unheard until all of it
+	// had been sent; and a hiccup would open a connection for every late call.
+	// The next burst follows as soon as a core is free, so a herd stays sharp.
+	wakeBurst = 16
+	// releaseBurst is how many calls are made ready at a time, so that a huge herd does not keep workers from the lock.
+	releaseBurst = 4096
+)
 
-// dispatch runs whenever the alarm rings. It hands all that is due to workers,
-// and returns true once no call is left.
-func (p *Pool) dispatch() (done bool) {
+// dispatch runs whenever the alarm rings. It hands the calls that are due to
+// workers, and returns true once no call is left.
+func (p *Pool) dispatch() (finished bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := clock.Now()
+	if abort := p.machine.Advance(now); abort {
+		p.Network.Abort()
+	}
 	p.release(now)
-	for range min(wakeBurst, p.agenda.Ready(), p.freeSlots()) {
-		p.freeWorker().inbox <- p.agenda.Take()
-	}
-	p.armed = p.agenda.NextDue()
-	if p.agenda.Ready() > 0 && p.freeSlots() > 0 {
-		p.armed = now
-	}
-	if end := p.agenda.LoadEnd(); now < end {
-		p.armed = min(p.armed, end)
-	} else {
-		p.loadEnded()
+	for range min(wakeBurst, p.machine.Ready(), p.freeSlots()) {
+		p.freeWorker().inbox <- p.machine.Take()
 	}
 	if p.finished() {
-		p.loadEnded()
+		p.alarmAt = 0 // so that nothing sets the alarm again
 		return true
 	}
-	p.alarm.Set(min(p.armed, now+time.Hour))
+	p.alarmAt = min(p.machine.NextDue(), p.machine.NextTimer())
+	if p.machine.Ready() > 0 && p.freeSlots() > 0 {
+		p.alarmAt = now
+	}
+	p.alarm.Set(min(p.alarmAt, now+time.Hour))
 	return false
 }
 
-// release readies what is due by now, oldest first. It stops after a while, so
-// that a huge herd does not keep the workers from the lock.
+// release makes the calls that are due ready, oldest first.
 func (p *Pool) release(now time.Duration) {
 	var c call.Call
-	for n := 0; n < 4096 && p.agenda.NextDue() <= now; n++ {
-		if p.agenda.Release(now, p.freeSlots(), &c) {
-			p.agenda.Queue(&c)
+	for n := 0; n < releaseBurst && p.machine.NextDue() <= now; n++ {
+		if p.machine.Release(now, p.freeSlots(), &c) {
+			p.machine.Queue(&c)
 		}
 	}
 }
 
-func (p *Pool) freeSlots() int { return p.Limit - len(p.workers) + len(p.idle) }
+func (p *Pool) freeSlots() int { return p.MaxInFlight - len(p.workers) + len(p.idle) }
 
 // freeWorker prefers the one that worked last, whose connection is the least
 // likely to have been closed.
 func (p *Pool) freeWorker() *worker {
 	last := len(p.idle) - 1
 	if last < 0 {
-		return p.hire()
+		return p.startWorker()
 	}
 	w := p.idle[last]
 	p.idle = p.idle[:last]
 	return w
 }
 
-func (p *Pool) finished() bool {
-	return len(p.idle) == len(p.workers) && p.agenda.Empty()
-}
+func (p *Pool) finished() bool { return len(p.idle) == len(p.workers) && p.machine.Idle() }
 
-// exchange takes a worker's pending call, if it has one, and gives it a call
-// that is ready. If none is, the worker is now idle.
-func (p *Pool) exchange(w *worker, c *call.Call, pending bool, now time.Duration) (ready bool) {
+// nextCall takes back the call of a worker that has no more to do for it, and
+// puts a ready call in its place. It is false if none is ready, and the worker is idle.
+func (p *Pool) nextCall(w *worker, c *call.Call, step call.Step, now time.Duration) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case pending && p.halted.Load():
-		p.agenda.Cancel(c, now)
-	case pending:
-		p.agenda.Sleep(c)
+	if step == call.Wait {
+		p.machine.Sleep(c, now)
 		p.wakeBy(c.NextDue)
 	}
-	if p.agenda.Ready() > 0 {
-		*c = p.agenda.Take()
+	p.wakeBy(p.machine.NextTimer()) // the worker's attempt may have ended the load, or halted the run
+	if p.machine.Ready() > 0 {
+		*c = p.machine.Take()
 		return true
 	}
-	if p.idle = append(p.idle, w); p.finished() {
+	p.idle = append(p.idle, w)
+	if p.finished() {
 		p.wakeBy(0)
 	}
 	return false
 }
 
+// wakeBy makes sure that dispatch runs no later than at. The lock must be held.
 func (p *Pool) wakeBy(at time.Duration) {
-	if at < p.armed {
-		p.armed = at
+	if at < p.alarmAt {
+		p.alarmAt = at
 		p.alarm.Set(at)
 	}
-}
-
-// halt stops new attempts, and cancels every call that is not in flight.
-func (p *Pool) halt() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.halted.Store(true)
-	p.loadEnded()
-	p.agenda.Halt(clock.Now())
-	p.wakeBy(0)
 }

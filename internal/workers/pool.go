@@ -1,9 +1,8 @@
-// Package workers runs a load in real time: a queue of the attempts that are
-// due, and a pool of goroutines, one per connection, that make them.
+// Package workers drives the call state machine in real time, over sockets.
+// Each worker is a goroutine that makes one attempt at a time.
 package workers
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -14,24 +13,18 @@ import (
 	"stampede/internal/call"
 	"stampede/internal/clock"
 	"stampede/internal/record"
-	"stampede/internal/request"
+	"stampede/internal/result"
 	"stampede/internal/transport"
 )
-
-// stopGrace is how long attempts in flight may go on once a run is stopped.
-const stopGrace = time.Second
 
 // Config is one run.
 type Config struct {
 	call.Plan
 	Cold   bool // do not connect ahead of a herd
 	Follow bool // redirects
-	// Trace, if set, is shown each attempt and its answer.
+	// Trace, if set, is shown each attempt and its response.
 	Trace func(Trace)
-	// ExpectSilence lets the run go on when nothing answers, because a fault is meant to cause that.
-	ExpectSilence bool
 
-	Source   *request.Source
 	Network  *transport.Network
 	Recorder *record.Recorder
 }
@@ -39,27 +32,16 @@ type Config struct {
 // Pool runs one load, once.
 type Pool struct {
 	Config
-	zero    time.Duration // the clock's reading at the run's time zero
 	alarm   *clock.Alarm
 	batches []batch
-	watch   call.Watch
 	pauses  pauses
-	futile  atomic.Pointer[error] // why the watch stopped the run
-	stop    context.CancelCauseFunc
-	running sync.WaitGroup
+	running sync.WaitGroup // the workers
 
-	halted    atomic.Bool
-	loadEnded func()
-	reachCap  func()        // halts the run at MaxRequests
-	drainFrom chan struct{} // closed by loadEnded
-	capped    chan struct{} // closed by reachCap
-	loadEnd   time.Duration
-
-	mu      sync.Mutex // guards agenda, and the fields below
-	agenda  call.Agenda
+	mu      sync.Mutex // guards the fields below, and the machine's scheduler
+	machine *call.Machine
 	workers []*worker
 	idle    []*worker
-	armed   time.Duration // when the alarm will ring
+	alarmAt time.Duration
 }
 
 // New returns a pool that is ready to run, with a herd's connections open.
@@ -68,48 +50,63 @@ func New(ctx context.Context, config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{Config: config, alarm: alarm, batches: make([]batch, runtime.GOMAXPROCS(0)), drainFrom: make(chan struct{}), capped: make(chan struct{})}
-	p.loadEnded = sync.OnceFunc(func() {
-		p.loadEnd = clock.Now()
-		close(p.drainFrom)
-	})
-	p.reachCap = sync.OnceFunc(func() {
-		p.halted.Store(true)
-		close(p.capped)
-	})
+	p := &Pool{Config: config, alarm: alarm, batches: make([]batch, runtime.GOMAXPROCS(0))}
 	if !p.Cold {
-		p.connect(ctx, min(p.Load.OwnHerd(), p.Limit))
+		p.connect(ctx, min(p.Load.OwnHerd(), p.MaxInFlight))
 	}
 	return p, nil
 }
 
 // Run sends the load, with its time zero at the given reading of the clock,
-// and returns when every call has ended. If ctx ends first, so does the run.
+// and returns when every call has ended. If ctx ends first, the run is stopped.
 func (p *Pool) Run(ctx context.Context, zero time.Duration) call.Ending {
-	ctx, p.stop = context.WithCancelCause(ctx)
-	defer p.stop(nil)
-	p.zero = zero
-	watching, stopWatching := context.WithCancel(context.Background()) // ctx may end well before the run does
+	stopWatching := p.pauses.watch()
 	defer stopWatching()
-	p.pauses.watch(watching)
+
+	driver := call.Driver{
+		Record:   func(event record.Event) { p.batches[0].add(p.Recorder, &event) },
+		WallTime: clock.WallTime,
+	}
 	p.mu.Lock()
-	p.agenda.Start(&p.Plan, zero, func(e *record.Event) { p.recordEnd(&p.batches[0], e) })
+	p.machine = call.NewMachine(p.Plan, driver, zero)
 	p.mu.Unlock()
+
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
 		p.alarm.Run(p.dispatch)
 	}()
-	cause := p.supervise(ctx, finished)
+	p.supervise(ctx, finished)
 	p.flush()
-	ending := p.agenda.Ending(p.loadEnd, cause)
-	ending.Paused = p.pauses.length()
-	if futile := p.futile.Load(); futile != nil {
-		ending.NoAnswer = *futile
-	} else if !p.ExpectSilence && ending.Whole() {
-		ending.NoAnswer = p.watch.Silence()
+	return p.machine.End(clock.Now())
+}
+
+// supervise does what is too slow for the dispatcher, until the run has finished.
+func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) {
+	flushTicks := time.Tick(flushEvery)
+	var watchTicks <-chan time.Time
+	if p.AbortIf != nil {
+		watchTicks = time.Tick(call.WatchEvery)
 	}
-	return ending
+	interrupted := ctx.Done()
+	for {
+		select {
+		case <-finished:
+			return
+		case <-flushTicks:
+			p.flush()
+			continue
+		case <-watchTicks:
+			p.flush()
+			p.machine.Watch(clock.Now())
+		case <-interrupted:
+			interrupted = nil
+			p.machine.Stop(result.StopInterrupted, context.Cause(ctx), clock.Now())
+		}
+		p.mu.Lock()
+		p.wakeBy(p.machine.NextTimer())
+		p.mu.Unlock()
+	}
 }
 
 // Close ends the workers and their connections, whether or not Run was called.
@@ -122,43 +119,13 @@ func (p *Pool) Close() {
 	p.alarm.Close()
 }
 
-// supervise waits for the run to finish, and cuts it short when it must.
-func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) (cause error) {
-	tick := time.NewTicker(flushEvery)
-	defer tick.Stop()
-	stopped, drainFrom, capped := ctx.Done(), p.drainFrom, p.capped
-	var abort <-chan time.Time
-	for {
-		select {
-		case <-finished:
-			if cause == nil && p.halted.Load() {
-				return cmp.Or(context.Cause(ctx), call.ErrMaxRequests)
-			}
-			return cause
-		case <-tick.C:
-			p.flush()
-		case <-drainFrom:
-			drainFrom, abort = nil, time.After(p.Grace())
-		case <-stopped:
-			stopped, drainFrom, abort, cause = nil, nil, time.After(stopGrace), context.Cause(ctx)
-			p.halt()
-		case <-capped: // what is in flight has been paid for, so it may finish
-			capped, cause = nil, cmp.Or(cause, call.ErrMaxRequests)
-			p.halt()
-		case <-abort:
-			if stopped = nil; cause == nil {
-				cause = call.ErrDrained
-			}
-			p.halt()
-			p.Network.Abort()
-		}
-	}
-}
+// Paused is how long the whole process stood still during Run.
+func (p *Pool) Paused() time.Duration { return time.Duration(p.pauses.total.Load()) }
 
-// Sent is how many first tries have begun so far.
-func (p *Pool) Sent() (n int64) {
+// FirstTries is how many calls have begun their first attempt so far.
+func (p *Pool) FirstTries() (n int64) {
 	for i := range p.batches {
-		n += p.batches[i].sent.Load()
+		n += p.batches[i].firstTries.Load()
 	}
 	return n
 }
@@ -167,7 +134,10 @@ func (p *Pool) Sent() (n int64) {
 func (p *Pool) Scheduled() int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.agenda.Scheduled()
+	if p.machine == nil { // Run has not been called yet
+		return 0
+	}
+	return p.machine.Scheduled()
 }
 
 // connect opens n connections, a few at a time so as not to overflow the
@@ -177,15 +147,17 @@ func (p *Pool) connect(ctx context.Context, n int) {
 	const atOnce = 32
 	defer context.AfterFunc(ctx, p.Network.Abort)()
 	for range n {
-		p.idle = append(p.idle, p.hire())
+		p.idle = append(p.idle, p.startWorker())
 	}
-	slices.Reverse(p.idle) // so that if only some connect, those are called on first
+	slices.Reverse(p.idle) // so that if only some connect, those are used first
+
 	var next atomic.Int64
 	var dialing sync.WaitGroup
 	for range min(n, atOnce) {
 		dialing.Go(func() {
 			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-				if p.workers[i].lane.Prepare(p.Source.Origin(i), clock.Now()+p.Rules.Timeout) != nil {
+				err := p.workers[i].sender.Prepare(p.Source.Origin(i), clock.Now()+p.Rules.Timeout)
+				if err != nil {
 					next.Store(int64(n))
 				}
 			}

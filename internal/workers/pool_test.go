@@ -1,7 +1,6 @@
 package workers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -17,12 +16,11 @@ import (
 	"go.uber.org/goleak"
 
 	"stampede/internal/call"
+	"stampede/internal/call/calltest"
 	"stampede/internal/clock"
 	"stampede/internal/record"
 	"stampede/internal/request"
-	"stampede/internal/request/template"
 	"stampede/internal/result"
-	"stampede/internal/retry"
 	"stampede/internal/schedule"
 	"stampede/internal/testkit"
 	"stampede/internal/transport"
@@ -37,41 +35,27 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL
 }
 
-func answer(status int) http.HandlerFunc {
+func respond(status int) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }
 }
 
 func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
-func herd(n int) schedule.Load { return schedule.Load{Herd: n, Duration: schedule.Forever} }
-
-func loop(clients int, calls int64) schedule.Load {
-	return schedule.Load{Loops: clients, Calls: calls, Duration: schedule.Forever}
-}
-
-func rate(perSecond float64, d time.Duration) schedule.Load {
-	return schedule.Load{Stages: []schedule.Stage{{From: perSecond, To: perSecond, Length: d}}, Duration: d}
-}
-
 func configure(t testing.TB, address, policyText string, load schedule.Load) Config {
 	t.Helper()
-	requests, err := request.Compile([]request.Request{{Method: http.MethodGet, URL: address}}, "", "", new(template.Compiler))
-	testkit.NoError(t, err)
-	policy, err := retry.ParsePolicy(policyText)
-	testkit.NoError(t, err)
-	return Config{
-		Plan:    call.Plan{Load: load, Rules: retry.NewRules(policy, time.Minute, 0, 0), Clients: 1, Limit: cmp.Or(load.Loops, 200), Drain: time.Minute},
-		Source:  request.NewSource(requests, 1, nil),
-		Network: transport.NewNetwork(transport.Options{}), Recorder: record.NewRecorder(nil, nil),
-	}
+	plan := calltest.Plan(t, request.Request{Method: http.MethodGet, URL: address}, policyText, load)
+	return Config{Plan: plan, Network: transport.NewNetwork(transport.Options{}), Recorder: record.NewRecorder(nil, nil)}
 }
 
-// run also checks what must hold on every way out.
-func run(ctx context.Context, t testing.TB, config Config) (*result.Run, call.Ending) {
+// run shows the pool to any observers before it starts. It also checks what must hold on every way out.
+func run(ctx context.Context, t testing.TB, config Config, observers ...func(*Pool)) (*result.Run, call.Ending) {
 	t.Helper()
 	pool, err := New(ctx, config)
 	testkit.NoError(t, err)
 	defer pool.Close()
+	for _, observe := range observers {
+		observe(pool)
+	}
 	ending := pool.Run(ctx, clock.Now()+config.Load.Warmup)
 	r := config.Recorder.Run(ending.Scheduled)
 	r.Connections = config.Network.Connections()
@@ -89,7 +73,11 @@ func run(ctx context.Context, t testing.TB, config Config) (*result.Run, call.En
 }
 
 func TestEveryRequestTheServerSeesIsACountedAttempt(t *testing.T) {
-	for name, load := range map[string]schedule.Load{"herd": herd(150), "rate": rate(1000, 300*time.Millisecond), "loop": loop(8, 300)} {
+	for name, load := range map[string]schedule.Load{
+		"herd": calltest.Herd(150),
+		"rate": calltest.Rate(1000, 300*time.Millisecond),
+		"loop": calltest.Loop(8, 300),
+	} {
 		var seen atomic.Int64
 		url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			switch seen.Add(1) % 3 {
@@ -113,7 +101,7 @@ func TestAWholeHerdIsInFlightAtOnce(t *testing.T) {
 		config := configure(t, serve(t, func(http.ResponseWriter, *http.Request) {
 			arrived.Done()
 			arrived.Wait()
-		}), "none", herd(150))
+		}), "none", calltest.Herd(150))
 		config.Cold = cold
 		r, _ := run(t.Context(), t, config)
 		testkit.Equal(t, "succeeded, peak connections", []int{int(r.Calls.Succeeded), r.Connections.Peak}, []int{150, 150})
@@ -122,20 +110,24 @@ func TestAWholeHerdIsInFlightAtOnce(t *testing.T) {
 }
 
 func TestAStallShowsInCallLatencyAndIsNotOurLag(t *testing.T) {
-	var once sync.Once
+	var pool atomic.Pointer[Pool]
+	allDue := func() bool { return pool.Load().Scheduled() == 100 }
+	// The one slot is held until the last call is due, so the median call waits half a second for it.
 	config := configure(t, serve(t, func(http.ResponseWriter, *http.Request) {
-		once.Do(func() { time.Sleep(2 * time.Second) })
-	}), "none", rate(100, time.Second))
-	config.Limit = 1
-	r, _ := run(t.Context(), t, config)
-	testkit.Between(t, "call p50", *r.LatencyMS[result.Call].P50, 1400, 60_000)
-	testkit.Between(t, "attempt p50", *r.LatencyMS[result.Attempt].P50, 0, 500)
-	testkit.Between(t, "lag p50", *r.LatencyMS[result.Lag].P50, 0, 500)
-	testkit.Between(t, "wait for a slot, p50", *r.LatencyMS[result.SlotWait].P50, 900, 60_000)
+		for tick := time.Tick(time.Millisecond); !allDue(); {
+			<-tick
+		}
+	}), "none", calltest.Rate(100, time.Second))
+	config.MaxInFlight = 1
+	r, _ := run(t.Context(), t, config, pool.Store)
+	median := func(measure result.Measure) float64 { return *r.LatencyMS[measure].P50 }
+	testkit.Between(t, "call p50", median(result.Call), 480, 60_000)
+	testkit.Between(t, "attempt p50", median(result.Attempt), 0, median(result.Call)/2)
+	testkit.Between(t, "lag and wait for a slot, p50", median(result.Lag), 0, median(result.SlotWait))
 }
 
 func TestTimeoutsStayInTheDistributions(t *testing.T) {
-	config := configure(t, serve(t, hang), "fixed:delay=10ms,retries=1", herd(5))
+	config := configure(t, serve(t, hang), "fixed:delay=10ms,retries=1", calltest.Herd(5))
 	config.Rules.Timeout = 50 * time.Millisecond
 	r, ending := run(t.Context(), t, config)
 	testkit.Equal(t, "outcomes", r.Attempts.Outcomes, map[string]int64{"timeout": 10})
@@ -145,17 +137,17 @@ func TestTimeoutsStayInTheDistributions(t *testing.T) {
 }
 
 func TestWaitingCallsHoldNoGoroutineAndNoConnection(t *testing.T) {
-	config := configure(t, serve(t, answer(500)), "fixed:delay=1h", herd(3000))
-	config.Limit = 4
+	config := configure(t, serve(t, respond(500)), "fixed:delay=1h", calltest.Herd(3000))
+	config.MaxInFlight = 4
 	ctx, stop := context.WithCancel(t.Context())
 	var goroutines int
-	go func() {
-		defer stop()
-		for config.Recorder.Progress().Attempts.Total < 3000 {
-			time.Sleep(time.Millisecond)
+	var attempts atomic.Int64
+	config.Trace = func(Trace) {
+		if attempts.Add(1) == 3000 {
+			goroutines = runtime.NumGoroutine()
+			stop()
 		}
-		goroutines = runtime.NumGoroutine()
-	}()
+	}
 	r, _ := run(ctx, t, config)
 	testkit.Between(t, "goroutines", goroutines, 1, 50)
 	testkit.Equal(t, "cancelled, peak connections", []int{int(r.Calls.Cancelled), r.Connections.Peak}, []int{3000, 4})
@@ -168,10 +160,10 @@ func TestStoppingAtAnyMomentAccountsForEveryCall(t *testing.T) {
 			w.WriteHeader(http.StatusBadGateway)
 		}
 	})
-	thinking := loop(20, 0)
+	thinking := calltest.Loop(20, 0)
 	thinking.Think = 3 * time.Millisecond
 	for i := range 30 {
-		load := []schedule.Load{rate(3000, time.Hour), loop(10, 0), thinking}[i%3]
+		load := []schedule.Load{calltest.Rate(3000, time.Hour), calltest.Loop(10, 0), thinking}[i%3]
 		ctx, stop := context.WithTimeoutCause(t.Context(), time.Duration(i)*2*time.Millisecond, errors.New("enough"))
 		_, ending := run(ctx, t, configure(t, url, "full:base=5ms,budget=50%", load))
 		testkit.ErrorContains(t, ending.Cause, "enough")
@@ -180,40 +172,40 @@ func TestStoppingAtAnyMomentAccountsForEveryCall(t *testing.T) {
 }
 
 func TestAFullQueueDropsCallsAndDrainEndsTheRest(t *testing.T) {
-	config := configure(t, serve(t, hang), "none", rate(8000, 1500*time.Millisecond))
-	config.Limit, config.Drain = 2, 10*time.Millisecond
+	config := configure(t, serve(t, hang), "none", calltest.Rate(8000, 1500*time.Millisecond))
+	config.MaxInFlight, config.Drain = 2, 10*time.Millisecond
 	r, ending := run(t.Context(), t, config)
 	testkit.Equal(t, "dropped, cancelled", []int64{r.Calls.Dropped, r.Calls.Cancelled}, []int64{1998, 10_002})
-	testkit.Equal(t, "cause", ending.Cause, call.ErrDrained)
+	testkit.Equal(t, "cause", ending.Reason, result.StopDrained)
 }
 
 func TestADeadlineEndsCallsThatNeverGotASlot(t *testing.T) {
-	config := configure(t, serve(t, hang), "fixed", herd(10))
-	config.Limit, config.Rules.Deadline = 1, 200*time.Millisecond
+	config := configure(t, serve(t, hang), "fixed", calltest.Herd(10))
+	config.MaxInFlight, config.Rules.Deadline = 1, 200*time.Millisecond
 	r, _ := run(t.Context(), t, config)
 	testkit.Equal(t, "gave up", r.Calls.GaveUp, map[string]int64{"deadline": 10})
 }
 
 func TestTheWarmupIsSentAndLeftOut(t *testing.T) {
 	var seen atomic.Int64
-	load := rate(100, 200*time.Millisecond)
+	load := calltest.Rate(100, 200*time.Millisecond)
 	load.Warmup = 100 * time.Millisecond
 	r, _ := run(t.Context(), t, configure(t, serve(t, func(http.ResponseWriter, *http.Request) { seen.Add(1) }), "none", load))
 	testkit.Equal(t, "seen, counted", []int64{seen.Load(), r.Attempts.Total}, []int64{30, 20})
 }
 
 func TestEachClientHasItsOwnBudget(t *testing.T) {
-	config := configure(t, serve(t, answer(500)), "fixed:delay=0s,budget=10%,tokens=2", herd(60))
+	config := configure(t, serve(t, respond(500)), "fixed:delay=0s,budget=10%,tokens=2", calltest.Herd(60))
 	config.Clients = 3
 	r, _ := run(t.Context(), t, config)
 	testkit.Equal(t, "retries", r.Attempts.Retries, 6)
 }
 
 func TestAFutileRunStopsEarly(t *testing.T) {
-	for cause, url := range map[string]string{"401 or 403": serve(t, answer(401)), "never answered (refused": testkit.ClosedAddress()} {
-		r, ending := run(t.Context(), t, configure(t, url, "none", loop(4, 1_000_000)))
+	for cause, url := range map[string]string{"401 or 403": serve(t, respond(401)), "never answered (refused": testkit.ClosedAddress()} {
+		r, ending := run(t.Context(), t, configure(t, url, "none", calltest.Loop(4, 1_000_000)))
 		testkit.ErrorContains(t, ending.NoAnswer, cause)
-		testkit.Between(t, "calls", r.Calls.Scheduled, call.FutileCalls, call.FutileCalls+8)
+		testkit.Between(t, "calls", r.Calls.Scheduled, call.FailFastCalls, call.FailFastCalls+8)
 	}
 }
 
@@ -232,9 +224,9 @@ func quickServer(t testing.TB) string {
 
 func TestNothingIsAllocatedPerRequest(t *testing.T) {
 	const calls = 50_000
-	for name, load := range map[string]schedule.Load{"loop": loop(4, calls), "herd": herd(calls)} {
+	for name, load := range map[string]schedule.Load{"loop": calltest.Loop(4, calls), "herd": calltest.Herd(calls)} {
 		config := configure(t, quickServer(t), "full", load)
-		config.Limit = 4
+		config.MaxInFlight = 4
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		run(t.Context(), t, config)
@@ -245,5 +237,5 @@ func TestNothingIsAllocatedPerRequest(t *testing.T) {
 
 func BenchmarkClosedLoop(b *testing.B) {
 	b.ReportAllocs()
-	run(b.Context(), b, configure(b, quickServer(b), "full", loop(64, int64(b.N))))
+	run(b.Context(), b, configure(b, quickServer(b), "full", calltest.Loop(64, int64(b.N))))
 }

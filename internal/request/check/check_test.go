@@ -16,9 +16,7 @@ func judge(t testing.TB, text string, reply message.Response) (bool, string) {
 	t.Helper()
 	c, err := Parse(text, asIs)
 	testkit.NoError(t, err)
-	var answer Answer
-	answer.Set(&reply)
-	return Set{c}.Judge(&answer)
+	return new(Checker).Judge(Set{c}, &reply)
 }
 
 var sample = message.Response{

@@ -32,7 +32,8 @@ func (t *timetable) Prepare(ctx context.Context) error {
 
 func (t *timetable) Start(context.Context) (time.Time, error) {
 	s, start := t.scenario, t.next
-	if t.next = (time.Time{}); start.IsZero() {
+	t.next = time.Time{}
+	if start.IsZero() {
 		return time.Now().Add(time.Millisecond), nil
 	}
 	// Shards cannot hear from each other, so each turn gets the longest that it could take.

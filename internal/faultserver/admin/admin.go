@@ -1,4 +1,5 @@
-package faultserver
+// Package admin is the fault server's live page, its API and its metrics.
+package admin
 
 import (
 	"crypto/subtle"
@@ -9,13 +10,19 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"stampede/internal/faultserver"
 )
 
 const adminTimeout = 10 * time.Second
 
-// ServeAdmin starts the live page, the API and the metrics on listener, until
-// Close. If token is not empty, changing anything takes it.
-func (s *Server) ServeAdmin(listener net.Listener, token string) {
+// server is the fault server that is shown and controlled.
+type server struct{ *faultserver.Server }
+
+// Serve starts the live page, the API and the metrics on listener, until the
+// fault server is closed. If token is not empty, changing anything takes it.
+func Serve(faults *faultserver.Server, listener net.Listener, token string) {
+	s := server{faults}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.Handle("GET /metrics", s.metrics())
@@ -26,7 +33,7 @@ func (s *Server) ServeAdmin(listener net.Listener, token string) {
 	if IsLoopback(listener.Addr()) {
 		handler = requireLocalHost(handler)
 	}
-	s.start(listener, &http.Server{Handler: withSafeHeaders(handler), ReadTimeout: adminTimeout, WriteTimeout: adminTimeout})
+	s.ServeBeside(listener, &http.Server{Handler: withSafeHeaders(handler), ReadTimeout: adminTimeout, WriteTimeout: adminTimeout})
 }
 
 // IsLoopback reports whether only this machine can reach address.
@@ -40,7 +47,9 @@ func IsLoopback(address net.Addr) bool {
 func requireLocalHost(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-		if address, err := netip.ParseAddr(host); host != "localhost" && (err != nil || !address.IsLoopback()) {
+		address, err := netip.ParseAddr(host)
+		isLocal := host == "localhost" || err == nil && address.IsLoopback()
+		if !isLocal {
 			writeError(w, http.StatusForbidden, "reach this address as localhost or 127.0.0.1")
 			return
 		}
@@ -51,9 +60,11 @@ func requireLocalHost(next http.Handler) http.Handler {
 func requireToken(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
-		if token != "" && !reads && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+		hasToken := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
+		if token != "" && !reads && !hasToken {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeError(w, http.StatusUnauthorized, "the controls need the token: add #token=TOKEN to the page's address, or send Authorization: Bearer TOKEN")
+			writeError(w, http.StatusUnauthorized,
+				"the controls need the token: add #token=TOKEN to the page's address, or send Authorization: Bearer TOKEN")
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -1,4 +1,4 @@
-package faultserver
+package admin
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"stampede/internal/fault"
 	"stampede/internal/hist"
 	"stampede/internal/human"
+	"stampede/internal/outcome"
 	"stampede/internal/report/chart"
 	"stampede/internal/result"
 )
@@ -26,8 +27,10 @@ var pageFiles embed.FS
 
 var pages = template.Must(template.ParseFS(pageFiles, "page/*.html"))
 
-func (s *Server) routePage(mux *http.ServeMux) {
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { _ = pages.ExecuteTemplate(w, "index.html", s.panels()) })
+func (s server) routePage(mux *http.ServeMux) {
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		_ = pages.ExecuteTemplate(w, "index.html", s.panels())
+	})
 	mux.HandleFunc("GET /panels", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_ = pages.ExecuteTemplate(w, "panels.html", s.panels())
@@ -37,7 +40,9 @@ func (s *Server) routePage(mux *http.ServeMux) {
 		_, _ = io.WriteString(w, chart.CSS+chart.PageCSS)
 	})
 	for _, name := range []string{"live.js", "live.css"} {
-		mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pageFiles, "page/"+name) })
+		mux.HandleFunc("GET /"+name, func(w http.ResponseWriter, r *http.Request) {
+			http.ServeFileFS(w, r, pageFiles, "page/"+name)
+		})
 	}
 }
 
@@ -51,20 +56,20 @@ type panel struct {
 	Faults  []fault.Status
 }
 
-func (s *Server) panels() []panel {
-	views := make([]view, len(s.lanes))
-	steps := make([]map[time.Duration]result.ServerStep, len(s.lanes))
+func (s server) panels() []panel {
+	snapshots := make([]snapshot, len(s.Lanes()))
+	steps := make([]map[time.Duration]result.ServerStep, len(s.Lanes()))
 	var peak int64
-	for i, l := range s.lanes {
-		views[i] = l.view()
-		steps[i] = views[i].lately()
+	for i, l := range s.Lanes() {
+		snapshots[i] = snapshotOf(l)
+		steps[i] = snapshots[i].lately()
 		for _, step := range steps[i] {
 			peak = max(peak, step.FirstTries+step.Retries)
 		}
 	}
 	scale := chart.Linear(float64(max(peak, 5)), 4, human.Short) // one for all, so that they can be compared
-	panels := make([]panel, len(views))
-	for i, v := range views {
+	panels := make([]panel, len(snapshots))
+	for i, v := range snapshots {
 		panels[i] = panel{Name: cmp.Or(v.Lane, "Arrivals"), Chart: v.chart(steps[i], scale), Figures: v.figures(), Faults: v.Faults}
 		if v.Sync != nil && *v.Sync >= analysis.InStep {
 			panels[i].Mood, panels[i].InStep = "retries come back in step", true
@@ -75,10 +80,12 @@ func (s *Server) panels() []panel {
 	return panels
 }
 
-func (v view) now() time.Duration { return v.recentFrom + time.Duration(len(v.recent))*hist.BinWidth }
+func (v snapshot) now() time.Duration {
+	return v.recentFrom + time.Duration(len(v.recent))*hist.BinWidth
+}
 
 // lately returns the steps that the chart shows, by when they start.
-func (v view) lately() map[time.Duration]result.ServerStep {
+func (v snapshot) lately() map[time.Duration]result.ServerStep {
 	steps := map[time.Duration]result.ServerStep{}
 	for bin, step := range v.recent {
 		if at := (v.recentFrom + time.Duration(bin)*hist.BinWidth).Truncate(pageStep); at >= v.now()-pageSpan {
@@ -88,9 +95,10 @@ func (v view) lately() map[time.Duration]result.ServerStep {
 	return steps
 }
 
-func (v view) chart(steps map[time.Duration]result.ServerStep, scale chart.Axis) template.HTML {
+func (v snapshot) chart(steps map[time.Duration]result.ServerStep, scale chart.Axis) template.HTML {
 	plot := chart.Plot{Title: "Arrivals per 100 ms", Height: 240, Y: scale, X: chart.Axis{
-		Min: -pageSpan.Seconds(), Ticks: []chart.Tick{{At: -30, Label: "30s ago"}, {At: -20, Label: "20s"}, {At: -10, Label: "10s"}, {Label: "now"}},
+		Min:   -pageSpan.Seconds(),
+		Ticks: []chart.Tick{{At: -30, Label: "30s ago"}, {At: -20, Label: "20s"}, {At: -10, Label: "10s"}, {Label: "now"}},
 	}}
 	var first, retries []chart.Bar
 	for at, step := range steps {
@@ -102,10 +110,11 @@ func (v view) chart(steps map[time.Duration]result.ServerStep, scale chart.Axis)
 	return template.HTML(plot.SVG()) // the plot escapes its own text
 }
 
-func (v view) figures() [][2]string {
+func (v snapshot) figures() [][2]string {
 	var ended, failed int64
 	for name, count := range v.Outcomes {
-		if ended += count; name >= "400" { // error classes sort after every status
+		ended += count
+		if o := outcome.Parse(name); !o.IsSuccess() && !o.LeadsOn() {
 			failed += count
 		}
 	}
@@ -116,13 +125,16 @@ func (v view) figures() [][2]string {
 		{"failed", human.Percent(float64(failed) / float64(max(1, ended)))},
 	}
 	for _, more := range []struct {
-		name         string
-		value, cause int64
+		name    string
+		value   int64
+		applies bool
 	}{
-		{"queue", v.Queue, v.PeakQueue}, {"abandoned", v.WorkAbandoned, v.WorkAbandoned},
-		{"too early", v.EarlyRetries, v.EarlyRetries}, {"written twice", v.WritesTwice, v.Writes},
+		{"queue", v.Queue, v.PeakQueue > 0},
+		{"abandoned", v.WorkAbandoned, v.WorkAbandoned > 0},
+		{"too early", v.EarlyRetries, v.EarlyRetries > 0},
+		{"written twice", v.WritesTwice, v.Writes > 0},
 	} {
-		if more.cause > 0 {
+		if more.applies {
 			figures = append(figures, [2]string{more.name, human.Count(more.value)})
 		}
 	}

@@ -25,7 +25,8 @@ func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int,
 		for _, i := range order {
 			s := *scenarios[i]
 			s.Seed = seed + uint64(round)
-			// Short runs would otherwise never get to the end of a long list. A lone scenario must match saved runs, which start at the top.
+			// Short runs would otherwise never get to the end of a long list of requests.
+			// A lone scenario must match saved runs, which start at the top.
 			if len(scenarios) > 1 {
 				s.Requests = s.Requests.After(calls)
 			}
@@ -37,7 +38,9 @@ func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int,
 				return results, err
 			}
 			// A target that answered in an earlier round is having an outage, which is a finding.
-			if run := files[i].Runs[0]; run.EndsTheTest() && (round == 0 || run.Aborted || run.Denied()) {
+			run := files[i].Runs[0]
+			isOutage := round > 0 && !run.Aborted && !run.Denied()
+			if run.EndsTheTest() && !isOutage {
 				return results, &StoppedError{i, run}
 			}
 		}

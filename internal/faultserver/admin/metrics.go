@@ -1,4 +1,4 @@
-package faultserver
+package admin
 
 import (
 	"net/http"
@@ -6,10 +6,10 @@ import (
 	"stampede/internal/report"
 )
 
-func (s *Server) metrics() http.Handler {
+func (s server) metrics() http.Handler {
 	return report.MetricsHandler(func(m report.Sink) {
-		for _, l := range s.lanes {
-			v, m := l.view(), m.With("lane", l.name)
+		for _, l := range s.Lanes() {
+			v, m := snapshotOf(l), m.With("lane", l.Name)
 			m.Counter("stampede_server_arrivals_total", "Requests that arrived.", v.Arrivals)
 			m.Counter("stampede_server_retries_total", "Arrivals of a call whose last attempt failed.", v.Retries)
 			m.Counter("stampede_server_early_retries_total", "Retries that came before their Retry-After.", v.EarlyRetries)

@@ -1,0 +1,48 @@
+package call
+
+import (
+	"time"
+
+	"stampede/internal/record"
+	"stampede/internal/request"
+	"stampede/internal/retry"
+	"stampede/internal/schedule"
+)
+
+// Never is later than anything that happens in a run.
+const Never = 2 * schedule.Forever
+
+// Plan is what a run is to do, whichever driver runs it.
+type Plan struct {
+	Load    schedule.Load
+	Source  *request.Source
+	Rules   retry.Rules
+	Clients int
+
+	MaxInFlight int
+	// MaxRequests halts the run before it writes more requests than this. Zero is no limit.
+	MaxRequests int64
+	// Drain is how long calls may go on after the last one has started.
+	Drain time.Duration
+	// AbortIf, if set, is asked every WatchEvery. An error stops the run.
+	AbortIf func(elapsed time.Duration) error
+
+	// HasFaults says that injected faults may respond in the target's place. A
+	// run does not fail fast on such responses, since its user asked for them.
+	HasFaults bool
+	// Upstream, if set, is what the fault proxy has seen of the real target behind those faults.
+	Upstream *Reachability
+}
+
+// Driver is what a Machine needs from whatever sends its attempts.
+type Driver struct {
+	// Record is given each call that ends between attempts. It must be safe for concurrent use if Begin is used so.
+	Record func(record.Event)
+	// WallTime is the date at a reading of the clock, for a Retry-After that names one.
+	WallTime func(at time.Duration) time.Time
+	// TimerJitter is the most that a simulated client wakes after such a date. Without
+	// it, clients would wake in the order that they slept, and the same ones would lose each time.
+	TimerJitter time.Duration
+	// StatusOnly says that responses have no real headers or bodies, so checks of those are taken to hold.
+	StatusOnly bool
+}

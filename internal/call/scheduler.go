@@ -1,0 +1,159 @@
+package call
+
+import (
+	"sync/atomic"
+	"time"
+
+	"stampede/internal/retry"
+	"stampede/internal/schedule"
+	"stampede/internal/timerq"
+)
+
+// MaxSleeping bounds the calls that wait to retry, and so the memory that they
+// take. Past it, new calls are dropped.
+const MaxSleeping = 5_000_000
+
+// leastBacklog is how many calls may wait for a slot, however low the rate.
+const leastBacklog = 10_000
+
+// scheduler holds every call that has no attempt in flight.
+type scheduler struct {
+	// One of these is nil.
+	open   *schedule.Open
+	closed *schedule.Closed
+
+	upcoming    schedule.Slot // the open loop's next call
+	hasUpcoming bool
+
+	sleeping timerq.Queue[Call] // until their next attempt is due
+	ready    timerq.Queue[Call] // due, and waiting for a slot
+	maxReady int
+
+	// The calls that have fallen due are counted in two parts, since only follow runs concurrently.
+	scheduled int64
+	followed  atomic.Int64
+}
+
+func (m *Machine) startScheduler() {
+	load := m.plan.Load
+	if load.Closed() {
+		m.closed = schedule.NewClosed(load)
+		for _, loop := range m.closed.Loops() {
+			if slot, ok := m.closed.First(); ok {
+				c := m.newCall(slot, loop)
+				m.count(&c)
+				m.sleeping.Push(c.NextDue, c)
+			}
+		}
+		return
+	}
+	m.open = schedule.NewOpen(load, m.plan.Rules.Seed)
+	m.upcoming, m.hasUpcoming = m.open.Next()
+	// There is room for a whole herd, and for a second of the rate.
+	m.maxReady = load.OwnHerd() + max(leastBacklog, int(load.Shard.Owned(int64(load.PeakRate()))))
+}
+
+func (m *Machine) newCall(slot schedule.Slot, loop int32) Call {
+	due := m.zero + slot.Due
+	return Call{Call: retry.Call{Number: slot.Number, Due: due}, NextDue: due, loop: loop}
+}
+
+// count notes that a call is scheduled. From here on it must be given a fate.
+func (m *Machine) count(c *Call) {
+	if !c.IsWarmup() {
+		m.scheduled++
+	}
+}
+
+// Scheduled is how many calls have fallen due so far.
+func (m *Machine) Scheduled() int64 { return m.scheduled + m.followed.Load() }
+
+// Sleep keeps a call until its next attempt is due, or cancels it if the run has been halted.
+func (m *Machine) Sleep(c *Call, now time.Duration) {
+	if m.lifecycle.halted.Load() {
+		m.cancel(c, now)
+		return
+	}
+	m.sleeping.Push(c.NextDue, *c)
+}
+
+// NextDue is when there will next be a call to Release.
+func (m *Machine) NextDue() time.Duration {
+	next := Never
+	if m.hasUpcoming {
+		next = m.zero + m.upcoming.Due
+	}
+	if due, ok := m.sleeping.Next(); ok {
+		next = min(next, due)
+	}
+	return next
+}
+
+// Release takes the call that is due at NextDue. If a slot is free for it and no
+// call is ahead of it, Release puts it into c and returns true, for the driver to
+// Begin or Queue it. Otherwise the call joins those that are Ready, or is dropped.
+func (m *Machine) Release(now time.Duration, freeSlots int, c *Call) bool {
+	due, anySleeping := m.sleeping.Next()
+	if anySleeping && (!m.hasUpcoming || due < m.zero+m.upcoming.Due) {
+		*c = m.sleeping.Pop()
+	} else if !m.admitUpcoming(now, freeSlots, c) {
+		return false
+	}
+	switch ahead := m.ready.Len(); {
+	case ahead >= freeSlots:
+		c.blockedAt = now
+	case ahead == 0:
+		return true
+	}
+	m.Queue(c)
+	return false
+}
+
+// admitUpcoming puts the open loop's next call into c. It is false if there is no room, and the call was dropped.
+func (m *Machine) admitUpcoming(now time.Duration, freeSlots int, c *Call) bool {
+	*c = m.newCall(m.upcoming, 0)
+	m.count(c)
+	m.upcoming, m.hasUpcoming = m.open.Next()
+	if !m.hasUpcoming {
+		m.endLoad(now)
+	}
+	if m.ready.Len() >= m.maxReady+freeSlots || m.sleeping.Len() >= MaxSleeping {
+		m.endBetweenAttempts(c, retry.Dropped, now)
+		return false
+	}
+	return true
+}
+
+// Queue puts a call that is due among those that are Ready.
+func (m *Machine) Queue(c *Call) { m.ready.Push(c.NextDue, *c) }
+
+// Ready is how many calls are due, and wait to be taken.
+func (m *Machine) Ready() int { return m.ready.Len() }
+
+// Take removes the Ready call that has been due the longest, for the driver to Begin.
+func (m *Machine) Take() Call { return m.ready.Pop() }
+
+// Idle reports whether no call waits and none is still to come. Once no attempt is in flight either, the run is over.
+func (m *Machine) Idle() bool { return !m.hasUpcoming && m.ready.Len() == 0 && m.sleeping.Len() == 0 }
+
+// cancel ends a call that will not make its next attempt.
+func (m *Machine) cancel(c *Call, now time.Duration) {
+	stillThinking := c.Attempts == 0 && c.NextDue > now
+	switch {
+	case !stillThinking:
+		m.endBetweenAttempts(c, retry.Cancelled, now)
+	case !c.IsWarmup():
+		m.scheduled-- // a closed loop counted it ahead of time, and it never fell due
+	}
+}
+
+// cancelWaiting stops new calls, and cancels every call that has no attempt in flight.
+func (m *Machine) cancelWaiting(now time.Duration) {
+	m.hasUpcoming = false
+	for _, queue := range []*timerq.Queue[Call]{&m.ready, &m.sleeping} {
+		for queue.Len() > 0 {
+			c := queue.Pop()
+			m.cancel(&c, now)
+		}
+	}
+}
