@@ -134,7 +134,8 @@ func TestOnlyTheCommandReadsTheEnvironmentOrTunesTheRuntime(t *testing.T) {
 
 func TestPurePackagesHaveNoClockAndNoRandomnessOfTheirOwn(t *testing.T) {
 	banned := []string{
-		"time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.AfterFunc", "time.Tick", "time.NewTimer", "time.NewTicker",
+		"time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.AfterFunc",
+		"time.Tick", "time.NewTimer", "time.NewTicker",
 		"rand.N", "rand.Int", "rand.IntN", "rand.Int64N", "rand.Uint64", "rand.Float64", "rand.Perm", "rand.Shuffle", "rand.Read",
 	}
 	checkUnused(t, readSources(t), pure, banned)

@@ -72,7 +72,8 @@ func TestATargetThatResetsOrSendsGarbageAtRandom(t *testing.T) {
 	})
 	file, _ := measured(t, 0, "run", url, "-c", "8", "-n", "1000", "--retry", "fixed:delay=0s,retries=1")
 	run := file.Runs[0]
-	testkit.Equal(t, "attempts and successes", []int64{run.Attempts.Total, run.Calls.Succeeded}, []int64{arrived.Load(), answered.Load()})
+	testkit.Equal(t, "attempts and successes",
+		[]int64{run.Attempts.Total, run.Calls.Succeeded}, []int64{arrived.Load(), answered.Load()})
 }
 
 func TestATargetThatNeverReads(t *testing.T) {

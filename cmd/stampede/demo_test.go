@@ -12,10 +12,12 @@ func TestAPrintedDemoRunsAsAScenario(t *testing.T) {
 	list, _ := stampede(t, 0, "demo", "--list")
 	testkit.Contains(t, list, "herd", "outage", "gateway", "metastable", "double-charge", "sla", "single-client", "contention")
 	text, _ := stampede(t, 0, "demo", "double-charge", "--print")
-	file, summary := measured(t, 0, "compare", "-f", testkit.File(t, "demo.yaml", text), "--rate", "400", "-d", "1s", "--price", "0.5")
+	printed := testkit.File(t, "demo.yaml", text)
+	file, summary := measured(t, 0, "compare", "-f", printed, "--rate", "400", "-d", "1s", "--price", "0.5")
 	blind, keyed := file.Runs[1], file.Runs[2]
 	testkit.Between(t, "lost replies", blind.Attempts.Retries, 10, 100)
-	testkit.Equal(t, "writes done twice", []int64{blind.Server.WritesTwice, keyed.Server.WritesTwice}, []int64{blind.Attempts.Retries, 0})
+	testkit.Equal(t, "writes done twice",
+		[]int64{blind.Server.WritesTwice, keyed.Server.WritesTwice}, []int64{blind.Attempts.Retries, 0})
 	testkit.Equal(t, "spend, and wasted", []float64{*blind.Analysis.Spend, *blind.Analysis.WastedSpend},
 		[]float64{float64(blind.Attempts.Total) / 2, float64(blind.Attempts.Total-blind.Calls.Succeeded) / 2})
 	testkit.Contains(t, summary, "keyed did best")

@@ -83,7 +83,7 @@ func TestGoldenReports(t *testing.T) {
 	}{
 		{"run", append([]string{"run", "--retry", "full:base=200ms", "--threshold", "p99<5s"}, outage...), 0, []string{".md"}},
 		{
-			"compare", append([]string{"compare", "--retry", "none", "--retry", "fixed:delay=400ms", "--threshold", "success>=99%"}, outage...),
+			"compare", append(strings.Fields("compare --retry none --retry fixed:delay=400ms --threshold success>=99%"), outage...),
 			exitGateFailed, []string{".json", ".html", ".svg", ".md", ".csv", ".xml", ".hlog"},
 		},
 		{"diff", []string{"diff", saved("fixed:delay=400ms"), saved("none")}, exitGateFailed, []string{".json", ".md"}},

@@ -36,20 +36,21 @@ func newServe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the fault server, alone or in front of a real service",
-		Long:  "Serve HTTP that goes wrong on request, for a client in any language.\n\n" + faultHelp(),
+		Long:  "Run an HTTP server that fails in the ways that you choose, to test a client in\nany language.\n\n" + faultHelp(),
 		Example: `  stampede serve --fault status:code=503,at=5s,for=3s,every=20s
   stampede serve --upstream localhost:3000 --fault delay:time=20ms,p99=200ms`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return serve(cmd, f) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "the `ADDR` to serve on")
-	flags.StringVar(&f.admin, "admin", "127.0.0.1:8081", "the `ADDR` of the live page, the API and /metrics")
-	flags.StringArrayVar(&f.faults, "fault", nil, "a `FAULT`; requests meet several in the order given")
-	flags.StringVar(&f.upstream, "upstream", "", "pass the requests that the faults let through to this `URL`")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "serve requests on this `ADDR`")
+	flags.StringVar(&f.admin, "admin", "127.0.0.1:8081", "serve the live page, the API and /metrics on this `ADDR`")
+	flags.StringArrayVar(&f.faults, "fault", nil, "inject this `FAULT`; repeat it for several, which apply in the order given")
+	flags.StringVar(&f.upstream, "upstream", "", "act as a proxy: forward the requests that the faults let through to this `URL`")
 	flags.StringArrayVar(&f.lanes, "lane", nil, "give paths under /`NAME` their own copy of the faults, and their own chart")
-	flags.StringVar(&f.token, "token", "", "the `TOKEN` that the controls need (default: $STAMPEDE_TOKEN, or a new one if --admin is not loopback)")
-	flags.StringVar(&f.seed, "seed", "", "fix every random draw with `N`")
+	flags.StringVar(&f.token, "token", "",
+		"the `TOKEN` needed to change faults (default: $STAMPEDE_TOKEN, or a new one if --admin is not on loopback)")
+	flags.StringVar(&f.seed, "seed", "", "use seed `N`, to make random faults repeatable")
 	addOptions(flags, f.connection, func(o config.Option) bool {
 		return o.Group == config.GroupConnection && o.Name != "connections" && o.Name != "streams"
 	})
@@ -63,7 +64,8 @@ func faultHelp() string {
 		p.Field("  "+kind.Example, 30, kind.Summary)
 	}
 	p.Line("")
-	p.Text("Any fault takes at=, for=, every= and share=. Its clock starts at the server's first request.", term.Unstyled)
+	p.Text("Every fault also takes at= (when it starts), for= (how long it lasts), every= (how often it repeats) and "+
+		"share= (the part of the requests that it affects). Times count from the server's first request.", term.Unstyled)
 	return strings.TrimSpace(p.String())
 }
 
@@ -111,10 +113,12 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 	if err != nil {
 		return err
 	}
-	if upstream := settings.Upstream; upstream != nil && (isListener(upstream.URL, listener) || isListener(upstream.URL, adminListener)) {
+	upstream := settings.Upstream
+	if upstream != nil && (isListener(upstream.URL, listener) || isListener(upstream.URL, adminListener)) {
 		return errors.New("--upstream: that is this server's own address; move one of them, as with --listen 9000")
 	}
-	token, link := cmp.Or(f.token, os.Getenv("STAMPEDE_TOKEN")), localURL(adminListener)+"/"
+	token := cmp.Or(f.token, os.Getenv("STAMPEDE_TOKEN"))
+	link := localURL(adminListener) + "/"
 	if token == "" && !admin.IsLoopback(adminListener.Addr()) {
 		token = rand.Text()
 		link += "#token=" + token // one that the user chose is not repeated
@@ -125,8 +129,8 @@ func serve(cmd *cobra.Command, f serveFlags) error {
 	if !listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
 		where = localURL(listener)
 	}
-	if settings.Upstream != nil {
-		where += ", in front of " + request.MaskURL(settings.Upstream.URL)
+	if upstream != nil {
+		where += ", in front of " + request.MaskURL(upstream.URL)
 	}
 	cmd.Printf("Serving faults on %s (seed %d)\nWatch it live at %s\n", where, settings.Seed, link)
 	// net/http allocates on every request, and with a heap this small the collector

@@ -172,7 +172,8 @@ func TestAClientThatIsStillStuckHasNotRecovered(t *testing.T) {
 }
 
 func TestASlowServiceIsNotAnOverloadedOne(t *testing.T) {
-	const slow = "-d 30s --retry full --fault status:code=503,at=3s,for=1s --fault capacity:workers=50,service=4s,queue=unlimited --rate "
+	const slow = "-d 30s --retry full --fault status:code=503,at=3s,for=1s " +
+		"--fault capacity:workers=50,service=4s,queue=unlimited --rate "
 	testkit.Equal(t, "with room to spare", *simulated(t, 0, slow+"5").Analysis.Verdict, result.Recovered)
 	testkit.Equal(t, "with a growing queue", *simulated(t, 0, slow+"50").Analysis.Verdict, result.Overloaded)
 }

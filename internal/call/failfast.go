@@ -134,7 +134,8 @@ func (r *Reachability) Silence() *NoAnswerError {
 	case r.heard || r.attempts == 0:
 		return nil
 	case last.Outcome.IsLocal():
-		return &NoAnswerError{result.CannotDial, fmt.Errorf("this machine could not open a connection (%s: %w)", last.Outcome, last.Err)}
+		err := fmt.Errorf("this machine could not open a connection (%s: %w)", last.Outcome, last.Err)
+		return &NoAnswerError{result.CannotDial, err}
 	}
 	return &NoAnswerError{result.TargetSilent, fmt.Errorf("the target never answered (%s: %w)", last.Outcome, last.Err)}
 }

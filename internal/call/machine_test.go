@@ -159,7 +159,8 @@ func TestCallsAreDroppedOnceTheBacklogIsFull(t *testing.T) {
 	for d.NextDue() != call.Never {
 		d.Release(d.NextDue(), 0, new(call.Call))
 	}
-	testkit.Equal(t, "ready, dropped, scheduled", []int{d.Ready(), d.fates()[retry.Dropped], int(d.Scheduled())}, []int{10_000, 2000, 12_000})
+	testkit.Equal(t, "ready, dropped, scheduled",
+		[]int{d.Ready(), d.fates()[retry.Dropped], int(d.Scheduled())}, []int{10_000, 2000, 12_000})
 }
 
 func TestDrainingEndsByCancellingWhatIsLeft(t *testing.T) {
@@ -167,7 +168,8 @@ func TestDrainingEndsByCancellingWhatIsLeft(t *testing.T) {
 	d.respond(d.send(), 500, "")
 	d.send()
 	testkit.Equal(t, "when the drain ends", d.NextTimer(), zero+time.Minute)
-	testkit.Equal(t, "aborts, before and then", []bool{d.Advance(zero + time.Second), d.Advance(zero + time.Minute)}, []bool{false, true})
+	testkit.Equal(t, "aborts, before and then",
+		[]bool{d.Advance(zero + time.Second), d.Advance(zero + time.Minute)}, []bool{false, true})
 	testkit.Equal(t, "fates", d.fates(), map[retry.Fate]int{retry.Cancelled: 1})
 	testkit.Equal(t, "the sleep that was not taken", d.ended[0].Wait, -59*time.Minute)
 	testkit.Equal(t, "the next timer", d.NextTimer(), call.Never)
@@ -190,7 +192,8 @@ func TestAStoppedRunBeginsNothingAndGivesAttemptsInFlightASecond(t *testing.T) {
 	d.respond(inFlight, 500, "")
 	testkit.Equal(t, "fates", d.fates(), map[retry.Fate]int{retry.Cancelled: 3})
 	testkit.Equal(t, "idle, and when it aborts", []any{d.Idle(), d.NextTimer()}, []any{true, d.now + time.Second})
-	testkit.Equal(t, "ending", d.End(d.now), call.Ending{Scheduled: 3, LoadTime: 2 * time.Second, Reason: result.StopInterrupted, Cause: first})
+	testkit.Equal(t, "ending",
+		d.End(d.now), call.Ending{Scheduled: 3, LoadTime: 2 * time.Second, Reason: result.StopInterrupted, Cause: first})
 }
 
 func TestACallThatWasStillThinkingWasNeverScheduled(t *testing.T) {

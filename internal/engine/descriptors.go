@@ -40,7 +40,8 @@ func fitDescriptors(s *scenario.Scenario, descriptors int) (concurrency, error) 
 	asked := askedInFlight(s)
 	if least := max(1, asked); inFlightFor(1) < least {
 		needed := least*perAttempt + spareDescriptors + sparePerRun
-		return concurrency{}, fmt.Errorf("%s in flight need %s file descriptors, and this process may have %s; lower -c or raise ulimit -n",
+		return concurrency{}, fmt.Errorf(
+			"%s in flight need %s file descriptors, and this process may have %s; lower -c or raise ulimit -n",
 			human.Plural(least, "attempt"), human.Count(needed), human.Count(descriptors))
 	}
 	runs := 1

@@ -11,7 +11,12 @@ import (
 )
 
 func TestPoliciesRunTogetherOnlyAsFarAsDescriptorsAllow(t *testing.T) {
-	s := &scenario.Scenario{Requests: new(request.Set), Bundled: true, Load: schedule.Load{Herd: 1000}, Policies: make([]retry.Policy, 6)}
+	s := &scenario.Scenario{
+		Requests: new(request.Set),
+		Bundled:  true,
+		Load:     schedule.Load{Herd: 1000},
+		Policies: make([]retry.Policy, 6),
+	}
 	for descriptors, want := range map[int]concurrency{
 		1024:    {runs: 1, inFlight: 492},
 		4096:    {runs: 2, inFlight: 1012},

@@ -39,7 +39,8 @@ func checkAgreement(t *testing.T, settings string, simulated *result.Run) {
 	const tries = 4
 	want, got := outcomes(t, simulated), ""
 	for range tries {
-		if got = outcomes(t, runOne(t, settings)); got == want {
+		got = outcomes(t, runOne(t, settings))
+		if got == want {
 			return
 		}
 	}

@@ -111,7 +111,8 @@ func TestAnInterruptedSimulationKeepsWhatItDid(t *testing.T) {
 }
 
 func TestFaultWindowsAreJoinedAndLeaveTheWarmupOut(t *testing.T) {
-	run := runOne(t, "simulate=true | rate=10 | duration=9s | warmup=2s | fault=status:at=1s,for=2s,every=5s | fault=reset:at=7s,for=2s")
+	run := runOne(t, "simulate=true | rate=10 | duration=9s | warmup=2s | "+
+		"fault=status:at=1s,for=2s,every=5s | fault=reset:at=7s,for=2s")
 	testkit.Equal(t, "windows", run.FaultWindows, []result.Span{{FromMS: 0, ToMS: 1000}, {FromMS: 4000, ToMS: 7000}})
 }
 

@@ -132,7 +132,8 @@ func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if r.Context().Err() != nil {
 		panic(http.ErrAbortHandler) // the client has left
 	}
-	if p.stats.Failures.Add(1); classified {
+	p.stats.Failures.Add(1)
+	if classified {
 		p.stats.LastFailure.Store(&failure)
 	}
 	http.Error(w, "stampede got no response from the upstream: "+err.Error(), http.StatusBadGateway)

@@ -12,7 +12,7 @@ import (
 	"stampede/internal/request/template"
 )
 
-// Source makes the messages of one run. A message depends only on its call's
+// Source makes the requests of one run. A request depends only on its call's
 // number and when that was due, so a waiting call need not keep its own.
 type Source struct {
 	*Set
@@ -25,7 +25,7 @@ type Source struct {
 func NewSource(set *Set, seed uint64, keyed func(*Request) bool) *Source {
 	run := template.NewRun(seed, set.Rows, set.lap())
 	run.SkippedRows = set.skipped
-	return &Source{set, run, CallHeader + ": " + rand.Text()[:8] + "-", keyed}
+	return &Source{Set: set, run: run, callPrefix: CallHeader + ": " + rand.Text()[:8] + "-", keyed: keyed}
 }
 
 // Traits is what it takes to judge a request's response, and to decide whether it is safe to retry.
@@ -75,37 +75,50 @@ func (s *Source) Pick(call int64, d *Draft) {
 	}
 }
 
-// Render fills d with a call's message.
+// Render fills d with a call's request.
 func (s *Source) Render(call int64, due time.Time, d *Draft) {
 	s.Pick(call, d)
 	r := d.request
-	d.call.Run, d.call.Number, d.call.Due = s.run, call, due
+	d.call.Run = s.run
+	d.call.Number = call
+	d.call.Due = due
 	d.Origin, d.Method = r.origin, r.Method // a redirect may have changed them
-	d.Target, d.Body = d.fill(&r.target, &d.target), d.fill(&r.body, &d.body)
+	d.Target = d.fill(&r.target, &d.target)
+	d.Body = d.fill(&r.body, &d.body)
 
 	header := d.header[:0]
-	header = d.appendFields(append(header, r.lines...), r.changing)
+	header = append(header, r.lines...)
+	header = d.appendFields(header, r.changing)
 	if d.addKey {
-		header = append(d.call.AppendUUID(append(header, IdempotencyKey+": "...), 0), "\r\n"...)
+		header = append(header, IdempotencyKey+": "...)
+		header = d.call.AppendUUID(header, 0)
+		header = append(header, "\r\n"...)
 	} else {
 		header = d.appendFields(header, r.key)
 	}
 	if !r.ownCall {
-		header = append(strconv.AppendInt(append(header, s.callPrefix...), call, 10), "\r\n"...)
+		header = appendNumberLine(header, s.callPrefix, call)
 	}
 	if len(d.Body) > 0 || r.Method == http.MethodPost || r.Method == http.MethodPut || r.Method == http.MethodPatch {
-		header = append(strconv.AppendInt(append(header, "Content-Length: "...), int64(len(d.Body)), 10), "\r\n"...)
+		header = appendNumberLine(header, "Content-Length: ", int64(len(d.Body)))
 	}
 	d.Header, d.header = header, header
 	d.Close = r.mayClose && message.AsksToClose(header)
 }
 
-func (d *Draft) fill(t *template.Template, room *[]byte) []byte {
+func appendNumberLine(header []byte, prefix string, number int64) []byte {
+	header = append(header, prefix...)
+	header = strconv.AppendInt(header, number, 10)
+	return append(header, "\r\n"...)
+}
+
+// fill returns the text of a template, in buffer unless it never changes.
+func (d *Draft) fill(t *template.Template, buffer *[]byte) []byte {
 	if text, static := t.Static(); static {
 		return unsafe.Slice(unsafe.StringData(text), len(text)) // only ever read, and a body may be huge
 	}
-	*room = t.Append((*room)[:0], &d.call)
-	return *room
+	*buffer = t.Append((*buffer)[:0], &d.call)
+	return *buffer
 }
 
 func (d *Draft) appendFields(header []byte, fields []changingField) []byte {

@@ -39,7 +39,8 @@ func run(t testing.TB, config Config) (*result.Run, call.Ending) {
 	for _, n := range account.Outcomes {
 		ended += n
 	}
-	testkit.Equal(t, "arrivals, and those that ended", []int64{account.Arrivals, ended}, []int64{r.Attempts.Total, r.Attempts.Total})
+	testkit.Equal(t, "arrivals, and those that ended",
+		[]int64{account.Arrivals, ended}, []int64{r.Attempts.Total, r.Attempts.Total})
 	return r, ending
 }
 
@@ -77,7 +78,8 @@ func TestTheLimitInFlightQueuesCalls(t *testing.T) {
 	config := configure(t, "none", calltest.Herd(6), "delay:time=90ms")
 	config.MaxInFlight = 2
 	r, _ := run(t, config)
-	testkit.Equal(t, "length, longest wait for a slot", []float64{r.DurationMS, *r.LatencyMS[result.SlotWait].Max}, []float64{300, 200})
+	testkit.Equal(t, "length, longest wait for a slot",
+		[]float64{r.DurationMS, *r.LatencyMS[result.SlotWait].Max}, []float64{300, 200})
 }
 
 func TestAbortIfIsAskedInVirtualTimeAndHeldAttemptsGetASecond(t *testing.T) {

@@ -202,7 +202,10 @@ func TestEachClientHasItsOwnBudget(t *testing.T) {
 }
 
 func TestAFutileRunStopsEarly(t *testing.T) {
-	for cause, url := range map[string]string{"401 or 403": serve(t, respond(401)), "never answered (refused": testkit.ClosedAddress()} {
+	for cause, url := range map[string]string{
+		"401 or 403":              serve(t, respond(401)),
+		"never answered (refused": testkit.ClosedAddress(),
+	} {
 		r, ending := run(t.Context(), t, configure(t, url, "none", calltest.Loop(4, 1_000_000)))
 		testkit.ErrorContains(t, ending.NoAnswer, cause)
 		testkit.Between(t, "calls", r.Calls.Scheduled, call.FailFastCalls, call.FailFastCalls+8)

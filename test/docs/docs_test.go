@@ -182,7 +182,8 @@ func checkExamples(t *testing.T, path string) {
 		}
 		output, hasCommand := printed[shown]
 		if !hasCommand {
-			t.Fatalf("line %d: the block before a %q block must be the %q block that prints it", shown.line, outputFence, commandFence)
+			t.Fatalf("line %d: the block before a %q block must be the %q block that prints it",
+				shown.line, outputFence, commandFence)
 		}
 		output = withFinalNewline(output)
 		if output != shown.text && !*update {
