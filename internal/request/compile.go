@@ -12,42 +12,44 @@ import (
 	"stampede/internal/secret"
 )
 
-// Compile prepares requests for sending. If base is not empty, it is a URL
-// that replaces their origin. An error starts with its place.
+// Compile prepares requests for sending. If basePlace is not empty, base is a URL that replaces their origin,
+// and basePlace says where it was written. An error starts with the place of the URL or the request at fault.
 func Compile(requests []Request, base, basePlace string, templates *template.Compiler) (*Set, error) {
-	c := &compiler{templates: templates, sites: map[string]*site{}, bodies: map[bodyKey]template.Template{}, names: map[string]uint16{}, origins: map[message.Origin]bool{}}
-	c.set = &Set{requests: make([]compiled, len(requests))}
+	set := &Set{requests: make([]compiled, len(requests))}
+	c := newCompiler(set, templates)
 	if basePlace != "" {
-		var err error
-		if c.base, err = c.locate(base, false); err == nil && c.base.site == nil {
-			err = errNotURL
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", basePlace, cmp.Or(template.Check(base, template.Target), err))
+		if err := c.setBase(base); err != nil {
+			return nil, fmt.Errorf("%s: %w", basePlace, err)
 		}
 	}
 	for i := range requests {
-		if err := c.compile(&requests[i], &c.set.requests[i]); err != nil {
+		set.requests[i].Request = &requests[i]
+		if err := c.compile(&set.requests[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", requests[i].Place(), err)
 		}
 	}
-	for i := range c.set.requests {
-		c.name(&c.set.requests[i])
+	// Names come last, because they include the host only if the set has several origins.
+	for i := range set.requests {
+		r := &set.requests[i]
+		r.name = c.nameIndex(c.nameOf(r))
 	}
-	c.set.weigh()
-	c.set.Columns, c.set.Variables = templates.Columns, templates.Variables
-	return c.set, nil
+	set.weigh()
+	set.Columns = templates.Columns
+	set.Variables = templates.Variables
+	return set, nil
 }
 
+// compiler fills in a Set.
 type compiler struct {
-	templates *template.Compiler
 	set       *Set
-	base      location
-	// A long list repeats its sites, bodies and headers, which are compiled once.
-	sites    map[string]*site
+	templates *template.Compiler
+	base      location // has no server if the requests keep their own origins
+	names     map[string]uint16
+	origins   map[message.Origin]bool
+
+	// A long list repeats its servers, bodies and headers, so each is compiled only once.
+	servers  map[string]*server
 	bodies   map[bodyKey]template.Template
-	names    map[string]uint16
-	origins  map[message.Origin]bool
 	previous *compiled
 }
 
@@ -56,55 +58,109 @@ type bodyKey struct {
 	context template.Context
 }
 
-func (c *compiler) compile(r *Request, into *compiled) (err error) {
-	into.Request = r
-	if r.URL != "" || c.base.site == nil {
-		if into.location, err = c.locate(r.URL, r.Literal); err != nil {
-			return cmp.Or(template.Check(r.URL, template.Target), err)
-		}
+func newCompiler(set *Set, templates *template.Compiler) *compiler {
+	return &compiler{
+		set:       set,
+		templates: templates,
+		names:     map[string]uint16{},
+		origins:   map[message.Origin]bool{},
+		servers:   map[string]*server{},
+		bodies:    map[bodyKey]template.Template{},
 	}
-	switch {
-	case c.base.site != nil:
-		if r.Confined && into.origin != c.base.origin {
-			recorded := compiled{Request: r, location: into.moveTo(c.base)}
-			if into.dropCredentials() {
-				r, into.recorded = into.Request, &recorded
-				c.set.Withheld++
-			}
-		}
-		into.location = into.moveTo(c.base)
-	case into.site == nil:
-		return errors.New("a URL that is only a path needs a server; give one on the command line")
+}
+
+func (c *compiler) setBase(text string) error {
+	base, err := c.locate(text, false)
+	if err == nil && base.server == nil {
+		err = errNotURL
 	}
-	if !c.origins[into.origin] {
-		c.origins[into.origin], c.set.Origins = true, append(c.set.Origins, into.origin)
+	if err != nil {
+		return preferTemplateError(text, err)
 	}
-	if r.Literal {
-		into.target, into.body = template.Literal(template.EscapeUnsendable(into.path())), template.Literal(r.Body)
-	} else if into.target, err = c.templates.Compile(into.path(), template.Target); err != nil {
+	c.base = base
+	return nil
+}
+
+// preferTemplateError explains a bad URL by a mistyped template in it, if there is one, since that is the likelier cause.
+func preferTemplateError(address string, err error) error {
+	return cmp.Or(template.Check(address, template.Target), err)
+}
+
+// compile fills in r from its Request.
+func (c *compiler) compile(r *compiled) error {
+	if err := c.resolveURL(r); err != nil {
 		return err
-	} else if into.body, err = c.body(r); err != nil {
+	}
+	if !c.origins[r.origin] {
+		c.origins[r.origin] = true
+		c.set.Origins = append(c.set.Origins, r.origin)
+	}
+	if err := c.compileTargetAndBody(r); err != nil {
 		return err
 	}
-	if p := c.previous; p != nil && p.site == into.site && p.Body == r.Body && p.Literal == r.Literal && slices.Equal(p.Header, r.Header) && len(p.Checks) == 0 && len(r.Checks) == 0 {
-		into.head = p.head
+	var err error
+	if c.previous != nil && sameHead(c.previous, r) {
+		r.head = c.previous.head
 	} else {
-		into.head, err = c.head(r, into.site)
+		r.head, err = c.compileHead(r.Request, r.server)
 	}
-	c.previous = into
+	c.previous = r
 	return err
 }
 
-func (c *compiler) body(r *Request) (template.Template, error) {
-	if len(r.Body) < 1024 && !strings.Contains(r.Body, "{{") {
+// resolveURL sets the location that r is sent to: its own URL, moved to the base if there is one.
+func (c *compiler) resolveURL(r *compiled) error {
+	hasBase := c.base.server != nil
+	if r.URL != "" || !hasBase {
+		var err error
+		r.location, err = c.locate(r.URL, r.Literal)
+		if err != nil {
+			return preferTemplateError(r.URL, err)
+		}
+	}
+	if !hasBase {
+		if r.server == nil {
+			return errors.New("this URL is only a path; give the server's URL on the command line")
+		}
+		return nil
+	}
+	if r.Confined && r.origin != c.base.origin {
+		recorded := &compiled{Request: r.Request, location: r.moveTo(c.base)}
+		if r.dropCredentials() {
+			r.recorded = recorded
+			c.set.Withheld++
+		}
+	}
+	r.location = r.moveTo(c.base)
+	return nil
+}
+
+func (c *compiler) compileTargetAndBody(r *compiled) error {
+	if r.Literal {
+		r.target = template.Literal(template.EscapeUnsendable(r.requestTarget()))
+		r.body = template.Literal(r.Body)
+		return nil
+	}
+	var err error
+	r.target, err = c.templates.Compile(r.requestTarget(), template.Target)
+	if err != nil {
+		return err
+	}
+	r.body, err = c.compileBody(r.Request)
+	return err
+}
+
+func (c *compiler) compileBody(r *Request) (template.Template, error) {
+	const shortestCached = 1024 // checking a shorter plain body again costs less than caching it
+	if len(r.Body) < shortestCached && !strings.Contains(r.Body, "{{") {
 		return template.Literal(r.Body), template.Check(r.Body, template.Text)
 	}
 	key := bodyKey{r.Body, r.BodyContext()}
-	if p := c.previous; p != nil && !p.Literal && p.Body == r.Body && p.BodyContext() == key.context { // no need to hash it again
+	// Comparing with the previous request saves hashing a large body to look it up.
+	if p := c.previous; p != nil && !p.Literal && key == (bodyKey{p.Body, p.BodyContext()}) {
 		return p.body, nil
 	}
-	body, known := c.bodies[key]
-	if known {
+	if body, known := c.bodies[key]; known {
 		return body, nil
 	}
 	body, err := c.templates.Compile(r.Body, key.context)
@@ -112,7 +168,15 @@ func (c *compiler) body(r *Request) (template.Template, error) {
 	return body, err
 }
 
-// canonical gives one spelling to the ways of writing r's URL or body that send the same.
+// sameHead reports whether two requests can share one compiled head.
+func sameHead(a, b *compiled) bool {
+	if a.server != b.server || len(a.Checks) > 0 || len(b.Checks) > 0 {
+		return false
+	}
+	return a.Body == b.Body && a.Literal == b.Literal && slices.Equal(a.Header, b.Header)
+}
+
+// canonical returns a part of r in a standard spelling, so that texts that send the same bytes compare as equal.
 func (r *Request) canonical(text string) string {
 	if r.Literal {
 		return text
@@ -120,23 +184,30 @@ func (r *Request) canonical(text string) string {
 	return template.Canonical(text)
 }
 
-func (c *compiler) name(r *compiled) {
-	name := r.Name
-	if name == "" {
-		path, _, _ := strings.Cut(r.canonical(r.asWritten().location.target), "?")
-		path = secret.MaskPath(path)
-		if name = r.Method + " " + cmp.Or(path, "/"); len(c.set.Origins) > 1 {
-			name = r.Method + " " + r.site.shown + path
-		}
+// nameOf returns the name that r's results are kept under: the user's, or else its method and its masked path.
+func (c *compiler) nameOf(r *compiled) string {
+	if r.Name != "" {
+		return r.Name
 	}
-	at, known := c.names[name]
-	switch {
-	case known:
-	case len(c.set.Names) < MaxNames:
-		at, c.set.Names = uint16(len(c.set.Names)), append(c.set.Names, name)
-		c.names[name] = at
-	default:
-		at, c.set.Names = MaxNames, append(c.set.Names[:MaxNames], OtherName)
+	path, _ := r.asWritten().canonicalPathAndQuery()
+	path = secret.MaskPath(path)
+	if len(c.set.Origins) > 1 {
+		return r.Method + " " + r.server.masked + path
 	}
-	r.name = at
+	return r.Method + " " + cmp.Or(path, "/")
+}
+
+// nameIndex returns the index of a name in Set.Names, and adds the name if it is new.
+func (c *compiler) nameIndex(name string) uint16 {
+	if index, known := c.names[name]; known {
+		return index
+	}
+	if len(c.set.Names) >= MaxNames {
+		c.set.Names = append(c.set.Names[:MaxNames], OtherName)
+		return MaxNames
+	}
+	index := uint16(len(c.set.Names))
+	c.names[name] = index
+	c.set.Names = append(c.set.Names, name)
+	return index
 }

@@ -14,46 +14,58 @@ import (
 	"stampede/internal/secret"
 )
 
-// Digest sums up the work that some requests ask for, whatever their origin and credentials.
+// Digest is a hash of the work that some requests ask for. It does not depend on their origin or their credentials.
 type Digest struct {
-	Weight int64 // of them all
+	Weight int64 // the sum of the requests' weights
 	Sum    []byte
-	// Private says that Sum covers more than results show: a body, or the value of a header, a parameter or a check.
+	// Private says that Sum covers text that results do not show: a body, or the value of a header, a parameter or a check.
 	Private bool
 }
 
-// Digests returns one for each of Names.
+// Digests returns a digest for each of Names.
 func (s *Set) Digests() []Digest {
-	return s.digest(len(s.Names), func(r *compiled) int { return int(r.name) }, true)
+	byName := func(r *compiled) int { return int(r.name) }
+	return s.digestGroups(digestWriter{set: s}, len(s.Names), byName)
 }
 
-// Digest covers all the requests, in order.
-func (s *Set) Digest() Digest { return s.digest(1, func(*compiled) int { return 0 }, true)[0] }
+// Digest returns one digest of all the requests, in order.
+func (s *Set) Digest() Digest { return s.digestAll(digestWriter{set: s}) }
 
-// SameButForPaths reports whether two sets ask for the same work of a service, wherever it is mounted.
+// SameButForPaths reports whether two sets differ in nothing but their paths,
+// as they do when one service is mounted at two places.
 func (s *Set) SameButForPaths(other *Set) bool {
-	sum := func(s *Set) []byte { return s.digest(1, func(*compiled) int { return 0 }, false)[0].Sum }
-	return len(s.Names) == len(other.Names) && bytes.Equal(sum(s), sum(other))
+	return len(s.Names) == len(other.Names) && bytes.Equal(s.sumWithoutPaths(), other.sumWithoutPaths())
 }
 
-func (s *Set) digest(groups int, groupOf func(*compiled) int, withPaths bool) []Digest {
-	digests, hashes, sizes := make([]Digest, groups), make([]hash.Hash, groups), make([]int, groups)
+func (s *Set) sumWithoutPaths() []byte {
+	return s.digestAll(digestWriter{set: s, omitPaths: true}).Sum
+}
+
+func (s *Set) digestAll(w digestWriter) Digest {
+	oneGroup := func(*compiled) int { return 0 }
+	return s.digestGroups(w, 1, oneGroup)[0]
+}
+
+// digestGroups returns a digest for each group of requests. groupOf returns an index below groups.
+func (s *Set) digestGroups(w digestWriter, groups int, groupOf func(*compiled) int) []Digest {
+	sizes := make([]int, groups)
 	for i := range s.requests {
 		sizes[groupOf(&s.requests[i])]++
 	}
+	hashes := make([]hash.Hash, groups)
 	for i := range hashes {
 		hashes[i] = sha256.New()
 	}
-	w := workWriter{set: s, withPaths: withPaths}
+	digests := make([]Digest, groups)
 	for i := range s.requests {
 		r := &s.requests[i]
-		group, weight := groupOf(r), max(1, r.Weight)
+		group := groupOf(r)
 		w.describe(r.asWritten())
-		if sizes[group] > 1 { // a lone request asks for the same work, whatever its share
-			w.add("weight", strconv.Itoa(weight))
+		if sizes[group] > 1 { // a request that is alone in its group asks for the same work whatever its weight
+			w.add("weight", strconv.Itoa(r.weight()))
 		}
 		hashes[group].Write(w.text)
-		digests[group].Weight += int64(weight)
+		digests[group].Weight += int64(r.weight())
 		digests[group].Private = digests[group].Private || w.private
 	}
 	for i := range digests {
@@ -62,32 +74,36 @@ func (s *Set) digest(groups int, groupOf func(*compiled) int, withPaths bool) []
 	return digests
 }
 
-// workWriter writes out what one request asks for. Saved fingerprints rest on
-// its text, so a change to that makes every saved baseline look different.
-type workWriter struct {
+// digestWriter writes the text that is hashed for one request. Saved fingerprints depend on
+// that text, so any change to it makes every saved baseline look like a different workload.
+type digestWriter struct {
 	set       *Set
-	withPaths bool
-	text      []byte
-	private   bool
-	// Many requests share one body.
-	last    *compiled
-	bodySum [sha256.Size]byte
+	omitPaths bool
+
+	text    []byte
+	private bool // the text holds something that results do not show
+
+	// Many requests may share one large body, which is hashed only once.
+	lastWithBody *compiled
+	bodySum      [sha256.Size]byte
 }
 
 // add puts each part after its length, so that no two lists of parts give the same text.
-func (w *workWriter) add(parts ...string) {
+func (w *digestWriter) add(parts ...string) {
 	for _, part := range parts {
-		w.text = append(binary.AppendUvarint(w.text, uint64(len(part))), part...)
+		w.text = binary.AppendUvarint(w.text, uint64(len(part)))
+		w.text = append(w.text, part...)
 	}
 }
 
-func (w *workWriter) addPrivate(parts ...string) {
+func (w *digestWriter) addPrivate(parts ...string) {
 	w.add(parts...)
 	w.private = true
 }
 
-func (w *workWriter) describe(r *compiled) {
-	w.text, w.private = w.text[:0], false
+func (w *digestWriter) describe(r *compiled) {
+	w.text = w.text[:0]
+	w.private = false
 	w.add("request", r.Method)
 	w.describeTarget(r)
 	w.describeHeader(r)
@@ -97,36 +113,51 @@ func (w *workWriter) describe(r *compiled) {
 			w.addPrivate(value)
 		}
 	}
-	if r.Body == "" {
-		return
+	if r.Body != "" {
+		w.describeBody(r)
 	}
-	if w.last == nil || w.last.Body != r.Body || w.last.Literal != r.Literal {
-		w.last, w.bodySum = r, sha256.Sum256([]byte(withoutCredentials(w.filled(r.Body, r.Literal))))
+}
+
+func (w *digestWriter) describeBody(r *compiled) {
+	last := w.lastWithBody
+	if last == nil || last.Body != r.Body || last.Literal != r.Literal {
+		w.lastWithBody = r
+		w.bodySum = sha256.Sum256([]byte(withoutCredentials(w.filled(r.Body, r.Literal))))
 	}
 	w.addPrivate("body", string(w.bodySum[:]))
 }
 
-func (w *workWriter) describeTarget(r *compiled) {
-	written, query, _ := strings.Cut(r.canonical(r.location.target), "?")
-	if w.withPaths {
-		path := w.filled(written, r.Literal)
-		w.private = path != written
-		w.add("path", strings.TrimPrefix(secret.ReplaceInPath(path, func(value string, certain bool) string {
-			w.private = true
-			return maskIfCertain(value, certain)
-		}), "/"))
+func (w *digestWriter) describeTarget(r *compiled) {
+	path, query := r.canonicalPathAndQuery()
+	if !w.omitPaths {
+		w.describePath(path, r.Literal)
 	}
 	for item := range strings.SplitSeq(query, "&") {
+		if item == "" {
+			continue
+		}
 		if decoded, err := url.QueryUnescape(item); err == nil {
 			item = decoded
 		}
-		if name, value := QueryItem(w.filled(item, r.Literal)); item != "" && !isCredential(name, value) {
+		name, value := QueryItem(w.filled(item, r.Literal))
+		if !isCredential(name, value) {
 			w.addPrivate("query", name, withoutCredentials(value))
 		}
 	}
 }
 
-func (w *workWriter) describeHeader(r *compiled) {
+// describePath counts a path as private if results show it differently: with a variable's name, or with a part masked.
+func (w *digestWriter) describePath(written string, literal bool) {
+	path := w.filled(written, literal)
+	w.private = path != written
+	path = secret.ReplaceInPath(path, func(value string, certain bool) string {
+		w.private = true
+		return maskIfCertain(value, certain)
+	})
+	w.add("path", strings.TrimPrefix(path, "/"))
+}
+
+func (w *digestWriter) describeHeader(r *compiled) {
 	fields := slices.Clone(r.Header)
 	if _, given := r.header("Content-Type"); !given && r.Body != "" {
 		fields = append(fields, Field{Name: "Content-Type", Value: GuessType(r.Body)})
@@ -136,7 +167,8 @@ func (w *workWriter) describeHeader(r *compiled) {
 	}
 	slices.SortStableFunc(fields, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
 	for _, field := range fields {
-		switch value := w.filled(field.Value, field.Literal); {
+		value := w.filled(field.Value, field.Literal)
+		switch {
 		case field.Is("Host") || isCredential(field.Name, value):
 		case field.Is(IdempotencyKey): // its value says which call this is, not what it asks for
 			w.add("header", field.Name)
@@ -150,7 +182,7 @@ func isCredential(name, value string) bool {
 	return value == secret.Masked || secret.IsCredential(name, value)
 }
 
-// withoutCredentials keeps what only may be one: two workloads must not be taken for the same over a guess.
+// withoutCredentials masks only what is certainly a credential, so that a wrong guess cannot make two workloads look the same.
 func withoutCredentials(text string) string { return secret.Replace(text, maskIfCertain) }
 
 func maskIfCertain(value string, certain bool) string {
@@ -161,7 +193,7 @@ func maskIfCertain(value string, certain bool) string {
 }
 
 // filled returns text with its variables filled in, and those that hold credentials masked.
-func (w *workWriter) filled(text string, literal bool) string {
+func (w *digestWriter) filled(text string, literal bool) string {
 	if literal {
 		return text
 	}
@@ -173,7 +205,7 @@ func (w *workWriter) filled(text string, literal bool) string {
 	})
 }
 
-// DataDigest covers the rows of data, less the columns that hold credentials.
+// DataDigest returns a hash of the rows of data, without the columns that hold credentials.
 func (s *Set) DataDigest() []byte {
 	var columns []int
 	for i, name := range s.Columns {
@@ -182,7 +214,7 @@ func (s *Set) DataDigest() []byte {
 		}
 	}
 	sum := sha256.New()
-	var w workWriter
+	var w digestWriter
 	for _, row := range s.Rows {
 		w.text = w.text[:0]
 		w.add("row")

@@ -9,41 +9,40 @@ import (
 	"stampede/internal/request/template"
 )
 
-// head is a request's header lines, less those that a call adds.
+// head is a request's compiled headers. It lacks those that are added for each call, such as Content-Length.
 type head struct {
-	lines    []byte // that never change, Host first
-	changing []changingField
-	key      []changingField // the user's own idempotency key, which one of stampede's replaces
+	lines    []byte          // the header lines that are the same for every call, with Host first
+	changing []changingField // the headers whose values depend on the call
+	key      []changingField // the user's idempotency key, which is sent unless stampede adds its own
 	mayClose bool            // a Connection header may ask for the connection to be closed
-	ownCall  bool            // the user has set, or removed, CallHeader
+	ownCall  bool            // the user has set or removed CallHeader
 }
 
+// changingField is a header whose value is rendered for each call.
 type changingField struct {
 	name  string
 	value template.Template
 }
 
-func (c *compiler) head(r *Request, s *site) (*head, error) {
+func (c *compiler) compileHead(r *Request, to *server) (*head, error) {
 	h := new(head)
 	_, h.ownCall = r.header(CallHeader)
-	for i, field := range r.fields(s) {
-		value := template.Literal(field.Value)
-		if !field.Literal {
-			var err error
-			if value, err = c.templates.Compile(field.Value, template.Header); err != nil {
-				return nil, err
-			}
+	for _, field := range r.fieldsToSend(to) {
+		value, err := c.compileField(field)
+		if err != nil {
+			return nil, err
 		}
 		if field.Is("Connection") && !strings.EqualFold(field.Value, "keep-alive") {
 			h.mayClose = true
 		}
-		switch text, static := value.Static(); {
+		text, static := value.Static()
+		switch {
 		case field.Is(IdempotencyKey):
 			h.key = append(h.key, changingField{field.Name, value})
 		case static:
-			h.lines = append(append(append(append(h.lines, field.Name...), ": "...), text...), "\r\n"...)
-		case i == 0:
-			return nil, errors.New("the Host header can hold only {{env.NAME}}")
+			h.lines = append(h.lines, field.Name+": "+text+"\r\n"...)
+		case field.Is("Host"):
+			return nil, errors.New("the Host header must be the same for every call, so the only template it can hold is {{env.NAME}}")
 		default:
 			h.changing = append(h.changing, changingField{field.Name, value})
 		}
@@ -51,54 +50,41 @@ func (c *compiler) head(r *Request, s *site) (*head, error) {
 	return h, nil
 }
 
-// fields returns the headers to send, Host first: the user's, over the usual ones.
-func (r *Request) fields(s *site) []Field {
-	usual := func(name, value string) Field { return Field{Name: name, Value: value, Literal: true} }
-	fields := []Field{usual("Host", s.url.Host), usual("User-Agent", "stampede"), usual("Accept", "*/*")}
-	if s.url.User != nil {
-		fields = append(fields, usual("Authorization", message.BasicAuth(s.url.User)))
+func (c *compiler) compileField(field Field) (template.Template, error) {
+	if field.Literal {
+		return template.Literal(field.Value), nil
 	}
-	if r.Body != "" {
-		fields = append(fields, usual("Content-Type", GuessType(r.Body)))
-	}
-	for _, field := range r.Header {
-		if field.Is("Host") && field.Value != "" {
-			fields[0] = field
+	return c.templates.Compile(field.Value, template.Header)
+}
+
+// framingHeaders are never taken from the user, because a body is always sent whole and at once, with its true length.
+var framingHeaders = []string{"Content-Length", "Transfer-Encoding", "Expect"}
+
+// fieldsToSend returns the user's headers and the default ones that those do not replace, with Host first.
+func (r *Request) fieldsToSend(to *server) []Field {
+	fields := []Field{literalField("Host", to.url.Host)}
+	for _, field := range Override(r.defaultFields(to), r.Header) {
+		switch {
+		case field.Is("Host"):
+			if field.Value != "" {
+				fields[0] = field
+			}
+		case !field.Omit && !slices.ContainsFunc(framingHeaders, field.Is):
+			fields = append(fields, field)
 		}
 	}
-	rest := slices.DeleteFunc(slices.Clone(Override(fields[1:], r.Header)), func(f Field) bool {
-		// Bodies are sent whole and at once, with their true length.
-		return f.Omit || f.Is("Host") || f.Is("Content-Length") || f.Is("Transfer-Encoding") || f.Is("Expect")
-	})
-	return append(fields[:1:1], rest...)
+	return fields
 }
 
-const formType = "application/x-www-form-urlencoded"
-
-// GuessType is the Content-Type that a body is sent with if none is given.
-func GuessType(body string) string {
-	if looksLikeJSON(body) {
-		return "application/json"
+func (r *Request) defaultFields(to *server) []Field {
+	fields := []Field{literalField("User-Agent", "stampede"), literalField("Accept", "*/*")}
+	if to.url.User != nil {
+		fields = append(fields, literalField("Authorization", message.BasicAuth(to.url.User)))
 	}
-	return formType
-}
-
-// looksLikeJSON cannot parse, since a body is not valid until its templates are filled.
-func looksLikeJSON(body string) bool {
-	body = strings.TrimLeft(body, " \t\r\n\ufeff")
-	return strings.HasPrefix(body, "[") || strings.HasPrefix(body, "{") && !strings.HasPrefix(body, "{{")
-}
-
-// BodyContext is the syntax that values in the body are escaped for.
-func (r *Request) BodyContext() template.Context {
-	kind, given := r.header("Content-Type")
-	switch kind = strings.ToLower(kind); {
-	case strings.Contains(kind, "json") || looksLikeJSON(r.Body):
-		return template.JSON
-	case strings.Contains(kind, "xml") || strings.Contains(kind, "html") || strings.HasPrefix(r.Body, "<"):
-		return template.XML
-	case !given || strings.Contains(kind, formType):
-		return template.Form
+	if r.Body != "" {
+		fields = append(fields, literalField("Content-Type", GuessType(r.Body)))
 	}
-	return template.Text
+	return fields
 }
+
+func literalField(name, value string) Field { return Field{Name: name, Value: value, Literal: true} }

@@ -11,57 +11,84 @@ import (
 	"stampede/internal/secret"
 )
 
-var credentialName = regexp.MustCompile(`(?i)(^|[^a-z])(auth(orization|entication)?|sig(nature)?|session(id)?)($|[^a-z])|(key|token)$|token[^s]|secret|passw|cookie|credential|jwt|[cx]srf|^host$`)
-
-// Shape is the rough summary that every result of format 1 can be compared by.
-// Its text must stay that of the earliest results, but for tokens in paths.
-// outline covers methods, paths and names, and is saved. values covers queries,
-// headers and bodies, and is quick to guess at, so it is not.
+// Shape returns two rough hashes of the requests, by which any result of format 1 can be compared.
+//
+// outline covers methods, paths, weights, and the names of parameters, headers and checks. It is saved in results.
+// values covers the values of parameters and headers, and the bodies. It is not saved, because it is a fast
+// hash, from which a private value could be guessed.
+//
+// Saved results depend on the text that is hashed, so it must not change.
 func (s *Set) Shape() (outline, values []byte) {
-	outlines, contents := sha256.New(), sha256.New()
-	credential := map[string]bool{}
-	var line, content []byte
-	add := func(name, value string) {
-		is, known := credential[name]
-		if !known {
-			is = credentialName.MatchString(name)
-			credential[name] = is
-		}
-		if !is {
-			line, content = append(append(line, name...), 0), append(append(content, value...), 0)
-		}
-	}
-	var body string
-	var bodySum uint32
+	outlineHash := sha256.New()
+	valuesHash := sha256.New()
+	w := shapeWriter{isCredential: map[string]bool{}}
 	for i := range s.requests {
-		r := s.requests[i].asWritten()
-		path, query, _ := strings.Cut(r.canonical(r.location.target), "?")
-		line, content = append(append(append(line[:0], r.Method...), 0), strings.TrimPrefix(secret.MaskPath(path), "/")...), content[:0]
-		line = strconv.AppendInt(append(line, 0), int64(max(1, r.Weight)), 10)
-		for item := range strings.SplitSeq(query, "&") {
-			if name, value, named := strings.Cut(item, "="); named {
-				add(name, value)
-			}
-		}
-		for _, field := range r.Header {
-			add(strings.ToLower(field.Name), field.Value)
-		}
-		for _, check := range r.Checks {
-			add(check.String(), "")
-		}
-		if r.Body != body { // many requests share one
-			body, bodySum = r.Body, crc32.ChecksumIEEE([]byte(r.Body))
-		}
-		outlines.Write(line)
-		contents.Write(strconv.AppendUint(content, uint64(bodySum), 10))
+		w.describe(s.requests[i].asWritten())
+		outlineHash.Write(w.outline)
+		valuesHash.Write(w.values)
 	}
-	return outlines.Sum(nil), contents.Sum(nil)
+	return outlineHash.Sum(nil), valuesHash.Sum(nil)
 }
 
-// HasPathTokens reports whether any path is masked, and so has another Shape than in the earliest results.
+// shapeCredential matches the names that Shape leaves out. It cannot follow package secret, since Shape must not change.
+var shapeCredential = regexp.MustCompile(`(?i)(^|[^a-z])(auth(orization|entication)?|sig(nature)?|session(id)?)($|[^a-z])|` +
+	`(key|token)$|token[^s]|secret|passw|cookie|credential|jwt|[cx]srf|^host$`)
+
+// shapeWriter writes the two texts that Shape hashes for one request.
+type shapeWriter struct {
+	outline, values []byte
+
+	// These save work in a long list, whose requests share names and often a body.
+	isCredential map[string]bool
+	lastBody     string
+	lastBodySum  uint32
+}
+
+func (w *shapeWriter) describe(r *compiled) {
+	path, query := r.canonicalPathAndQuery()
+	w.outline = appendTerminated(w.outline[:0], r.Method)
+	w.outline = appendTerminated(w.outline, strings.TrimPrefix(secret.MaskPath(path), "/"))
+	w.outline = strconv.AppendInt(w.outline, int64(r.weight()), 10)
+	w.values = w.values[:0]
+	for item := range strings.SplitSeq(query, "&") {
+		if name, value, named := strings.Cut(item, "="); named {
+			w.add(name, value)
+		}
+	}
+	for _, field := range r.Header {
+		w.add(strings.ToLower(field.Name), field.Value)
+	}
+	for _, check := range r.Checks {
+		w.add(check.String(), "")
+	}
+	if r.Body != w.lastBody {
+		w.lastBody = r.Body
+		w.lastBodySum = crc32.ChecksumIEEE([]byte(r.Body))
+	}
+	w.values = strconv.AppendUint(w.values, uint64(w.lastBodySum), 10)
+}
+
+// add writes a name and its value, unless the name is that of a credential.
+func (w *shapeWriter) add(name, value string) {
+	isCredential, known := w.isCredential[name]
+	if !known {
+		isCredential = shapeCredential.MatchString(name)
+		w.isCredential[name] = isCredential
+	}
+	if !isCredential {
+		w.outline = appendTerminated(w.outline, name)
+		w.values = appendTerminated(w.values, value)
+	}
+}
+
+// appendTerminated appends text and a zero byte.
+func appendTerminated(out []byte, text string) []byte { return append(append(out, text...), 0) }
+
+// HasPathTokens reports whether any path holds a token. The earliest results of format 1 hashed
+// paths without masking them, so their outline of such a set differs from the one that Shape returns.
 func (s *Set) HasPathTokens() bool {
 	return slices.ContainsFunc(s.requests, func(r compiled) bool {
-		path, _, _ := strings.Cut(r.asWritten().location.target, "?")
+		path, _, _ := strings.Cut(r.asWritten().pathAndQuery, "?")
 		return secret.MaskPath(path) != path
 	})
 }

@@ -22,14 +22,14 @@ var (
 )
 
 // ParseURL reads an http or https URL. Without a scheme it is http, as in
-// curl. Its errors never repeat the text, which may hold a password or a token.
+// curl. Its errors never quote the text, which may hold a password or a token.
 func ParseURL(text string) (*url.URL, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return nil, errors.New("the URL is empty; is a variable unset?")
 	}
-	bare := !hasScheme.MatchString(text)
-	if bare {
+	schemeGiven := hasScheme.MatchString(text)
+	if !schemeGiven {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
@@ -37,35 +37,50 @@ func ParseURL(text string) (*url.URL, error) {
 		return nil, errNotURL
 	}
 	if u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fmt.Errorf("the scheme is %s; use http or https", u.Scheme)
+		return nil, fmt.Errorf("the URL's scheme is %s; use http or https", u.Scheme)
 	}
-	if u.Host, err = idna.ToASCII(strings.ToLower(u.Host)); err != nil {
+	u.Host, err = idna.ToASCII(strings.ToLower(u.Host))
+	if err != nil || !isHost(u.Hostname()) {
 		return nil, errNotURL
 	}
-	host := u.Hostname()
-	if _, err := netip.ParseAddr(host); err != nil && !hostName.MatchString(host) {
+	// A single word with no scheme, dot or port is far more often a typing mistake than a host.
+	if !schemeGiven && u.Host != "localhost" && !strings.ContainsAny(u.Host, ".:") {
 		return nil, errNotURL
 	}
-	// One bare word is far more often a slip than a host.
-	if bare && u.Port() == "" && host != "localhost" && !strings.ContainsAny(host, ".:") {
-		return nil, errNotURL
-	}
-	if port, err := strconv.Atoi(message.OriginOf(u).Port); err != nil || port < 1 || port > 65535 {
+	port, err := strconv.Atoi(message.OriginOf(u).Port)
+	if err != nil || port < 1 || port > 65535 {
 		return nil, errors.New("the URL's port is out of range; use 1 to 65535")
 	}
 	return u, nil
 }
 
-// ShortHost is a host in lower case, without its port if that is the scheme's usual one.
-func ShortHost(scheme, host string) string {
-	usual := ":80"
-	if scheme == "https" {
-		usual = ":443"
-	}
-	return strings.TrimSuffix(strings.ToLower(host), usual)
+// isHost reports whether text is an IP address or a host name.
+func isHost(text string) bool {
+	_, err := netip.ParseAddr(text)
+	return err == nil || hostName.MatchString(text)
 }
 
-// MaskURL writes u without its credentials, any token in its path, or its query values.
+// ShortHost returns a host in lower case, without its port if that is the scheme's default.
+func ShortHost(scheme, host string) string {
+	defaultPort := ":80"
+	if scheme == "https" {
+		defaultPort = ":443"
+	}
+	return strings.TrimSuffix(strings.ToLower(host), defaultPort)
+}
+
+// QueryItem splits one item of a query into its name and value.
+// An item that may be a bare token, with or without base64 padding, is returned as a value with no name.
+func QueryItem(item string) (name, value string) {
+	name, value, hasEquals := strings.Cut(item, "=")
+	onlyPadding := value != "" && strings.Trim(value, "=") == ""
+	if !hasEquals || onlyPadding || value == "" && secret.LooksRandom(name) {
+		return "", item
+	}
+	return name, value
+}
+
+// MaskURL returns u with its user and password, any token in its path, and all its query values masked.
 func MaskURL(u *url.URL) string {
 	return maskOrigin(u) + maskTarget(strings.TrimSuffix(u.RequestURI(), "/"))
 }
@@ -77,16 +92,20 @@ func maskOrigin(u *url.URL) string {
 	return u.Scheme + "://" + u.Host
 }
 
+// maskTarget masks any token in a path, and every value in the query that follows it.
 func maskTarget(target string) string {
-	path, query, ok := strings.Cut(target, "?")
-	if path = secret.MaskPath(path); !ok {
+	path, query, hasQuery := strings.Cut(target, "?")
+	path = secret.MaskPath(path)
+	if !hasQuery {
 		return path
 	}
 	items := strings.Split(query, "&")
 	for i, item := range items {
-		items[i] = secret.Masked // a bare item may itself be a token
-		if key, value, _ := strings.Cut(item, "="); strings.Trim(value, "=") != "" {
-			items[i] = key + "=" + secret.Masked
+		name, value, _ := strings.Cut(item, "=")
+		if strings.Trim(value, "=") == "" {
+			items[i] = secret.Masked // an item with no value may itself be a token
+		} else {
+			items[i] = name + "=" + secret.Masked
 		}
 	}
 	return path + "?" + strings.Join(items, "&")

@@ -2,99 +2,89 @@ package template
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"strings"
 )
 
-// Context is where a template's text will stand, which decides how its values are escaped.
+// Context is the part of a request that a template is in, which decides how its values are escaped.
 type Context int
 
 // The contexts.
 const (
 	Text   Context = iota // a body of no known syntax
 	Target                // a URL's path and query
-	Header
-	JSON
-	Form
-	XML
+	Header                // a header's value
+	JSON                  // a JSON body
+	Form                  // a URL-encoded body
+	XML                   // an XML or HTML body
 )
 
-// Compiler compiles the templates of one scenario.
+// Compiler compiles the templates of one scenario. It is not safe for concurrent use.
 type Compiler struct {
-	// Getenv looks up the variables that templates name.
+	// Getenv looks up the variables that templates name. If it is nil, no variable is set.
 	Getenv func(name string) string
-	// Columns are the columns of the data file that templates name, in the order met.
+	// Columns are the columns of the data file that templates have named, in order of first use.
 	Columns []string
-	// Variables are those of the environment that they name.
+	// Variables are the variables that templates have named, with their values.
 	Variables map[string]string
-	draws     int
+
+	randomTemplates int // how many {{random}} and {{choice}} have been compiled
 }
 
-// Compile finds the templates in text, and refuses a near miss. Anything else in {{ }} stays as it is.
+// Compile finds the templates in text, and refuses text that looks like a mistyped one.
+// Anything else in {{ }} is sent as it is.
 func (c *Compiler) Compile(text string, context Context) (Template, error) {
 	if err := Check(text, context); err != nil {
 		return Template{}, err
 	}
+	b := builder{position: position{context: context}}
 	if !strings.Contains(text, "{{") {
-		if context == Target {
-			text = EscapeUnsendable(text)
-		}
-		return Literal(text), nil
-	}
-	var t Template
-	var pending []byte
-	where := place{context: context}
-	literal := func(text string) {
-		text = unescapeBraces(text)
-		if where.pass(text); context == Target {
-			text = EscapeUnsendable(text)
-		}
-		pending = append(pending, text...)
+		return Literal(b.sendable(text)), nil
 	}
 	done := 0
-	for _, match := range ours.FindAllStringSubmatchIndex(text, -1) {
-		literal(text[done:match[0]])
-		done = match[1]
-		inside := strings.TrimSpace(text[match[2]:match[3]])
-		escape := where.escaper(match[0] == 0 && strings.TrimSpace(text[done:]) == "")
-		if name, isEnv := strings.CutPrefix(inside, "env."); isEnv {
-			value, err := c.Env(name)
-			if err != nil {
-				return t, err
-			}
-			pending = escape(pending, []byte(value))
-			continue
+	for _, match := range templatePattern.FindAllStringIndex(text, -1) {
+		start, end := match[0], match[1]
+		b.addText(text[done:start])
+		alone := start == 0 && strings.TrimSpace(text[end:]) == ""
+		if err := c.addTemplate(&b, text[start:end], alone); err != nil {
+			return Template{}, err
 		}
-		value, plain, err := c.value(inside)
-		if err != nil {
-			return t, fmt.Errorf("{{%s}}: %w. %s", firstWord(inside), err, howToSendBraces)
-		}
-		if plain && !where.bareJSON() {
-			escape = nil
-		}
-		t.parts, pending = append(t.parts, part{string(pending), value, escape}), pending[:0]
+		done = end
 	}
-	literal(text[done:])
-	t.tail = string(pending)
-	return t, nil
+	b.addText(text[done:])
+	return Template{parts: b.parts, tail: string(b.pending)}, nil
 }
 
-// ours matches {{name}}, {{name.more}} and {{name arguments}} for the names that are templates.
-var ours = regexp.MustCompile(`\{\{\s*(seq|time(?:\.\w+)?|(?:env|data)\.[^{}\r\n]+?|(?:uuid|random|choice)(?: [^{}\r\n]*?)?)\s*\}\}`)
-
-// IsOne reports whether text is one template and nothing else.
-func IsOne(text string) bool { return text != "" && ours.FindString(text) == text }
-
-func firstWord(text string) string {
-	word, _, _ := strings.Cut(text, " ")
-	return word
+// addTemplate compiles one template into b. alone says that the text has nothing else in it.
+func (c *Compiler) addTemplate(b *builder, template string, alone bool) error {
+	escape := b.escaper(alone)
+	if name, isEnv := envName(template); isEnv {
+		// A variable is the same for every call, so it becomes part of the fixed text.
+		value, err := c.Env(name)
+		if err != nil {
+			return err
+		}
+		b.pending = escape(b.pending, []byte(value))
+		return nil
+	}
+	value, plain, err := c.compileValue(expression(template))
+	if err != nil {
+		name, _, _ := strings.Cut(expression(template), " ") // the arguments may be secret
+		return fmt.Errorf("{{%s}}: %w. %s", name, err, howToSendBraces)
+	}
+	if plain && !b.outsideJSONString() { // there, even a plain value may need quotes
+		escape = nil
+	}
+	b.addValue(value, escape)
+	return nil
 }
 
-// Env returns a variable's value. An empty one is refused too, since that is
-// how CI systems pass a secret that was never set.
+// Env returns a variable's value, and adds it to Variables. An empty value is refused like a missing one,
+// because that is how CI systems pass a secret that was never set.
 func (c *Compiler) Env(name string) (string, error) {
-	value := strings.TrimRight(os.Getenv(name), "\r\n")
+	var value string
+	if c.Getenv != nil {
+		value = strings.TrimRight(c.Getenv(name), "\r\n")
+	}
 	if value == "" {
 		return "", fmt.Errorf("the variable %s is unset or empty; export it first", name)
 	}
@@ -105,49 +95,28 @@ func (c *Compiler) Env(name string) (string, error) {
 	return value, nil
 }
 
-// FindEnv returns where the first {{env.NAME}} in text starts and ends, and the name.
-func FindEnv(text string) (start, end int, name string, found bool) {
-	if !strings.Contains(text, "{{") {
-		return 0, 0, "", false
-	}
-	match := ours.FindStringSubmatchIndex(text)
-	if match == nil {
-		return 0, 0, "", false
-	}
-	name, found = strings.CutPrefix(strings.TrimSpace(text[match[2]:match[3]]), "env.")
-	return match[0], match[1], name, found
+// builder collects the parts of a Template.
+type builder struct {
+	position
+	parts   []part
+	pending []byte // the fixed text since the last value
 }
 
-// ReplaceAround replaces each stretch of text between its templates, and leaves those as they are.
-func ReplaceAround(text string, with func(literal string) string) string {
-	var out strings.Builder
-	done := 0
-	for _, match := range ours.FindAllStringIndex(text, -1) {
-		out.WriteString(with(text[done:match[0]]) + text[match[0]:match[1]])
-		done = match[1]
-	}
-	return out.String() + with(text[done:])
+func (b *builder) addText(text string) {
+	text = unescapeBraces(text)
+	b.advance(text)
+	b.pending = append(b.pending, b.sendable(text)...)
 }
 
-// EnvNames returns the NAME of each {{env.NAME}} in text, in order.
-func EnvNames(text string) (names []string) {
-	for _, found := range ours.FindAllString(text, -1) {
-		if _, _, name, isEnv := FindEnv(found); isEnv {
-			names = append(names, name)
-		}
-	}
-	return names
+func (b *builder) addValue(value appendFunc, escape escaper) {
+	b.parts = append(b.parts, part{text: string(b.pending), value: value, escape: escape})
+	b.pending = b.pending[:0]
 }
 
-// ReplaceEnv replaces each {{env.NAME}} in text, and leaves other templates as they are.
-func ReplaceEnv(text string, with func(name string) string) string {
-	if !strings.Contains(text, "{{") {
-		return text
+// sendable returns fixed text as it goes on the wire.
+func (b *builder) sendable(text string) string {
+	if b.context == Target {
+		return EscapeUnsendable(text)
 	}
-	return ours.ReplaceAllStringFunc(text, func(found string) string {
-		if _, _, name, isEnv := FindEnv(found); isEnv {
-			return with(name)
-		}
-		return found
-	})
+	return text
 }

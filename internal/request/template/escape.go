@@ -6,44 +6,50 @@ import (
 	"strings"
 )
 
-// escaper appends a value so that it cannot be read as syntax. Each is written
-// to append, since the standard library's would allocate on every call.
+// escaper appends a value to out, escaped so that it cannot be read as syntax.
+// The escapers are written here because those of the standard library allocate on every call.
 type escaper func(out, value []byte) []byte
 
-// place follows a template's text, to know where in it the next value lands.
-type place struct {
-	context           Context
-	inString, escaped bool // of JSON
+// position follows the fixed text of a template, to know what syntax surrounds the next value.
+type position struct {
+	context Context
+	// These are kept only for JSON.
+	inString       bool
+	afterBackslash bool
 }
 
-func (p *place) pass(text string) {
-	for i := 0; p.context == JSON && i < len(text); i++ {
+// advance moves past some fixed text.
+func (p *position) advance(text string) {
+	if p.context != JSON {
+		return
+	}
+	for i := range len(text) {
 		switch {
-		case p.escaped:
-			p.escaped = false
+		case p.afterBackslash:
+			p.afterBackslash = false
 		case text[i] == '\\':
-			p.escaped = p.inString
+			p.afterBackslash = p.inString
 		case text[i] == '"':
 			p.inString = !p.inString
 		}
 	}
 }
 
-func (p *place) bareJSON() bool { return p.context == JSON && !p.inString }
+func (p *position) outsideJSONString() bool { return p.context == JSON && !p.inString }
 
-// escaper picks the escaping for a value. One that is a whole body has nothing to break out of.
-func (p *place) escaper(alone bool) escaper {
+// escaper returns the escaper for the next value. A value that is alone in a body has no syntax around it to protect.
+func (p *position) escaper(alone bool) escaper {
 	switch {
 	case p.context == Header:
 		return appendHeaderValue
 	case p.context == Target:
 		return appendPercentEncoded
 	case p.context == Text || alone:
-		return func(out, value []byte) []byte { return append(out, value...) }
+		return appendUnescaped
 	case p.context == Form:
 		return appendPercentEncoded
 	case p.context == XML:
-		return func(out, value []byte) []byte { return append(out, html.EscapeString(string(value))...) }
+		return appendXMLText
 	case p.inString:
 		return appendJSONText
 	}
@@ -52,11 +58,15 @@ func (p *place) escaper(alone bool) escaper {
 
 const hexDigits = "0123456789ABCDEF"
 
+func appendUnescaped(out, value []byte) []byte { return append(out, value...) }
+
+func appendXMLText(out, value []byte) []byte { return append(out, html.EscapeString(string(value))...) }
+
 // appendPercentEncoded is safe in a path segment, a query and a form alike.
 func appendPercentEncoded(out, value []byte) []byte {
-	climbs := string(value) == "." || string(value) == ".."
+	isDotSegment := string(value) == "." || string(value) == ".." // in a path, these would name another folder
 	for _, c := range value {
-		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c == '~' || c == '.' && !climbs {
+		if isUnreserved(c) && !isDotSegment {
 			out = append(out, c)
 		} else {
 			out = append(out, '%', hexDigits[c>>4], hexDigits[c&15])
@@ -65,6 +75,13 @@ func appendPercentEncoded(out, value []byte) []byte {
 	return out
 }
 
+// isUnreserved reports whether a URL can hold c anywhere without encoding it (RFC 3986, 2.3).
+func isUnreserved(c byte) bool {
+	lower := c | 0x20
+	return 'a' <= lower && lower <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c == '~' || c == '.'
+}
+
+// appendHeaderValue replaces control characters with spaces, so that a value cannot start another header.
 func appendHeaderValue(out, value []byte) []byte {
 	for _, c := range value {
 		if c < ' ' || c == 0x7f {
@@ -75,6 +92,7 @@ func appendHeaderValue(out, value []byte) []byte {
 	return out
 }
 
+// appendJSONText escapes a value for the inside of a JSON string.
 func appendJSONText(out, value []byte) []byte {
 	for _, c := range value {
 		switch {
@@ -91,10 +109,13 @@ func appendJSONText(out, value []byte) []byte {
 
 // appendJSONValue writes a number, true, false or null as it is, and anything else as a string.
 func appendJSONValue(out, value []byte) []byte {
-	if len(value) > 0 && strings.IndexByte("-0123456789tfn", value[0]) >= 0 && json.Valid(value) {
+	mayBeScalar := len(value) > 0 && strings.IndexByte("-0123456789tfn", value[0]) >= 0
+	if mayBeScalar && json.Valid(value) {
 		return append(out, value...)
 	}
-	return append(appendJSONText(append(out, '"'), value), '"')
+	out = append(out, '"')
+	out = appendJSONText(out, value)
+	return append(out, '"')
 }
 
 // EscapeUnsendable encodes only the bytes that a request line cannot hold, so

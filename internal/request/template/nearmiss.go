@@ -6,101 +6,112 @@ import (
 	"strings"
 )
 
-// nearby is how far around a single brace Check looks, and the longest text that it respells.
-const nearby = 200
+// maxLookaround is how many bytes Check reads on each side of a single brace,
+// and the length of the longest text that it suggests a template for.
+const maxLookaround = 200
 
-// Check refuses text that was probably meant as a template, and is not one.
+// nearMiss is text that was probably meant as a template, but is not one. The zero value means that none was found.
+type nearMiss struct {
+	problem    string
+	suggestion string // without its braces
+}
+
+// Check returns an error if text holds something that was probably meant as a template, but is not one.
 func Check(text string, context Context) error {
 	if !strings.Contains(text, "{") {
 		return nil
 	}
-	done := 0
-	for _, match := range ours.FindAllStringIndex(text, -1) {
-		if err := checkLiteral(text[done:match[0]], context); err != nil {
-			return err
-		}
-		done = match[1]
-	}
-	return checkLiteral(text[done:], context)
-}
-
-// checkLiteral checks the text between two templates.
-func checkLiteral(text string, context Context) error {
-	for at := range len(text) - 1 {
-		if text[at] != '{' {
-			continue
-		}
-		before, after := text[max(0, at-nearby):at], text[at+1:min(len(text), at+nearby)]
-		var fault, meant string
-		switch {
-		case after[0] == '{':
-			fault, meant = missAfterTwoBraces(text[at+2:])
-		case 'a' <= after[0] && after[0] <= 'z' && !strings.HasSuffix(before, "{"):
-			fault, meant = missAfterOneBrace(before, after, context)
-		}
-		if meant != "" {
-			return fmt.Errorf("%s; did you mean {{%s}}? %s", fault, meant, howToSendBraces)
+	for _, literal := range templatePattern.Split(text, -1) {
+		if miss := findNearMiss(literal, context); miss.suggestion != "" {
+			return fmt.Errorf("%s; did you mean {{%s}}? %s", miss.problem, miss.suggestion, howToSendBraces)
 		}
 	}
 	return nil
 }
 
-// unclosed matches how every template starts.
-var unclosed = regexp.MustCompile(`^\s*(` +
-	`(?:env|data)\.\w*|random(?: +-?\d+)+|` + // with what it takes
-	`(?:uuid|random|choice) |` +
-	`(?:uuid|seq|time(?:\.\w+)?|[lr]brace)\s*(?:$|[}"'/&<]))`)
+// findNearMiss returns the first near miss in text that holds no templates.
+func findNearMiss(text string, context Context) nearMiss {
+	for at := range len(text) - 1 {
+		if text[at] != '{' {
+			continue
+		}
+		before := text[max(0, at-maxLookaround):at]
+		after := text[at+1 : min(len(text), at+maxLookaround)]
+		var miss nearMiss
+		switch next := after[0]; {
+		case next == '{':
+			miss = missAfterTwoBraces(text[at+2:])
+		case 'a' <= next && next <= 'z' && !strings.HasSuffix(before, "{"):
+			miss = missAfterOneBrace(before, after, context)
+		}
+		if miss.suggestion != "" {
+			return miss
+		}
+	}
+	return nearMiss{}
+}
 
-// missAfterTwoBraces looks for a wrong name, and for missing braces at the end.
-func missAfterTwoBraces(after string) (fault, meant string) {
-	end := strings.IndexAny(after, "{}")
-	if end == 0 {
-		return "", ""
+// templateStart matches what follows the {{ of a template, whether or not the }} comes after it.
+var templateStart = regexp.MustCompile(`^\s*(` +
+	`(?:env|data)\.\w*|random(?: +-?\d+)+|` + // a name with its argument
+	`(?:uuid|random|choice) |` + // a name that arguments may follow
+	`(?:uuid|seq|time(?:\.\w+)?|[lr]brace)\s*(?:$|[}"'/&<]))`) // a name at the end of a value
+
+// missAfterTwoBraces looks in the text after {{ for a mistyped name, or for a template that is not closed.
+func missAfterTwoBraces(after string) nearMiss {
+	nextBrace := strings.IndexAny(after, "{}")
+	if nextBrace == 0 {
+		return nearMiss{}
 	}
-	if end > 0 && strings.HasPrefix(after[end:], "}}") {
-		inside := strings.TrimSpace(after[:end])
+	if nextBrace > 0 && strings.HasPrefix(after[nextBrace:], "}}") {
+		inside := strings.TrimSpace(after[:nextBrace])
 		if IsBrace("{{" + inside + "}}") {
-			return "", ""
+			return nearMiss{}
 		}
-		if meant = respell(inside); strings.HasPrefix(meant, "choice") {
-			inside = leadingWord.FindString(inside) + " ..." // the choices may be secret
-		}
-		if meant != "" {
-			return fmt.Sprintf("unknown template %q", inside), meant
+		if suggestion := suggest(inside); suggestion != "" {
+			if strings.HasPrefix(suggestion, "choice") {
+				inside = leadingWord.FindString(inside) + " ..." // the choices may be secret
+			}
+			return nearMiss{fmt.Sprintf("unknown template %q", inside), suggestion}
 		}
 	}
-	if match := unclosed.FindStringSubmatch(after); match != nil {
-		start := strings.TrimRight(match[1], "}\"'/&< \t\r\n")
-		if start == "choice" || start == "random" {
-			start += " ..."
-		}
-		return "a template lacks its }}", start
+	match := templateStart.FindStringSubmatch(after)
+	if match == nil {
+		return nearMiss{}
 	}
-	return "", ""
+	suggestion := strings.TrimRight(match[1], "}\"'/&< \t\r\n")
+	if suggestion == "choice" || suggestion == "random" {
+		suggestion += " ..."
+	}
+	return nearMiss{"a template is missing its closing }}", suggestion}
 }
 
 var (
-	// Nothing else is written as these are.
-	unmistakable = regexp.MustCompile(`^(env\.[A-Z][A-Z0-9_]*|random -?\d+ -?\d+|time\.(?:unix|ms))\}\}?`)
-	// These may also be GraphQL, as in {user {uuid}}, or a program's own placeholders.
-	mistakable  = regexp.MustCompile(`^(uuid|seq|time|(?:env|data)\.\w+)\}\}?`)
-	startsValue = regexp.MustCompile(`(^|["'=/>_-]|:\s*)$`)
-	endsEscaped = regexp.MustCompile(escapedBrace.String() + `$`)
+	// unambiguous matches what, after one brace, can only have been meant as a template.
+	unambiguous = regexp.MustCompile(`^(env\.[A-Z][A-Z0-9_]*|random -?\d+ -?\d+|time\.(?:unix|ms))\}\}?`)
+	// ambiguous matches what may also be GraphQL, as in {user {uuid}}, or a program's own placeholder.
+	ambiguous = regexp.MustCompile(`^(uuid|seq|time|(?:env|data)\.\w+)\}\}?`)
+	// expectsValue matches text that ends where a value would start.
+	expectsValue       = regexp.MustCompile(`(^|["'=/>_-]|:\s*)$`)
+	endsInEscapedBrace = regexp.MustCompile(escapedBrace.String() + `$`)
 )
 
-// missAfterOneBrace looks for a missing brace at the start.
-func missAfterOneBrace(before, after string, context Context) (fault, meant string) {
+// missAfterOneBrace looks in the text after a single { for a template that lacks its second opening brace.
+func missAfterOneBrace(before, after string, context Context) nearMiss {
 	inBody := context != Target && context != Header
-	match := unmistakable.FindStringSubmatch(after)
+	match := unambiguous.FindStringSubmatch(after)
 	if match == nil {
-		match = mistakable.FindStringSubmatch(after)
-		if match == nil || !startsValue.MatchString(before) || inBody && !strings.HasSuffix(match[0], "}}") {
-			return "", ""
+		match = ambiguous.FindStringSubmatch(after)
+		if match == nil || !expectsValue.MatchString(before) {
+			return nearMiss{}
+		}
+		if inBody && !strings.HasSuffix(match[0], "}}") { // bodies often hold placeholders such as {time}
+			return nearMiss{}
 		}
 	}
-	isProgram := inBody && strings.HasSuffix(before, "$") // ${env.BUILD_ID}
-	if isProgram || endsEscaped.MatchString(before) {
-		return "", ""
+	isScriptVariable := inBody && strings.HasSuffix(before, "$") // as in ${env.BUILD_ID}
+	if isScriptVariable || endsInEscapedBrace.MatchString(before) {
+		return nearMiss{}
 	}
-	return "a template needs two braces at each end", match[1]
+	return nearMiss{"a template needs two braces at each end", match[1]}
 }

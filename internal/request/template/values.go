@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -14,79 +15,102 @@ import (
 	"stampede/internal/spec"
 )
 
-// value compiles what is inside {{ }}. It is plain if it holds only letters,
-// digits and dashes, which need no escaping.
-func (c *Compiler) value(inside string) (v value, plain bool, err error) {
-	name, arguments, _ := strings.Cut(inside, " ")
-	switch {
-	case strings.HasPrefix(inside, "data."):
-		return c.column(strings.TrimPrefix(inside, "data.")), false, nil
-	case name == "seq":
-		return func(out []byte, call *Call) []byte { return strconv.AppendInt(out, call.Seq(), 10) }, true, nil
-	case name == "uuid":
-		n, err := spec.Int(1, 1000)(cmp.Or(arguments, "1"))
-		return func(out []byte, call *Call) []byte { return call.AppendUUID(out, uint64(n)) }, true, err
-	case name == "random":
-		v, err = c.random(strings.Fields(arguments))
-		return v, true, err
-	case name == "choice":
-		v, err = c.choice(arguments)
-		return v, false, err
+// compileValue compiles what is inside {{ }}. plain says that the value can hold
+// only letters, digits and dashes, which need no escaping.
+func (c *Compiler) compileValue(expression string) (value appendFunc, plain bool, err error) {
+	if column, isData := strings.CutPrefix(expression, "data."); isData {
+		return c.column(column), false, nil
 	}
-	if v = times[name]; v == nil {
-		err = errors.New("use {{time}}, {{time.unix}} or {{time.ms}}")
+	name, arguments, _ := strings.Cut(expression, " ")
+	switch name {
+	case "seq":
+		return appendSeq, true, nil
+	case "time":
+		return appendTime, false, nil
+	case "time.unix":
+		return appendUnixSeconds, true, nil
+	case "time.ms":
+		return appendUnixMilliseconds, true, nil
+	case "uuid":
+		value, err = uuid(arguments)
+		return value, true, err
+	case "random":
+		value, err = c.random(strings.Fields(arguments))
+		return value, true, err
+	case "choice":
+		value, err = c.choice(arguments)
+		return value, false, err
 	}
-	return v, name != "time", err
+	// The only other names that templatePattern matches start with "time.".
+	return nil, false, errors.New("there is no such time format; use {{time}}, {{time.unix}} or {{time.ms}}")
 }
 
-var times = map[string]value{
-	"time":      func(out []byte, c *Call) []byte { return c.Due.UTC().AppendFormat(out, time.RFC3339) },
-	"time.unix": func(out []byte, c *Call) []byte { return strconv.AppendInt(out, c.Due.Unix(), 10) },
-	"time.ms":   func(out []byte, c *Call) []byte { return strconv.AppendInt(out, c.Due.UnixMilli(), 10) },
+func appendSeq(out []byte, c *Call) []byte { return strconv.AppendInt(out, c.Seq(), 10) }
+
+func appendTime(out []byte, c *Call) []byte { return c.Due.UTC().AppendFormat(out, time.RFC3339) }
+
+func appendUnixSeconds(out []byte, c *Call) []byte { return strconv.AppendInt(out, c.Due.Unix(), 10) }
+
+func appendUnixMilliseconds(out []byte, c *Call) []byte {
+	return strconv.AppendInt(out, c.Due.UnixMilli(), 10)
 }
 
-func (c *Compiler) column(name string) value {
-	at := slices.Index(c.Columns, name)
-	if at < 0 {
-		at, c.Columns = len(c.Columns), append(c.Columns, name)
+// uuid compiles {{uuid}} or {{uuid N}}, which is the call's Nth UUID.
+func uuid(argument string) (appendFunc, error) {
+	n, err := spec.Int(1, 1000)(cmp.Or(argument, "1"))
+	if err != nil {
+		return nil, err
 	}
-	return func(out []byte, call *Call) []byte {
-		return append(out, call.Row()[at]...)
-	}
+	return func(out []byte, call *Call) []byte { return call.AppendUUID(out, uint64(n)) }, nil
 }
 
-// below returns a draw from 0 to n-1 that is this template's own.
-func (c *Compiler) below(n uint64) func(*Call) uint64 {
-	c.draws++
-	own := c.draws
+func (c *Compiler) column(name string) appendFunc {
+	index := slices.Index(c.Columns, name)
+	if index < 0 {
+		index = len(c.Columns)
+		c.Columns = append(c.Columns, name)
+	}
+	return func(out []byte, call *Call) []byte { return append(out, call.Row()[index]...) }
+}
+
+// randomBelow returns a function that draws a number from 0 to n-1 for a call.
+// The draws of each template are independent of those of the others.
+func (c *Compiler) randomBelow(n uint64) func(*Call) uint64 {
+	c.randomTemplates++
+	templateID := c.randomTemplates
 	return func(call *Call) uint64 {
-		drawn, _ := bits.Mul64(draw.Bits(call.Seed, draw.Template, call.Number, own), n)
+		drawn, _ := bits.Mul64(draw.Bits(call.Seed, draw.Template, call.Number, templateID), n)
 		return drawn
 	}
 }
 
-func (c *Compiler) random(bounds []string) (value, error) {
-	const limit = 1 << 53
-	usage := errors.New("give the least and the most, as in {{random 1 100}}")
+var errRandomBounds = errors.New("give two whole numbers, the lowest value and then the highest, as in {{random 1 100}}")
+
+func (c *Compiler) random(bounds []string) (appendFunc, error) {
 	if len(bounds) != 2 {
-		return nil, usage
+		return nil, errRandomBounds
 	}
-	least, errLeast := strconv.ParseInt(bounds[0], 10, 64)
-	most, errMost := strconv.ParseInt(bounds[1], 10, 64)
-	if errLeast != nil || errMost != nil || most < least || least < -limit || most > limit {
-		return nil, usage
+	low, lowErr := strconv.ParseInt(bounds[0], 10, 64)
+	high, highErr := strconv.ParseInt(bounds[1], 10, 64)
+	if lowErr != nil || highErr != nil || high < low {
+		return nil, errRandomBounds
 	}
-	pick := c.below(uint64(most - least + 1))
-	return func(out []byte, call *Call) []byte { return strconv.AppendInt(out, least+int64(pick(call)), 10) }, nil
+	const limit = 1 << 53
+	if low < -limit || high > limit {
+		return nil, fmt.Errorf("the numbers must be between -%d and %d", int64(limit), int64(limit))
+	}
+	pick := c.randomBelow(uint64(high - low + 1))
+	return func(out []byte, call *Call) []byte { return strconv.AppendInt(out, low+int64(pick(call)), 10) }, nil
 }
 
-func (c *Compiler) choice(arguments string) (value, error) {
+func (c *Compiler) choice(arguments string) (appendFunc, error) {
 	words := csv.NewReader(strings.NewReader(strings.TrimSpace(arguments)))
-	words.Comma, words.TrimLeadingSpace = ' ', true
+	words.Comma = ' '
+	words.TrimLeadingSpace = true
 	choices, err := words.Read()
 	if err != nil {
 		return nil, errors.New(`list the choices, as in {{choice red green "light blue"}}`)
 	}
-	pick := c.below(uint64(len(choices)))
+	pick := c.randomBelow(uint64(len(choices)))
 	return func(out []byte, call *Call) []byte { return append(out, choices[pick(call)]...) }, nil
 }

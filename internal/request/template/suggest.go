@@ -8,34 +8,35 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// leadingWord matches the name that a template starts with, and what other languages put before one.
+// leadingWord matches the name that a template starts with, and any prefix that other template languages put before it.
 var leadingWord = regexp.MustCompile(`^(?:[$.]|process\.|os\.)?([A-Za-z]+)`)
 
-// respell returns the template that the text inside {{ }} was probably meant to be, or "".
-func respell(inside string) string {
+// suggest returns the template that the text inside {{ }} was probably meant to be, or "" if there is none.
+func suggest(inside string) string {
 	match := leadingWord.FindStringSubmatch(inside)
-	if match == nil || len(inside) > nearby {
+	if match == nil || len(inside) > maxLookaround {
 		return ""
 	}
-	word, rest := strings.ToLower(match[1]), inside[len(match[0]):]
-	for _, s := range slips {
-		if s.word(word) && s.rest.MatchString(rest) {
-			return s.rest.ReplaceAllString(rest, s.meant)
+	word := strings.ToLower(match[1])
+	rest := inside[len(match[0]):]
+	for _, m := range mistakes {
+		if m.word(word) && m.rest.MatchString(rest) {
+			return m.rest.ReplaceAllString(rest, m.suggestion)
 		}
 	}
 	if inside[0] != '$' {
 		return ""
 	}
-	if meant, known := dynamicVariables[word]; known {
-		return meant
+	if suggestion, known := dynamicVariables[word]; known {
+		return suggestion
 	}
-	if strings.HasPrefix(word, "random") { // made-up names, addresses and so on
+	if strings.HasPrefix(word, "random") { // Postman's made-up names, addresses and so on
 		return "data.COLUMN"
 	}
 	return ""
 }
 
-// dynamicVariables are what Postman and .http files write after a $.
+// dynamicVariables maps the names that Postman and .http files write after a $ to the templates that do the same.
 var dynamicVariables = map[string]string{
 	"randomuuid":   "uuid",
 	"randomint":    "random 0 1000",
@@ -44,12 +45,12 @@ var dynamicVariables = map[string]string{
 	"datetime":     "time",
 }
 
-// slip is one way to get a template wrong. The less its word is like the
-// template's, the more the rest must be, so that {{date}} and {{end.time}} pass.
-type slip struct {
-	word  func(string) bool
-	rest  *regexp.Regexp
-	meant string // with $1 for a group of rest
+// mistake is one way to write a template wrongly. The less its first word resembles a template's name,
+// the more closely the rest must match, so that {{date}} and {{end.time}} are not taken for mistakes.
+type mistake struct {
+	word       func(string) bool
+	rest       *regexp.Regexp
+	suggestion string // $1 and $2 stand for the groups of rest
 }
 
 // opening and closing match what people put around an argument: .x, :x, ("x"), ['x'].
@@ -67,7 +68,7 @@ var (
 	twoNumbers  = whole(`\W*?(-?\d+)\W+?(-?\d+)\W*`)
 )
 
-var slips = []slip{
+var mistakes = []mistake{
 	{mistyped("env"), anyName, "env.$1"},
 	{mistyped("env"), whole(`\.`), "env.NAME"},
 	{oneEditFrom("env"), capitalName, "env.$1"},
@@ -94,25 +95,30 @@ func oneOf(words ...string) func(string) bool {
 	return func(word string) bool { return slices.Contains(words, word) }
 }
 
-// mistyped accepts name, and name with a letter doubled or two swapped, which hardly ever makes another word.
+// mistyped accepts name, and name with one letter doubled or two letters swapped. Those rarely make another real word.
 func mistyped(name string) func(string) bool {
 	words := []string{name}
 	for i := range len(name) {
-		words = append(words, name[:i+1]+name[i:])
+		doubled := name[:i+1] + name[i:]
+		words = append(words, doubled)
 		if i > 0 {
-			words = append(words, name[:i-1]+name[i:i+1]+name[i-1:i]+name[i+1:])
+			swapped := name[:i-1] + name[i:i+1] + name[i-1:i] + name[i+1:]
+			words = append(words, swapped)
 		}
 	}
 	return oneOf(words...)
 }
 
-// commonNames are one letter from a template's name, and far more often meant.
+// commonNames differ from a template's name by one letter, but are far more often written on purpose.
 var commonNames = []string{"date", "end", "uid", "uuids", "timer", "choices"}
 
-// oneEditFrom also accepts name with one letter added, dropped or changed.
+// oneEditFrom accepts what mistyped does, and also name with one letter added, dropped or changed.
 func oneEditFrom(name string) func(string) bool {
 	isMistyped := mistyped(name)
 	return func(word string) bool {
-		return isMistyped(word) || levenshtein.ComputeDistance(word, name) == 1 && !slices.Contains(commonNames, word)
+		if isMistyped(word) {
+			return true
+		}
+		return levenshtein.ComputeDistance(word, name) == 1 && !slices.Contains(commonNames, word)
 	}
 }
