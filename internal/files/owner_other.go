@@ -7,4 +7,5 @@ import (
 	"os"
 )
 
+// keepOwner does nothing, because only Unix has an owner that os.File can set.
 func keepOwner(*os.File, fs.FileInfo) {}

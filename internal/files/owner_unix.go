@@ -8,7 +8,8 @@ import (
 	"syscall"
 )
 
-// keepOwner gives file the group and the owner of old, as far as this process may.
+// keepOwner gives file the group and the owner of old, if this process is allowed to.
+// They are set separately, because a user who may not change the owner often may change the group.
 func keepOwner(file *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(-1, int(stat.Gid))

@@ -1,34 +1,39 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// MiB is the unit of the limits.
+// MiB is the unit of the size limits.
 const MiB = 1 << 20
 
-// ReadBytes returns a file as it is. The path "-" is standard input.
+// Reader reads a whole file of at most limit bytes. It is ReadBytes, or a function that stands in for it.
+type Reader func(path string, limit int64) ([]byte, error)
+
+// ReadBytes returns the contents of a file, or an error if it has more than limit bytes. The path "-" is standard input.
 func ReadBytes(path string, limit int64) ([]byte, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, cannotRead(path, err)
-		}
-		defer file.Close()
+	if path == stdinPath {
+		return readAll(os.Stdin, path, limit)
 	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	defer file.Close()
+	return readAll(file, path, limit)
+}
+
+func readAll(file *os.File, path string, limit int64) ([]byte, error) {
 	tooLarge := fmt.Errorf("%s is larger than the limit of %d MiB", path, limit/MiB)
 	if info, err := file.Stat(); err == nil && info.Size() > limit {
 		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	data, err := io.ReadAll(io.LimitReader(file, limit+1)) // a pipe has no size until it is read
 	if err != nil {
 		return nil, cannotRead(path, err)
 	}
@@ -38,14 +43,11 @@ func ReadBytes(path string, limit int64) ([]byte, error) {
 	return data, nil
 }
 
-// ReadText returns a file as UTF-8, without any byte order mark. A mark also says
-// when the file is UTF-16, as PowerShell writes it.
+// ReadText returns the contents of a file as UTF-8, without any byte order mark.
+// If the mark says that the file is UTF-16, as PowerShell writes it, the text is converted.
 func ReadText(path string, limit int64) (string, error) { return Reader(ReadBytes).Text(path, limit) }
 
-// Reader is ReadBytes, or something that stands in for it.
-type Reader func(path string, limit int64) ([]byte, error)
-
-// Text is ReadText, through read.
+// Text is like ReadText, but gets the file's bytes from read.
 func (read Reader) Text(path string, limit int64) (string, error) {
 	data, err := read(path, limit)
 	if err != nil {
@@ -53,11 +55,4 @@ func (read Reader) Text(path string, limit int64) (string, error) {
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(data), err
-}
-
-func cannotRead(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot read %s: %w", path, err)
 }

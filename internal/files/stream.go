@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -10,56 +11,62 @@ import (
 )
 
 const (
-	// maxBacklog is about half a second of the fastest run's log.
+	// maxBacklog is the most bytes that may wait to be written. It is about half a second of the fastest run's log.
 	maxBacklog = 16 << 20
-	// patience is how long a reader may take nothing at all before it is given up on.
-	patience = 3 * time.Second
-	// piece is small, so that a slow reader is seen to be reading.
-	piece = 16 << 10
+	// stallTimeout is how long a write may make no progress before the stream gives up.
+	stallTimeout = 3 * time.Second
+	// chunkSize is small, so that even a slow reader shows progress within stallTimeout.
+	chunkSize = 16 << 10
 )
 
 var (
-	errStalled = errors.New("nothing is reading it")
-	errBehind  = errors.New("it could not be written as fast as the attempts were made")
+	errStalled = fmt.Errorf("it accepted no data for %v, so stampede stopped writing to it", stallTimeout)
+	errBehind  = errors.New("it could not be written as fast as the attempts were made, so it is incomplete")
 )
 
-// Stream writes a file as a run goes on. It writes in the background, so that a
-// slow disk or a stalled reader cannot hold up the load, and leaves an existing
-// file alone until there is something to write. It is safe for concurrent use.
+// Stream writes a file while a run goes on. It writes in the background, so that a slow disk or a stalled reader
+// cannot hold up the load. It leaves an existing file alone until there is something to write.
+// It is safe for concurrent use.
 type Stream struct {
 	path     string
-	waits    bool
-	wake     chan struct{} // there is more to write
-	progress chan struct{} // something was written
-	ended    chan struct{}
+	blocking bool
+	wake     chan struct{} // signals that there is more to write, or that the stream is closing
+	progress chan struct{} // signals that a chunk was written
+	ended    chan struct{} // is closed when the background writer returns
 
 	mu      sync.Mutex
 	backlog []byte
 	closing bool
-	err     error
+	err     error // the first one
 }
 
-// NewStream returns a stream to path. If waits is set, Write waits for a slow
-// reader, as suits a simulation. Otherwise the stream ends once it is too far behind.
-func NewStream(path string, waits bool) *Stream {
-	s := &Stream{path: path, waits: waits, wake: make(chan struct{}, 1), progress: make(chan struct{}, 1), ended: make(chan struct{})}
+// NewStream returns a stream to path. If blocking is set, Write waits for a slow reader, which suits a simulation.
+// Otherwise the stream fails once it is too far behind.
+func NewStream(path string, blocking bool) *Stream {
+	s := &Stream{
+		path:     path,
+		blocking: blocking,
+		wake:     make(chan struct{}, 1),
+		progress: make(chan struct{}, 1),
+		ended:    make(chan struct{}),
+	}
 	go func() {
 		defer close(s.ended)
-		s.fail(s.run())
+		s.fail(s.writeLoop())
 	}()
 	return s
 }
 
-// Write takes all of p or none of it. After an error, it takes nothing more.
+// Write queues all of p or none of it. After an error, it accepts nothing more.
 func (s *Stream) Write(p []byte) (int, error) {
 	for {
-		taken, err := s.offer(p)
+		queued, err := s.enqueue(p)
 		switch {
 		case err != nil:
 			return 0, err
-		case taken:
+		case queued:
 			return len(p), nil
-		case s.waits:
+		case s.blocking:
 			s.awaitProgress()
 		default:
 			s.fail(errBehind)
@@ -67,7 +74,8 @@ func (s *Stream) Write(p []byte) (int, error) {
 	}
 }
 
-func (s *Stream) offer(p []byte) (taken bool, err error) {
+// enqueue adds p to the backlog, unless the backlog is full or the stream has failed.
+func (s *Stream) enqueue(p []byte) (queued bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.err != nil || len(s.backlog) >= maxBacklog {
@@ -78,54 +86,58 @@ func (s *Stream) offer(p []byte) (taken bool, err error) {
 	return true, nil
 }
 
-// Close writes what is left, and makes the file even if that is nothing. It
+// Close writes the backlog, and creates the file even if nothing was written. It
 // returns the first error that kept any of the stream from being written.
 func (s *Stream) Close() error {
 	s.mu.Lock()
 	s.closing = true
 	s.mu.Unlock()
 	signal(s.wake)
-	for writing := true; writing; {
-		writing = s.awaitProgress()
+	for s.awaitProgress() {
+		continue
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return cannotWrite(s.path, s.err)
 }
 
-// awaitProgress is false once the stream has ended or stalled.
+// awaitProgress waits for a chunk to be written. It returns false if the stream has ended or stalled instead.
 func (s *Stream) awaitProgress() bool {
 	select {
 	case <-s.progress:
 		return true
 	case <-s.ended:
-	case <-time.After(patience):
+	case <-time.After(stallTimeout):
 		s.fail(errStalled)
 	}
 	return false
 }
 
-func (s *Stream) run() error {
+// writeLoop writes the backlog each time that it is woken, until the stream is closed or a write fails.
+func (s *Stream) writeLoop() error {
 	<-s.wake
-	// Not os.Create, which would open a pipe for reading too, and so never learn that its reader had gone.
+	// os.Create would open a pipe for reading too, and a write would then never learn that the real reader had gone.
 	file, err := os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
 	if err != nil {
 		return err
 	}
-	for batch := []byte(nil); ; <-s.wake {
+	var batch []byte
+	for {
 		s.mu.Lock()
-		batch, s.backlog = s.backlog, batch[:0]
+		batch, s.backlog = s.backlog, batch[:0] // the two buffers swap roles
 		closing := s.closing
 		s.mu.Unlock()
-		if err := s.writeOut(file, batch); err != nil || closing {
+		err := s.writeChunks(file, batch)
+		if err != nil || closing {
 			return cmp.Or(err, file.Close())
 		}
+		<-s.wake
 	}
 }
 
-func (s *Stream) writeOut(file *os.File, batch []byte) error {
-	for part := range slices.Chunk(batch, piece) {
-		if _, err := file.Write(part); err != nil {
+func (s *Stream) writeChunks(file *os.File, batch []byte) error {
+	for chunk := range slices.Chunk(batch, chunkSize) {
+		if _, err := file.Write(chunk); err != nil {
 			return err
 		}
 		signal(s.progress)
@@ -139,6 +151,7 @@ func (s *Stream) fail(err error) {
 	s.err = cmp.Or(s.err, err)
 }
 
+// signal sends on c, unless a signal is waiting there already.
 func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:

@@ -14,15 +14,15 @@ import (
 const BinWidth = 10 * time.Millisecond
 
 const (
-	blockBins = 1000 // ten seconds
-	maxBlocks = 512  // 85 minutes of unbroken retrying, in 2 MB
+	blockBins = 1000 // a block covers ten seconds
+	maxBlocks = 512  // enough for 85 minutes of constant retrying, in 2 MB
 )
 
-// Bins counts events per BinWidth. It cannot coarsen, since that would blur a
-// herd, so it stores only blocks of time that hold events. Past maxBlocks it
-// keeps every second block, then every fourth, and so on.
+// Bins counts the events in each BinWidth of time. Wider bins would blur a herd, so it saves memory in
+// other ways: it stores only the blocks of bins that hold events, and when there would be more than
+// maxBlocks of those, it keeps only every second block, then every fourth, and so on.
 type Bins struct {
-	// Thinned is how many times the blocks were halved.
+	// Thinned is how many times every second block was dropped.
 	Thinned uint8          `json:"thinned"`
 	Blocks  map[int]*block `json:"blocks"`
 }
@@ -48,21 +48,24 @@ func (b *Bins) Add(t time.Duration) {
 	counts[bin%blockBins]++
 }
 
-// Merge adds the counts of other, using it up.
+// Merge adds the counts of other, which must not be used afterwards.
 func (b *Bins) Merge(other *Bins) {
 	if b.Blocks == nil {
 		b.Blocks = map[int]*block{}
 	}
 	for index, counts := range other.Blocks {
-		if own := b.Blocks[index]; own == nil {
+		own := b.Blocks[index]
+		switch {
+		case own == nil:
 			b.Blocks[index] = counts
-		} else if counts != nil {
+		case counts != nil:
 			for i, count := range counts {
 				own[i] += count
 			}
 		}
 	}
-	for b.thinTo(max(b.Thinned, other.Thinned)); len(b.Blocks) > maxBlocks; {
+	b.thinTo(max(b.Thinned, other.Thinned))
+	for len(b.Blocks) > maxBlocks {
 		b.thinTo(b.Thinned + 1)
 	}
 }
@@ -72,13 +75,14 @@ func (b *Bins) thinTo(thinned uint8) {
 	maps.DeleteFunc(b.Blocks, func(i int, _ *block) bool { return !b.keeps(i) })
 }
 
+// keeps reports whether a block survives the thinning: its index must be a multiple of 2 to the power of Thinned.
 func (b *Bins) keeps(index int) bool { return index&(1<<b.Thinned-1) == 0 }
 
 // All yields the number and the count of each bin that holds events, in order.
 func (b *Bins) All() iter.Seq2[int, int64] {
 	return func(yield func(int, int64) bool) {
 		for _, index := range slices.Sorted(maps.Keys(b.Blocks)) {
-			if b.Blocks[index] == nil {
+			if b.Blocks[index] == nil { // a file may have null here
 				continue
 			}
 			for i, count := range b.Blocks[index] {
@@ -90,6 +94,7 @@ func (b *Bins) All() iter.Seq2[int, int64] {
 	}
 }
 
+// block holds the counts of consecutive bins.
 type block [blockBins]uint32
 
 // MarshalText writes the counts as varints in base64.
@@ -112,7 +117,8 @@ func (b *block) UnmarshalText(text []byte) error {
 		if size <= 0 {
 			return errors.New("a block of retry counts is cut short")
 		}
-		b[i], packed = uint32(count), packed[size:]
+		b[i] = uint32(count)
+		packed = packed[size:]
 	}
 	return nil
 }

@@ -6,44 +6,56 @@ import (
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// Intervals fills a series of sparse distributions. Recording in one takes a
-// search, so while a cell is busy its times gather in a dense histogram.
+// Intervals builds a series of sparse distributions. Recording in a Sparse takes a search, so once a cell
+// is busy, its durations go to a dense histogram, which is merged into the cell later.
 type Intervals struct {
-	series   *Series[Sparse]
-	dense    *hdr.Histogram
-	from, to time.Duration // the stretch that is being gathered, which no cell's edge cuts
+	series *Series[Sparse]
+	dense  *hdr.Histogram
+	// The period that dense is collecting for. It always lies within one cell.
+	denseFrom, denseTo time.Duration
 }
 
-// busyCell is the count from which gathering saves more than it costs.
-const busyCell = 512
+// busyCount is the number of durations in a cell from which the dense histogram saves more than it costs.
+const busyCount = 512
 
-// NewIntervals is as NewSeries.
+// NewIntervals returns an empty series that never holds more than limit cells.
 func NewIntervals(step time.Duration, limit int) *Intervals {
 	return &Intervals{series: NewSeries[Sparse](step, limit)}
 }
 
-// Record adds a time to the cell that covers at.
+// Record adds the duration d to the cell that covers the time at.
 func (v *Intervals) Record(at, d time.Duration) {
-	if at >= v.from && at < v.to {
-		_ = v.dense.RecordValue(clamp(d)) // fails only out of range
+	if v.denseFrom <= at && at < v.denseTo {
+		_ = v.dense.RecordValue(clamp(d))
 		return
 	}
 	cell := v.series.At(at)
-	if cell.Record(d); at < v.to || cell.Count() < busyCell {
-		return
+	cell.Record(d)
+	if at >= v.denseTo && cell.Count() >= busyCount {
+		v.moveDenseTo(at)
 	}
+}
+
+// moveDenseTo makes the dense histogram collect for the cell that covers a time.
+func (v *Intervals) moveDenseTo(at time.Duration) {
 	if v.dense == nil {
-		v.dense = hdr.New(lowest, highest, digits)
+		v.dense = newDense()
 	}
-	step := v.Series().Step
-	v.from, v.to = at.Truncate(step), at.Truncate(step)+step
+	v.flush()
+	v.denseFrom = at.Truncate(v.series.Step)
+	v.denseTo = v.denseFrom + v.series.Step
+}
+
+// flush empties the dense histogram into its cell.
+func (v *Intervals) flush() {
+	if v.dense != nil && v.dense.TotalCount() > 0 {
+		v.series.At(v.denseFrom).counts.MergeFrom(v.dense)
+		v.dense.Reset()
+	}
 }
 
 // Series returns all that has been recorded.
 func (v *Intervals) Series() *Series[Sparse] {
-	if v.dense != nil && v.dense.TotalCount() > 0 {
-		v.series.At(v.from).counts.MergeFrom(v.dense)
-		v.dense.Reset()
-	}
+	v.flush()
 	return v.series
 }

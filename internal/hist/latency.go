@@ -1,5 +1,3 @@
-// Package hist holds a run's distributions and time series, each in bounded
-// memory however long the run is.
 package hist
 
 import (
@@ -10,14 +8,7 @@ import (
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// Latencies are kept in nanoseconds, to three digits or one microsecond.
-const (
-	lowest  = int64(time.Microsecond)
-	highest = int64(24 * time.Hour)
-	digits  = 3
-)
-
-// Latency is a distribution of times. The zero value is empty.
+// Latency is a distribution of durations. The zero value is empty.
 type Latency struct {
 	counts   *hdr.Histogram // made on first use, since it is large
 	min, max time.Duration
@@ -25,26 +16,26 @@ type Latency struct {
 	clamped  int64
 }
 
-// Record adds one time. One beyond a day is counted as a day in percentiles.
+// Record adds one duration. In percentiles, a duration of more than a day counts as a day.
 func (l *Latency) Record(d time.Duration) { l.RecordMany(d, 1) }
 
-// RecordMany adds one time so many times.
+// RecordMany adds the same duration n times.
 func (l *Latency) RecordMany(d time.Duration, n int64) {
 	d = max(0, d)
 	if l.counts == nil {
-		l.counts, l.min = hdr.New(lowest, highest, digits), d
+		l.counts = newDense()
+		l.min = d
 	}
-	l.min, l.max = min(l.min, d), max(l.max, d)
+	l.min = min(l.min, d)
+	l.max = max(l.max, d)
 	l.sum += float64(d) * float64(n)
 	if int64(d) > highest {
 		l.clamped += n
 	}
-	_ = l.counts.RecordValues(clamp(d), n) // fails only out of range
+	_ = l.counts.RecordValues(clamp(d), n)
 }
 
-func clamp(d time.Duration) int64 { return min(max(0, int64(d)), highest) }
-
-// Merged returns a new distribution of all the times in parts.
+// Merged returns a new distribution of all the durations in parts.
 func Merged(parts ...*Latency) *Latency {
 	all := new(Latency)
 	for _, part := range parts {
@@ -53,34 +44,42 @@ func Merged(parts ...*Latency) *Latency {
 	return all
 }
 
-// Merge adds the times in other.
+// Merge adds the durations in other.
 func (l *Latency) Merge(other *Latency) {
 	if other.Count() == 0 {
 		return
 	}
 	if l.counts == nil {
-		l.counts, l.min = other.counts.Clone(), other.min // far quicker than a merge
+		l.counts = other.counts.Clone() // far quicker than merging into an empty histogram
+		l.min = other.min
 	} else {
 		l.counts.Merge(other.counts)
 	}
-	l.min, l.max = min(l.min, other.min), max(l.max, other.max)
+	l.min = min(l.min, other.min)
+	l.max = max(l.max, other.max)
 	l.sum += other.sum
 	l.clamped += other.clamped
 }
 
-// MergeTimes adds each time in other so many times.
-func (l *Latency) MergeTimes(other *Latency, times int64) {
+// MergeTimes adds each duration in other n times.
+func (l *Latency) MergeTimes(other *Latency, n int64) {
 	if other.Count() == 0 {
 		return
 	}
-	scaled := Latency{hdr.New(lowest, highest, digits), other.min, other.max, other.sum * float64(times), other.clamped * times}
-	for _, bar := range other.counts.Distribution() {
-		_ = scaled.counts.RecordValues(min(bar.From, highest), bar.Count*times) // fails only out of range
+	scaled := Latency{
+		counts:  newDense(),
+		min:     other.min,
+		max:     other.max,
+		sum:     other.sum * float64(n),
+		clamped: other.clamped * n,
+	}
+	for _, bucket := range other.counts.Distribution() {
+		_ = scaled.counts.RecordValues(clamp(time.Duration(bucket.From)), bucket.Count*n)
 	}
 	l.Merge(&scaled)
 }
 
-// Count is the number of times recorded.
+// Count is the number of durations recorded.
 func (l *Latency) Count() int64 {
 	if l.counts == nil {
 		return 0
@@ -88,29 +87,29 @@ func (l *Latency) Count() int64 {
 	return l.counts.TotalCount()
 }
 
-// Clamped is the number of times that were beyond the histogram's range.
+// Clamped is the number of durations that were above the histogram's range.
 func (l *Latency) Clamped() int64 { return l.clamped }
 
-// Percentile returns the time that p percent of those recorded do not exceed.
-// Like Min, Max and Mean it is zero when there are none.
+// Percentile returns the duration that p percent of those recorded do not exceed, or zero if there are none.
 func (l *Latency) Percentile(p float64) time.Duration { return l.AtRank(Rank(p, l.Count())) }
 
-// AtRank returns the time at a place in the sorted order, counted from 1.
+// AtRank returns the duration at a position in sorted order, counted from 1, or zero if there are none.
 func (l *Latency) AtRank(rank int64) time.Duration {
 	if l.Count() == 0 {
 		return 0
 	}
-	// The histogram answers with the top of a bucket, which may be above any sample.
-	return min(time.Duration(l.counts.ValueAtPercentile(percentileAt(rank, l.Count()))), l.max)
+	// The histogram returns the top of a bucket, which may be above every duration that was recorded.
+	bucketTop := l.counts.ValueAtPercentile(percentileAt(rank, l.Count()))
+	return min(time.Duration(bucketTop), l.max)
 }
 
-// Min is exact.
+// Min returns the exact shortest duration, or zero if there are none.
 func (l *Latency) Min() time.Duration { return l.min }
 
-// Max is exact.
+// Max returns the exact longest duration, or zero if there are none.
 func (l *Latency) Max() time.Duration { return l.max }
 
-// Mean is exact.
+// Mean returns the exact mean, or zero if there are no durations.
 func (l *Latency) Mean() time.Duration { return time.Duration(l.sum / float64(max(1, l.Count()))) }
 
 type latencyJSON struct {
@@ -130,7 +129,13 @@ func (l *Latency) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(latencyJSON{string(encoded), l.min, l.max, l.sum, l.clamped})
+	return json.Marshal(latencyJSON{
+		HDR:     string(encoded),
+		Min:     l.min,
+		Max:     l.max,
+		Sum:     l.sum,
+		Clamped: l.clamped,
+	})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
@@ -143,23 +148,27 @@ func (l *Latency) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return err
 	}
-	// The extremes are exact, and the counts right to three digits or a microsecond.
-	top := packed.ValueAtPercentile(100)
-	if saved.Min < 0 || saved.Min > saved.Max || saved.Sum < 0 || clamp(saved.Max) > top || clamp(saved.Max) < top-top/500-2*lowest {
-		return errors.New("a histogram disagrees with its own extremes")
+	if !saved.agreesWith(packed) {
+		return errors.New("a histogram's saved minimum, maximum or sum does not match its counts")
 	}
-	*l = Latency{hdr.New(lowest, highest, digits), saved.Min, saved.Max, saved.Sum, saved.Clamped}
+	*l = Latency{
+		counts:  newDense(),
+		min:     saved.Min,
+		max:     saved.Max,
+		sum:     saved.Sum,
+		clamped: saved.Clamped,
+	}
 	packed.MergeInto(l.counts)
 	return nil
 }
 
-func decode(encoded string) (*hdr.PackedHistogram, error) {
-	packed, err := hdr.DecodePacked([]byte(encoded))
-	if err != nil {
-		return nil, err
+// agreesWith reports whether the exact figures are possible, and the maximum is in the histogram's highest bucket.
+func (saved *latencyJSON) agreesWith(counts *hdr.PackedHistogram) bool {
+	if saved.Min < 0 || saved.Min > saved.Max || saved.Sum < 0 {
+		return false
 	}
-	if packed.LowestTrackableValue() != lowest || packed.HighestTrackableValue() != highest || packed.SignificantFigures() != digits {
-		return nil, errors.New("a histogram has an unexpected range")
-	}
-	return packed, nil
+	top := counts.ValueAtPercentile(100)
+	tolerance := top/500 + 2*lowest // twice the histogram's precision
+	longest := clamp(saved.Max)
+	return top-tolerance <= longest && longest <= top
 }

@@ -9,12 +9,12 @@ import (
 
 // Cell is what a Series holds for one step of time. Its zero value is empty.
 type Cell[T any] interface {
-	// Plus returns the cell that covers both. It may reuse either.
+	// Plus returns the sum of two cells. It may reuse the memory of either.
 	Plus(other T) T
 }
 
-// Series is a row of cells from time zero. When it would outgrow its limit it
-// joins neighbours and doubles its step, so series of one run always line up.
+// Series holds a cell for each step of time, starting at zero. When it would outgrow its limit, it joins
+// neighbouring cells and doubles its step. Series that start with the same step can therefore always be lined up.
 type Series[T Cell[T]] struct {
 	Step  time.Duration
 	Cells []T
@@ -26,11 +26,12 @@ func NewSeries[T Cell[T]](step time.Duration, limit int) *Series[T] {
 	return &Series[T]{Step: step, limit: limit}
 }
 
-// At returns the cell that covers t, valid until the next call.
+// At returns the cell that covers t. The pointer is valid until the series is next changed.
 func (s *Series[T]) At(t time.Duration) *T {
 	i := int(max(0, t) / s.Step)
-	for ; i >= s.limit; i /= 2 {
+	for i >= s.limit {
 		s.coarsen()
+		i /= 2
 	}
 	if i >= len(s.Cells) {
 		s.Cells = append(s.Cells, make([]T, i+1-len(s.Cells))...)
@@ -38,6 +39,7 @@ func (s *Series[T]) At(t time.Duration) *T {
 	return &s.Cells[i]
 }
 
+// coarsen joins each pair of cells, and doubles the step.
 func (s *Series[T]) coarsen() {
 	for i, cell := range s.Cells {
 		if i%2 == 1 {
@@ -52,15 +54,18 @@ func (s *Series[T]) coarsen() {
 }
 
 // Clone returns a series with a copy of the cells.
-func (s *Series[T]) Clone() *Series[T] { return &Series[T]{s.Step, slices.Clone(s.Cells), s.limit} }
+func (s *Series[T]) Clone() *Series[T] {
+	return &Series[T]{Step: s.Step, Cells: slices.Clone(s.Cells), limit: s.limit}
+}
 
 // Span is the time that the cells cover.
 func (s *Series[T]) Span() time.Duration { return s.Step * time.Duration(len(s.Cells)) }
 
-// Sum joins the cells that start from one time up to, not including, another.
+// Sum adds up the cells that start at or after from, and before to.
 func (s *Series[T]) Sum(from, to time.Duration) T {
 	var sum T
-	for i := int((max(0, from) + s.Step - 1) / s.Step); i < len(s.Cells) && time.Duration(i)*s.Step < to; i++ {
+	first := int((max(0, from) + s.Step - 1) / s.Step) // rounded up
+	for i := first; i < len(s.Cells) && time.Duration(i)*s.Step < to; i++ {
 		sum = sum.Plus(s.Cells[i])
 	}
 	return sum
@@ -73,7 +78,10 @@ type seriesJSON[T any] struct {
 
 // MarshalJSON implements json.Marshaler.
 func (s *Series[T]) MarshalJSON() ([]byte, error) {
-	return json.Marshal(seriesJSON[T]{s.Step.Milliseconds(), append([]T{}, s.Cells...)})
+	return json.Marshal(seriesJSON[T]{
+		StepMS: s.Step.Milliseconds(),
+		Cells:  append([]T{}, s.Cells...), // an empty series is written as [], not null
+	})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
@@ -83,15 +91,17 @@ func (s *Series[T]) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	if saved.StepMS <= 0 || saved.StepMS > (24*time.Hour).Milliseconds() {
-		return errors.New("a time series has no valid step")
+		return errors.New("a time series has no valid step; step_ms must be from one millisecond to one day")
 	}
-	*s = Series[T]{time.Duration(saved.StepMS) * time.Millisecond, saved.Cells, max(1, len(saved.Cells))}
+	s.Step = time.Duration(saved.StepMS) * time.Millisecond
+	s.Cells = saved.Cells
+	s.limit = max(1, len(saved.Cells))
 	return nil
 }
 
-// Merge adds another series of the same times, using up other. both joins two
-// cells of one stretch of time.
-func (s *Series[T]) Merge(other *Series[T], both func(a, b T) T) error {
+// Merge adds a series that starts at the same time. other must not be used afterwards.
+// combine joins the two cells that cover the same step.
+func (s *Series[T]) Merge(other *Series[T], combine func(a, b T) T) error {
 	for s.Step < other.Step {
 		s.coarsen()
 	}
@@ -99,11 +109,11 @@ func (s *Series[T]) Merge(other *Series[T], both func(a, b T) T) error {
 		other.coarsen()
 	}
 	if s.Step != other.Step {
-		return errors.New("the steps of two time series do not line up")
+		return errors.New("two time series cannot be merged, because their steps do not line up")
 	}
 	s.Cells = append(s.Cells, make([]T, max(0, len(other.Cells)-len(s.Cells)))...)
 	for i, cell := range other.Cells {
-		s.Cells[i] = both(s.Cells[i], cell)
+		s.Cells[i] = combine(s.Cells[i], cell)
 	}
 	s.limit = max(s.limit, len(s.Cells))
 	return nil

@@ -8,216 +8,161 @@ import (
 	"unicode"
 )
 
-// Replacer returns what is to stand for a value, which is certainly a credential, or only may be one.
-type Replacer func(value string, certain bool) string
+// maxValueLength bounds the search for a value's end.
+const maxValueLength = 16 << 10
 
-// Replace returns text with each credential in it replaced. It finds those in
-// a URL, a form, JSON, XML, HTML or a header line, and tokens anywhere.
-func Replace(text string, with Replacer) string {
-	var out strings.Builder
-	done := 0
-	for f := (finder{text: text}); f.at < len(text); {
-		for f.wordEnd = f.at; f.wordEnd < len(text) && isNameByte(text[f.wordEnd]); {
-			f.wordEnd++
-		}
-		start, end, certain := f.credential()
-		if start == end {
-			f.at = max(f.wordEnd, f.at+1)
-			continue
-		}
-		value := text[start:end]
-		if replacement := with(value, certain); replacement != value {
-			out.WriteString(text[done:start])
-			out.WriteString(replacement)
-			done, f.at = end, end
-		} else {
-			f.at = max(f.wordEnd, start) // a phrase may still hold a token
-		}
-	}
-	if done == 0 {
-		return text
-	}
-	return out.String() + text[done:]
+// span is a part of a text, as byte offsets.
+type span struct{ start, end int }
+
+func (s span) empty() bool           { return s.start == s.end }
+func (s span) in(text string) string { return text[s.start:s.end] }
+func (s span) shift(by int) span     { return span{s.start + by, s.end + by} }
+
+// match is where a credential is. It is empty if none was found.
+type match struct {
+	span
+	certain bool
 }
 
-// Mask returns text with its credentials masked.
-func Mask(text string) string { return Replace(text, mask) }
-
-func mask(value string, _ bool) string { return maskValue(value) }
-
-// maskValue leaves a value that is only a template, which names a secret and holds none.
-func maskValue(value string) string {
-	if onlyTemplate.MatchString(value) {
-		return value
-	}
-	return Masked
-}
-
-var onlyTemplate = regexp.MustCompile(`^\{\{\s*(env|data)\.[^{}]+\}\}$`)
-
-// Blank stands in for a credential in a request. It is valid wherever one may be, as a string or as a number.
-const Blank = "0"
-
-func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }
-
-// longestValue keeps the search for a value's end short.
-const longestValue = 16 << 10
-
-// finder goes through a text a word at a time.
+// finder looks for credentials in a text, one word at a time.
 type finder struct {
-	text        string
-	at, wordEnd int
-	nestedUntil int // the end of the object or list of credentials that the word is in, if any
+	text string
+	word span
+	// groupEnd is the end of the latest JSON object or array that was named as holding credentials.
+	groupEnd int
 }
 
-// credential returns the bounds of the credential that the word is or names. They are equal if there is none.
-func (f *finder) credential() (start, end int, certain bool) {
-	word, rest := f.text[f.at:f.wordEnd], f.text[f.wordEnd:min(len(f.text), f.wordEnd+longestValue)]
+// readWord moves to the word at start, which is empty if no name can start there.
+func (f *finder) readWord(start int) {
+	end := start
+	for end < len(f.text) && isNameByte(f.text[end]) {
+		end++
+	}
+	f.word = span{start, end}
+}
+
+// credential returns the credential that the current word is, or that it introduces.
+func (f *finder) credential() match {
+	if f.word.empty() {
+		return match{}
+	}
+	word := f.word.in(f.text)
+	rest := f.text[f.word.end:min(len(f.text), f.word.end+maxValueLength)]
 	switch {
-	case word == "":
-		return 0, 0, false
 	case isToken(word):
-		return f.at, f.wordEnd, true
-	case f.at < f.nestedUntil && f.text[f.at-1] == '"':
-		if value := wholeString.FindStringSubmatch(f.text[f.at:f.nestedUntil]); value != nil && (isOpaque(value[1]) || LooksRandom(value[1])) {
-			return f.at, f.at + len(value[1]), true
+		return match{f.word, true}
+	case f.word.start < f.groupEnd && f.text[f.word.start-1] == '"':
+		if found := f.stringInGroup(); !found.empty() {
+			return found
 		}
 	case strings.HasPrefix(rest, "://"):
-		authority := rest[len("://"):]
-		authority = authority[:indexOrEnd(authority, "/?# \t\r\n\"<>")]
-		start = f.wordEnd + len("://")
-		return start, start + max(0, strings.LastIndex(authority, "@")), true
-	case isScheme(word) && strings.HasPrefix(rest, " "):
-		token := tokenAfterScheme(rest[1:])
-		plain, _ := base64.StdEncoding.DecodeString(token)
-		return f.wordEnd + 1, f.wordEnd + 1 + len(token), strings.EqualFold(word, "Bearer") || bytes.ContainsRune(plain, ':') // not basic HTML5
+		return match{userInfo(rest).shift(f.word.end), true}
+	case isAuthScheme(word) && strings.HasPrefix(rest, " "):
+		return f.afterAuthScheme(word, rest)
 	}
-	if after, isKey := strings.CutPrefix(rest, `":`); isKey {
-		if after = strings.TrimLeft(after, " \t\r\n"); (strings.HasPrefix(after, "{") || strings.HasPrefix(after, "[")) && holdsCredentials(word) {
-			f.nestedUntil = f.wordEnd + min(len(rest), indexOrEnd(rest, "}]")+1)
-		}
-	}
-	// A glance first, and then the name: finding where each value ends would be slow in a long list of them.
-	const glance = 160
-	inTag := f.opensTag()
-	if start, end = valueIn(rest[:min(len(rest), glance)], inTag); start == end || !mayNameCredential(word) {
-		return 0, 0, false
-	}
-	start, end = valueIn(rest, inTag)
-	if f.inForm() && rest[:start] == "=" && !strings.HasPrefix(rest[start:], "{{") { // where a password may hold any punctuation
-		end = start + indexOrEnd(rest[start:], formValueEnds)
-	}
-	value := rest[start:end]
-	if certain = IsCredential(word, value); !isScheme(value) && (certain || isDoubtful(word, value)) {
-		return f.wordEnd + start, f.wordEnd + end, certain
-	}
-	return 0, 0, false
+	f.noteGroup(word, rest)
+	return f.namedValue(word, rest)
 }
 
-// wholeString matches the rest of a JSON string that is a value, and could be a token.
-var wholeString = regexp.MustCompile(`^([\w.+/=-]+)"\s*[,}\]]`)
+// jsonStringValue matches the rest of a JSON string that is not a key, and could be a token.
+var jsonStringValue = regexp.MustCompile(`^([\w.+/=-]+)"\s*[,}\]]`)
 
-// inForm reports whether the word starts an item of a form or a query.
-func (f *finder) inForm() bool { return f.at == 0 || f.text[f.at-1] == '&' || f.text[f.at-1] == '?' }
-
-// opensTag reports whether the word is the name of an XML element, as in <password> or <wsse:Password>.
-func (f *finder) opensTag() bool {
-	before := f.text[max(0, f.at-longestName):f.at]
-	if prefixed, ok := strings.CutSuffix(before, ":"); ok {
-		before = strings.TrimRightFunc(prefixed, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+// stringInGroup returns the JSON string that the word starts, if it has the shape of a credential.
+func (f *finder) stringInGroup() match {
+	groups := jsonStringValue.FindStringSubmatch(f.text[f.word.start:f.groupEnd])
+	if groups == nil {
+		return match{}
 	}
-	return strings.HasSuffix(before, "<")
+	value := groups[1]
+	if !isOpaque(value) && !LooksRandom(value) {
+		return match{}
+	}
+	return match{span{0, len(value)}.shift(f.word.start), true}
 }
 
-// tokenAfterScheme returns the token at the start of what follows Bearer or Basic, if that is one.
-func tokenAfterScheme(text string) string {
-	value := text[:indexOrEnd(text, valueEnds+",")]
+// noteGroup sets groupEnd if the word is the JSON key of an object or an array of credentials.
+func (f *finder) noteGroup(word, rest string) {
+	value, isKey := strings.CutPrefix(rest, `":`)
+	if !isKey {
+		return
+	}
+	value = strings.TrimLeft(value, " \t\r\n")
+	opensGroup := strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")
+	if opensGroup && namesCredentialGroup(word) {
+		f.groupEnd = f.word.end + min(len(rest), indexOrEnd(rest, "}]")+1)
+	}
+}
+
+// userInfo returns where the user and password are in the text that follows a URL's scheme.
+func userInfo(rest string) span {
+	authority := prefixBefore(rest[len("://"):], "/?# \t\r\n\"<>")
+	length := max(0, strings.LastIndex(authority, "@"))
+	return span{0, length}.shift(len("://"))
+}
+
+func isAuthScheme(word string) bool {
+	return strings.EqualFold(word, "Bearer") || strings.EqualFold(word, "Basic")
+}
+
+// afterAuthScheme returns the token that follows Bearer or Basic.
+func (f *finder) afterAuthScheme(scheme, rest string) match {
+	token := leadingToken(rest[len(" "):])
+	// "Basic" is also a plain word, as in "basic HTML5", so its token is certain only if it decodes to user:password.
+	decoded, _ := base64.StdEncoding.DecodeString(token)
+	certain := strings.EqualFold(scheme, "Bearer") || bytes.ContainsRune(decoded, ':')
+	return match{span{0, len(token)}.shift(f.word.end + len(" ")), certain}
+}
+
+// leadingToken returns the token that text starts with, or "" if text starts with something else.
+func leadingToken(text string) string {
+	const minLength = 6
+	value := prefixBefore(text, valueEnds+",")
+	if len(value) < minLength || isProse(value) {
+		return ""
+	}
 	unpadded := strings.TrimRight(value, "=")
-	isChallenge := strings.HasPrefix(text[len(value):], `"`) && isProse(unpadded) // Bearer realm="api"
-	if len(value) < 6 || isProse(value) || isChallenge || strings.ContainsAny(unpadded, "=(") {
+	isChallenge := strings.HasPrefix(text[len(value):], `"`) && isProse(unpadded) // as in Bearer realm="api"
+	if isChallenge || strings.ContainsAny(unpadded, "=(") {
 		return ""
 	}
 	return value
 }
 
-func isScheme(word string) bool {
-	return strings.EqualFold(word, "Bearer") || strings.EqualFold(word, "Basic")
+// namedValue returns the value that follows a name, if the two make a credential.
+func (f *finder) namedValue(name, rest string) match {
+	// Finding where every value ends would be slow in a long text, so a short look ahead and the name are checked first.
+	const lookahead = 160
+	inTag := f.opensTag()
+	if valueAfterName(rest[:min(len(rest), lookahead)], inTag).empty() || !mayNameCredential(name) {
+		return match{}
+	}
+	found := valueAfterName(rest, inTag)
+	isFormValue := f.startsFormItem() && rest[:found.start] == "="
+	if isFormValue && !strings.HasPrefix(rest[found.start:], "{{") { // in a form, a password may hold most punctuation
+		found.end = found.start + indexOrEnd(rest[found.start:], formValueEnds)
+	}
+	value := found.in(rest)
+	if isAuthScheme(value) { // the token is found when the scheme is the current word
+		return match{}
+	}
+	certain := IsCredential(name, value)
+	if !certain && !isDoubtful(name, value) {
+		return match{}
+	}
+	return match{found.shift(f.word.end), certain}
 }
 
-// The bytes that end a value that is not in quotes: in a form, and anywhere else.
-const (
-	formValueEnds = "&\"<>\\ \t\r\n"
-	valueEnds     = formValueEnds + ";#'])"
-)
-
-// valueIn returns the bounds of the value in the text that follows a name. They are equal if that is no name.
-func valueIn(rest string, inTag bool) (start, end int) {
-	if inTag { // <password type="text">value</password>
-		start = min(len(rest), indexOrEnd(rest, "><")+1)
-		if data, isData := strings.CutPrefix(rest[start:], "<![CDATA["); isData {
-			start = len(rest) - len(data)
-			return start, start + indexOrEnd(data, "]")
-		}
-		end = start + indexOrEnd(rest[start:], "<\n")
-		if !strings.HasSuffix(rest[:start], ">") || strings.HasSuffix(rest[:start], "/>") || strings.TrimSpace(rest[start:end]) == "" {
-			return 0, 0
-		}
-		return start, end
-	}
-	if encoded, isEncoded := strings.CutPrefix(rest, "%3D"); isEncoded { // in a URL that is itself a parameter
-		value, _, _ := strings.Cut(encoded[:indexOrEnd(encoded, valueEnds)], "%26")
-		return len("%3D"), len("%3D") + len(value)
-	}
-	unquoted := strings.TrimLeft(strings.TrimPrefix(rest, "%5D"), `]\"'`) // user[password], "password"
-	quoted := len(unquoted) < len(rest)
-	if after, isPart := strings.CutPrefix(unquoted, "\r\n\r\n"); isPart && quoted { // a part of a multipart form
-		start = len(rest) - len(after)
-		return start, start + indexOrEnd(after, "\r\n")
-	}
-	for _, separator := range [...]string{"=", " = ", ":", " :", " value=", " content="} {
-		after, found := strings.CutPrefix(unquoted, separator)
-		if !found || separator[0] == ' ' && separator != " = " && !quoted {
-			continue
-		}
-		ends := valueEnds
-		if strings.HasSuffix(separator, ":") {
-			if !quoted && !strings.HasPrefix(after, " ") && !strings.HasPrefix(after, "[") { // a port, or a time
-				return 0, 0
-			}
-			after, ends = strings.TrimLeft(after, " \t\r\n["), valueEnds+",}"
-		}
-		start = len(rest) - len(after)
-		from, to := firstValue(after, ends)
-		return start + from, start + to
-	}
-	return 0, 0
+// startsFormItem reports whether the word starts an item of a form or a query.
+func (f *finder) startsFormItem() bool {
+	at := f.word.start
+	return at == 0 || f.text[at-1] == '&' || f.text[at-1] == '?'
 }
 
-// firstValue returns the bounds of the value that text starts with, less any quotes.
-func firstValue(text, ends string) (start, end int) {
-	for _, quote := range [...]string{`"`, `'`, `\"`} {
-		if !strings.HasPrefix(text, quote) {
-			continue
-		}
-		for end = len(quote); end < len(text) && !strings.HasPrefix(text[end:], quote); end++ {
-			if text[end] == '\\' {
-				end++
-			}
-		}
-		return len(quote), min(end, len(text))
+// opensTag reports whether the word is the name of an XML element, as in <password> or <wsse:Password>.
+func (f *finder) opensTag() bool {
+	before := f.text[max(0, f.word.start-maxNameLength):f.word.start]
+	if namespace, found := strings.CutSuffix(before, ":"); found {
+		before = strings.TrimRightFunc(namespace, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 	}
-	if strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "{{") { // an object, whose own fields come next
-		return 0, 0
-	}
-	if strings.HasPrefix(text, "{{") {
-		end = max(0, strings.Index(text, "}}")+len("}}"))
-	}
-	return 0, end + indexOrEnd(text[end:], ends)
-}
-
-func indexOrEnd(text, anyOf string) int {
-	if at := strings.IndexAny(text, anyOf); at >= 0 {
-		return at
-	}
-	return len(text)
+	return strings.HasSuffix(before, "<")
 }

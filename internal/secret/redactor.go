@@ -10,88 +10,94 @@ import (
 	"unicode/utf8"
 )
 
-// Redactor masks credentials in text that came from elsewhere: those that it
-// was told of, wherever they are echoed, and any that it can tell by their
-// names or shapes. The zero value is ready.
+// Redactor masks credentials in text that came from a server. It masks those that were added to it, wherever
+// they are echoed, and any others that it recognizes by name or by shape. The zero value is ready to use.
 type Redactor struct{ known []string }
 
-// shortestKnown is the least that can be searched for without masking innocent text.
-const shortestKnown = 4
+const (
+	// minKnownLength is the shortest value that can be searched for without masking unrelated text.
+	minKnownLength = 4
+	// minDistinctLength is the length from which a value is unlikely to occur by chance within other text.
+	minDistinctLength = 8
+)
 
-// Add tells r of credentials.
+var longRun = regexp.MustCompile(`[\w-]{16,}`)
+
+// Add adds credentials to those that r masks.
 func (r *Redactor) Add(values ...string) {
 	for _, value := range values {
-		decoded, _ := url.PathUnescape(value)
-		// An echo may be cut short, or take a JWT apart.
-		for _, form := range append(longRun.FindAllString(value, -1), value, decoded) {
-			if len(form) >= shortestKnown && !slices.Contains(r.known, form) {
-				r.known = append(r.known, strings.ToValidUTF8(form[:min(len(form), longestValue)], "\ufffd"))
-			}
+		// A server may echo only a part of a value, such as one section of a JWT.
+		for _, part := range longRun.FindAllString(value, -1) {
+			r.addExactly(part)
+		}
+		r.addExactly(value)
+		if decoded, err := url.PathUnescape(value); err == nil {
+			r.addExactly(decoded)
 		}
 	}
 }
 
-var longRun = regexp.MustCompile(`[\w-]{16,}`)
+func (r *Redactor) addExactly(value string) {
+	if len(value) < minKnownLength || slices.Contains(r.known, value) {
+		return
+	}
+	value = value[:min(len(value), maxValueLength)]
+	r.known = append(r.known, strings.ToValidUTF8(value, "\ufffd")) // a regular expression must be valid UTF-8
+}
 
-// AddFrom tells r of the credentials that Replace finds in text.
+// AddFrom adds the credentials that Replace finds in text.
 func (r *Redactor) AddFrom(text string) {
 	Replace(text, func(value string, _ bool) string {
 		unquoted, _ := strconv.Unquote(`"` + value + `"`)
 		r.Add(value, unquoted, strings.ReplaceAll(value, "+", " "))
-		if _, password, isUser := strings.Cut(value, ":"); isUser {
+		if _, password, hasUser := strings.Cut(value, ":"); hasUser {
 			r.Add(password)
 		}
 		return Masked
 	})
 }
 
-// AddHeader tells r of the credentials in a request's header.
+// AddHeader adds the credentials in a request's header.
 func (r *Redactor) AddHeader(name, value string) {
 	r.AddFrom(value)
-	switch scheme, rest, hasScheme := strings.Cut(value, " "); {
-	case !MayBeCredentialHeader(name, value):
+	if !MayBeCredentialHeader(name, value) {
+		return
+	}
+	scheme, token, hasScheme := strings.Cut(value, " ")
+	switch {
 	case strings.EqualFold(name, "Cookie"):
-		r.Add(value)
-		for cookie := range strings.SplitSeq(value, ";") {
-			if _, content, _ := strings.Cut(cookie, "="); len(content) >= 8 && !isProse(content) { // not theme=dark
-				r.Add(content)
-			}
-		}
+		r.addCookies(value)
 	case strings.EqualFold(scheme, "Basic"):
-		plain, _ := base64.StdEncoding.DecodeString(rest)
-		user, password, _ := strings.Cut(string(plain), ":")
-		r.Add(rest, string(plain), password)
-		if len(password) < shortestKnown || LooksRandom(user) { // some APIs take their key as the user
-			r.Add(user)
-		}
+		r.addBasicAuth(token)
 	case hasScheme && strings.HasSuffix(strings.ToLower(name), "authorization"):
-		r.Add(rest)
+		r.Add(token)
 	default:
 		r.Add(value)
 	}
 }
 
-// MayBeCredentialHeader is MayBeCredential for a request's header. A standard
-// header, such as If-Match, may look random and be no credential.
-func MayBeCredentialHeader(name, value string) bool {
-	return IsCredential(name, value) || strings.HasPrefix(strings.ToLower(name), "x-") && MayBeCredential(name, value)
+func (r *Redactor) addCookies(header string) {
+	r.Add(header)
+	for cookie := range strings.SplitSeq(header, ";") {
+		_, value, _ := strings.Cut(cookie, "=")
+		if len(value) >= minDistinctLength && !isProse(value) { // not a setting, such as theme=dark
+			r.Add(value)
+		}
+	}
 }
 
-// MaskHeader returns the value of a request's header with its credentials masked.
-func MaskHeader(name, value string) string {
-	scheme, rest, hasScheme := strings.Cut(value, " ")
-	switch {
-	case !MayBeCredentialHeader(name, value):
-		return Mask(maskURLs(value))
-	case hasScheme && isScheme(scheme):
-		return scheme + " " + maskValue(rest)
+func (r *Redactor) addBasicAuth(token string) {
+	decoded, _ := base64.StdEncoding.DecodeString(token)
+	user, password, _ := strings.Cut(string(decoded), ":")
+	r.Add(token, string(decoded), password)
+	if len(password) < minKnownLength || LooksRandom(user) { // some APIs take their key as the user
+		r.Add(user)
 	}
-	return maskValue(value)
 }
 
 // Text returns text with its credentials masked.
 func (r *Redactor) Text(text string) string {
-	return Replace(maskURLs(r.MaskKnown(text)), func(value string, _ bool) string {
+	return Replace(maskURLPaths(r.MaskKnown(text)), func(value string, _ bool) string {
 		if isProse(value) { // as in {"password": "Required"}
 			return value
 		}
@@ -103,55 +109,44 @@ func (r *Redactor) Text(text string) string {
 func (r *Redactor) Header(name, value string) string {
 	switch lower := strings.ToLower(name); {
 	case lower == "set-cookie":
-		cookie, attributes, hasAttributes := strings.Cut(value, ";")
-		if value = Masked; strings.Contains(strings.TrimRight(cookie, "="), "=") {
-			value = cookie[:strings.Index(cookie, "=")+1] + Masked
-		}
-		if hasAttributes {
-			value += ";" + attributes
-		}
+		value = maskSetCookie(value)
 	case IsCredential(name, value):
 		return Masked
-	case strings.HasSuffix(lower, "location") && !strings.Contains(value, "://"):
-		end := indexOrEnd(value, "?#")
-		value = MaskPath(value[:end]) + value[end:]
+	case strings.HasSuffix(lower, "location") && !strings.Contains(value, "://"): // Text finds only absolute URLs
+		path := prefixBefore(value, "?#")
+		value = MaskPath(path) + value[len(path):]
 	}
 	return r.Text(value)
 }
 
-var urlPath = regexp.MustCompile(`(https?://[^/\s"'<>]+)(/[^?#\s"'<>]*)`)
-
-func maskURLs(text string) string {
-	return urlPath.ReplaceAllStringFunc(text, func(found string) string {
-		parts := urlPath.FindStringSubmatch(found)
-		return parts[1] + MaskPath(parts[2])
-	})
-}
-
-// MaskKnown masks only the credentials that r was told of.
+// MaskKnown masks only the credentials that were added to r.
 func (r *Redactor) MaskKnown(text string) string {
-	// The longest first, or a part of one would be masked and the rest left.
-	for _, value := range slices.SortedFunc(slices.Values(r.known), func(a, b string) int { return len(b) - len(a) }) {
+	// If a part of a value were masked first, the whole would not be found, and its other parts would show.
+	longestFirst := func(a, b string) int { return len(b) - len(a) }
+	for _, value := range slices.SortedFunc(slices.Values(r.known), longestFirst) {
 		if len(value) <= len(text) {
-			text = echoOf(value).ReplaceAllString(text, "${1}"+Masked)
+			text = echoPattern(value).ReplaceAllString(text, "${1}"+Masked)
 		}
 	}
 	return text
 }
 
-// echoOf matches value, however an echo has escaped what is between its letters
-// and digits. A short value must stand alone, since it may be part of any word.
-func echoOf(value string) *regexp.Regexp {
-	const escape = `|(?:%(?:25)?[0-9A-Fa-f]{2}){1,4}|(?:\\+u[0-9A-Fa-f]{4}){1,2}|&#?\w+;|\+)`
+// anyEscape matches one character as a URL, JSON, HTML or a form escapes it. The first two may be applied twice.
+const anyEscape = `(?:%(?:25)?[0-9A-Fa-f]{2}){1,4}|(?:\\+u[0-9A-Fa-f]{4}){1,2}|&#?\w+;|\+`
+
+// echoPattern matches value, however a server has escaped the characters that are not letters or digits.
+// Its first group is the text before the value, which must be kept.
+func echoPattern(value string) *regexp.Regexp {
 	var pattern strings.Builder
 	for _, r := range value {
-		if r < utf8.RuneSelf && (isLetter(byte(r)) || isDigit(byte(r))) {
+		if r < utf8.RuneSelf && isAlphanumeric(byte(r)) {
 			pattern.WriteRune(r)
 		} else {
-			pattern.WriteString(`(?:\\*` + regexp.QuoteMeta(string(r)) + escape)
+			pattern.WriteString(`(?:\\*` + regexp.QuoteMeta(string(r)) + `|` + anyEscape + `)`)
 		}
 	}
-	if len(value) < 8 && isNameByte(value[0]) && isNameByte(value[len(value)-1]) {
+	couldBeInWord := len(value) < minDistinctLength && isNameByte(value[0]) && isNameByte(value[len(value)-1])
+	if couldBeInWord { // so it must stand alone
 		return regexp.MustCompile(`(^|\W|%[0-9A-Fa-f]{2})` + pattern.String() + `\b`)
 	}
 	return regexp.MustCompile(`(?i)()` + pattern.String())

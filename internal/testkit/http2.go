@@ -10,7 +10,8 @@ import (
 	"golang.org/x/net/http2/hpack"
 )
 
-// RawHTTP2Frames runs script for each frame. By itself it only acknowledges pings and settings.
+// RawHTTP2Frames starts an HTTP/2 server that runs script for each frame, and returns its URL.
+// Apart from that, the server only acknowledges pings and settings.
 func RawHTTP2Frames(t testing.TB, script func(*http2.Framer, http2.Frame)) string {
 	return RawServer(t, func(c Conn) {
 		_, _ = io.CopyN(io.Discard, c, int64(len(http2.ClientPreface)))
@@ -31,7 +32,7 @@ func RawHTTP2Frames(t testing.TB, script func(*http2.Framer, http2.Frame)) strin
 	})
 }
 
-// RawHTTP2 runs script for each request.
+// RawHTTP2 is like RawHTTP2Frames, but runs script only for the HEADERS frame of each request.
 func RawHTTP2(t testing.TB, script func(f *http2.Framer, id uint32)) string {
 	return RawHTTP2Frames(t, func(f *http2.Framer, frame http2.Frame) {
 		if frame.Header().Type == http2.FrameHeaders {
@@ -40,7 +41,7 @@ func RawHTTP2(t testing.TB, script func(f *http2.Framer, id uint32)) string {
 	})
 }
 
-// WriteHead writes a HEADERS frame of names and values, and with end, ends its stream.
+// WriteHead writes a HEADERS frame. fields alternates names and values. If end is set, the frame ends its stream.
 func WriteHead(f *http2.Framer, id uint32, end bool, fields ...string) {
 	var block bytes.Buffer
 	for pair := range slices.Chunk(fields, 2) {

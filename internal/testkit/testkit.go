@@ -1,114 +1,33 @@
-// Package testkit holds what the tests of several packages share.
+// Package testkit holds what the tests of several packages share: assertions, files and loopback servers.
 package testkit
 
 import (
-	"bufio"
 	"cmp"
-	"context"
-	"io"
-	"net"
-	"net/http"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 )
 
-// Listen opens a loopback port until the test ends.
-func Listen(t testing.TB) net.Listener {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	NoError(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	return listener
-}
-
-// ClosedAddress returns a loopback address at which nothing listens. The port
-// is below the range that listeners are given, so no other test can take it.
-func ClosedAddress() string { return "127.0.0.1:1" }
-
-// Conn is the server's end of a connection to a RawServer.
-type Conn struct {
-	*net.TCPConn
-	in *bufio.Reader
-}
-
-// Next reads one whole request, or returns nil if the client has gone.
-func (c Conn) Next() *http.Request {
-	request, err := http.ReadRequest(c.in)
-	if err != nil {
-		return nil
-	}
-	if _, err := io.Copy(io.Discard, request.Body); err != nil {
-		return nil
-	}
-	return request
-}
-
-// AwaitRequest waits for the first byte of a request, and is false if the client has gone.
-func (c Conn) AwaitRequest() bool {
-	_, err := c.in.Peek(1)
-	return err == nil
-}
-
-// Say writes text as it is.
-func (c Conn) Say(text string) { _, _ = io.WriteString(c, text) }
-
-// Wait returns when the client closes the connection.
-func (c Conn) Wait() { _, _ = io.Copy(io.Discard, c.in) }
-
-// RawServer runs script on each connection, and returns its http URL.
-func RawServer(t testing.TB, script func(Conn)) string {
-	t.Helper()
-	listener := Listen(t)
-	var running sync.WaitGroup
-	running.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			stop := context.AfterFunc(t.Context(), func() { _ = conn.Close() })
-			running.Go(func() {
-				defer stop()
-				defer conn.Close()
-				script(Conn{conn.(*net.TCPConn), bufio.NewReader(conn)})
-			})
-		}
-	})
-	t.Cleanup(func() {
-		_ = listener.Close()
-		running.Wait()
-	})
-	return "http://" + listener.Addr().String()
-}
-
-// File writes a file in a new folder, and returns its path.
-func File(t testing.TB, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	NoError(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
-}
-
-// Read returns a file's text.
-func Read(t testing.TB, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	NoError(t, err)
-	return string(data)
-}
-
-// Eventually waits for a condition that is bound to come about.
+// Eventually polls a condition until it holds. The timeout only ends a test that would otherwise hang,
+// so the condition must be one that is bound to come about. Call it from the test's own goroutine.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
+	const (
+		timeout  = 30 * time.Second
+		interval = 5 * time.Millisecond
+	)
+	deadline := time.Now().Add(timeout)
+	for {
+		// The clock is read first, so that the condition always gets one more chance after the deadline.
+		expired := time.Now().After(deadline)
+		if holds() {
+			return
 		}
+		if expired {
+			t.Fatalf("gave up waiting for %s after %v", what, timeout)
+		}
+		time.Sleep(interval)
 	}
 }
 
@@ -120,7 +39,7 @@ func NoError(t testing.TB, err error) {
 	}
 }
 
-// Equal compares deeply.
+// Equal checks that got and want are deeply equal.
 func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
@@ -128,15 +47,16 @@ func Equal[T any](t testing.TB, what string, got, want T) {
 	}
 }
 
-// Between checks that got is from low to high.
+// Between checks that got is from low to high, inclusive. NaN is in no range.
 func Between[T cmp.Ordered](t testing.TB, what string, got, low, high T) {
 	t.Helper()
-	if got < low || got > high {
+	inRange := low <= got && got <= high
+	if !inRange {
 		t.Errorf("%s is %v, want %v to %v", what, got, low, high)
 	}
 }
 
-// Contains checks for each part in text, however the text was wrapped.
+// Contains checks that text holds each part. Any run of white space in text counts as one space, so wrapping does not matter.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	flat := strings.Join(strings.Fields(text), " ")
@@ -147,7 +67,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 	}
 }
 
-// ErrorContains checks that there is an error, and what it says.
+// ErrorContains checks that err is not nil, and that its text holds each part.
 func ErrorContains(t testing.TB, err error, parts ...string) {
 	t.Helper()
 	if err == nil {

@@ -7,32 +7,16 @@ import (
 	hdr "github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// Traffic counts attempts by when they were sent, and calls by when they ended.
-type Traffic struct {
-	FirstTries int64 `json:"first_tries"`
-	Retries    int64 `json:"retries"`
-	Succeeded  int64 `json:"succeeded"`
-	Failed     int64 `json:"failed"`
-}
-
-// Plus implements Cell.
-func (t Traffic) Plus(other Traffic) Traffic {
-	return Traffic{t.FirstTries + other.FirstTries, t.Retries + other.Retries, t.Succeeded + other.Succeeded, t.Failed + other.Failed}
-}
-
-// Attempts is first tries and retries together.
-func (t Traffic) Attempts() int64 { return t.FirstTries + t.Retries }
-
-// Sparse is a distribution of times that pays only for the buckets that it
-// uses, so that there can be one for each step of a series.
+// Sparse is a distribution of durations that takes memory only for the buckets that it uses,
+// so that a series can have one for each step. The zero value is empty.
 type Sparse struct{ counts *hdr.PackedHistogram }
 
-// Record adds one time.
+// Record adds one duration.
 func (s *Sparse) Record(d time.Duration) {
 	if s.counts == nil {
 		s.counts = hdr.NewPacked(lowest, highest, digits)
 	}
-	_ = s.counts.RecordValue(clamp(d)) // fails only out of range
+	_ = s.counts.RecordValue(clamp(d))
 }
 
 // Plus implements Cell. It adds to s in place and never changes other.
@@ -47,7 +31,7 @@ func (s Sparse) Plus(other Sparse) Sparse {
 	return s
 }
 
-// Count is the number of times recorded.
+// Count is the number of durations recorded.
 func (s Sparse) Count() int64 {
 	if s.counts == nil {
 		return 0
@@ -55,7 +39,7 @@ func (s Sparse) Count() int64 {
 	return s.counts.TotalCount()
 }
 
-// Percentile returns the time that p percent of those recorded do not exceed, or zero if there are none.
+// Percentile returns the duration that p percent of those recorded do not exceed, or zero if there are none.
 func (s Sparse) Percentile(p float64) time.Duration {
 	n := s.Count()
 	if n == 0 {
@@ -64,7 +48,7 @@ func (s Sparse) Percentile(p float64) time.Duration {
 	return time.Duration(s.counts.ValueAtPercentile(percentileAt(Rank(p, n), n)))
 }
 
-// HDR returns a copy of the counts. There must be some.
+// HDR returns a copy of the histogram. s must not be empty.
 func (s Sparse) HDR() *hdr.PackedHistogram { return s.counts.Clone() }
 
 // MarshalJSON writes HdrHistogram's compressed V2 encoding, or "" if empty.
@@ -87,15 +71,4 @@ func (s *Sparse) UnmarshalJSON(data []byte) error {
 		s.counts, err = decode(encoded)
 	}
 	return err
-}
-
-// AddCounts adds from to into, which it makes if that is nil, and returns into.
-func AddCounts(into, from map[string]int64) map[string]int64 {
-	if into == nil {
-		into = map[string]int64{}
-	}
-	for key, count := range from {
-		into[key] += count
-	}
-	return into
 }
