@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
-
-	"stampede/internal/message"
 )
 
 // startsWithCurl matches the first line of a file of curl commands, which may pipe a body into one.
@@ -20,26 +17,26 @@ func isCurl(program string) bool {
 // curlFile is what the commands of one file share.
 type curlFile struct {
 	*parser
-	reroutes func(message.Origin) bool // may be nil
-	globs    globBudget
-	// converted holds the files that data options have read, so that commands share one copy of each.
+	globs globBudget
+	// converted caches the files that data options have read and converted, so that commands share one copy of each.
 	converted map[convertedFile]string
 }
 
-func (p *parser) parseCurl(text string, reroutes func(message.Origin) bool) error {
-	f := &curlFile{parser: p, reroutes: reroutes, converted: map[convertedFile]string{}}
-	return p.eachCommand(text, f.add)
+func (p *parser) parseCurl(text string) error {
+	f := &curlFile{parser: p, converted: map[convertedFile]string{}}
+	return p.eachCommand(text, f.addCommand)
 }
 
-// add reads one command, in which each --next starts another set of options.
-func (f *curlFile) add(shell command) error {
+// addCommand adds the requests of one shell command. Each --next in it starts another set of options.
+func (f *curlFile) addCommand(shell shellCommand) error {
 	switch program := shell.words[0]; {
 	case strings.HasPrefix(program, "-"):
-		return errors.New(`expected a curl command; is a \ missing from the line above?`)
+		return errors.New(`expected a curl command; is a \ missing from the end of the line above?`)
 	case !isCurl(program):
 		return errors.New("expected a curl command; stampede runs no other program")
 	}
-	for words := shell.words[1:]; ; {
+	words := shell.words[1:]
+	for {
 		c := curlCommand{curlFile: f, line: shell.line, stdin: &shell.stdin, words: words}
 		if err := c.readOptions(); err != nil {
 			return err
@@ -47,19 +44,22 @@ func (f *curlFile) add(shell command) error {
 		if err := c.addRequests(); err != nil {
 			return err
 		}
-		if words = c.words; len(words) == 0 {
+		if len(c.words) == 0 {
 			return nil
 		}
+		words = c.words
 	}
 }
 
-// readOptions takes words up to the end or to --next.
+// readOptions reads the command's words, up to their end or to --next.
 func (c *curlCommand) readOptions() error {
-	for len(c.words) > 0 && !c.ended {
+	for len(c.words) > 0 && !c.sawNext {
+		word := c.takeWord()
 		var err error
-		switch word := c.takeWord(); {
+		switch {
 		case word == "--":
-			c.urls, c.words = append(c.urls, c.words...), nil
+			c.urls = append(c.urls, c.words...)
+			c.words = nil
 		case strings.HasPrefix(word, "--"):
 			err = c.readLong(word[2:])
 		case len(word) > 1 && word[0] == '-':
@@ -80,7 +80,7 @@ func (c *curlCommand) takeWord() string {
 	return word
 }
 
-// readLong reads NAME or NAME=VALUE.
+// readLong reads a long option, given as NAME or NAME=VALUE without its dashes.
 func (c *curlCommand) readLong(text string) error {
 	name, value, hasValue := strings.Cut(text, "=")
 	option, negated, err := findCurlOption(name)
@@ -96,15 +96,16 @@ func (c *curlCommand) readLong(text string) error {
 	return c.use(option, value, hasValue)
 }
 
-// readShort reads letters such as sSL or XPOST.
+// readShort reads short options without their dash, such as sSL or XPOST.
 func (c *curlCommand) readShort(letters string) error {
 	for i, letter := range letters {
 		option, known := curlShort[letter]
 		if !known {
 			return fmt.Errorf("%q is not an option of curl; check its spelling, or remove it", "-"+string(letter))
 		}
-		if rest := letters[i+1:]; option.takesValue {
-			return c.use(option, rest, rest != "")
+		if option.takesValue {
+			value := letters[i+1:]
+			return c.use(option, value, value != "")
 		}
 		if err := c.use(option, "", false); err != nil {
 			return err
@@ -113,42 +114,37 @@ func (c *curlCommand) readShort(letters string) error {
 	return nil
 }
 
-// use gives an option its treatment. Its value is the next word, unless it has one already.
+// use handles one option. If the option takes a value and hasValue is false, its value is the next word.
 func (c *curlCommand) use(option curlOption, value string, hasValue bool) error {
 	if option.treatment == refused {
 		return fmt.Errorf("curl's --%s is not supported: %s", option.name, option.advice)
 	}
 	if option.takesValue && !hasValue {
 		if len(c.words) == 0 {
-			return fmt.Errorf("curl's --%s has no value", option.name)
+			return fmt.Errorf("curl's --%s needs a value", option.name)
 		}
 		value = c.takeWord()
 	}
-	switch {
-	case option.treatment == rerouting:
+	switch option.treatment {
+	case applied:
+		return c.apply(option, value)
+	case rerouting:
 		c.rerouting = option
-	case option.treatment == noted:
-		c.Notes = appendOnce(c.Notes, option.notTaken())
-	case option.treatment == cautioned:
-		c.Cautions = appendOnce(c.Cautions, option.notTaken())
-	case option.treatment == ignored:
-	case !option.takesValue:
-		c.setSwitch(option.name, true)
-	default:
-		if err := c.set(option.name, value); err != nil {
-			return fmt.Errorf("curl's --%s: %w", option.name, err)
-		}
+	case noted:
+		c.note(option.ignoredMessage())
+	case cautioned:
+		c.caution(option.ignoredMessage())
 	}
 	return nil
 }
 
-func (o curlOption) notTaken() string {
-	return "curl's --" + o.name + " is not taken from the file; " + o.advice
-}
-
-func appendOnce(sentences []string, sentence string) []string {
-	if slices.Contains(sentences, sentence) {
-		return sentences
+func (c *curlCommand) apply(option curlOption, value string) error {
+	if !option.takesValue {
+		c.setSwitch(option.name, true)
+		return nil
 	}
-	return append(sentences, sentence)
+	if err := c.setValue(option.name, value); err != nil {
+		return fmt.Errorf("curl's --%s: %w", option.name, err)
+	}
+	return nil
 }

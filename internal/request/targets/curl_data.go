@@ -11,7 +11,7 @@ import (
 // pieces is a body or a query that several options add to.
 type pieces []string
 
-// add puts the separator only after something, as curl does.
+// add appends a piece. As in curl, the separator is left out if there is no text before it.
 func (p *pieces) add(separator, piece string) {
 	if len(*p) == 0 || (*p)[0] == "" {
 		*p = pieces{piece}
@@ -20,46 +20,56 @@ func (p *pieces) add(separator, piece string) {
 	}
 }
 
-func (p pieces) size() (bytes int64) {
+func (p pieces) size() int64 {
+	var size int64
 	for _, piece := range p {
-		bytes += int64(len(piece))
+		size += int64(len(piece))
 	}
-	return bytes
+	return size
 }
 
 func (p pieces) String() string { return strings.Join(p, "") }
 
-func (c *curlCommand) addData(option, value string) (err error) {
-	switch name, isFile := strings.CutPrefix(value, "@"); {
-	case option == "data-urlencode":
-		value, err = c.encodedPair(value)
-	case !isFile || option == "data-raw":
-	case option == "data" || option == "data-ascii":
-		value, err = c.convertFile(name, oneLine)
-	default:
-		value, err = c.file(name)
-	}
+// addData applies --json, or one of the --data options.
+func (c *curlCommand) addData(option, value string) error {
+	text, err := c.dataText(option, value)
 	if err != nil {
 		return err
 	}
 	if option == "json" {
 		c.json = true
-		c.data.add("", value)
+		c.data.add("", text)
 		return errors.Join(c.imply("Content-Type", "application/json"), c.imply("Accept", "application/json"))
 	}
-	c.data.add("&", value)
+	c.data.add("&", text)
 	if c.json {
 		return nil
 	}
 	return c.imply("Content-Type", "application/x-www-form-urlencoded")
 }
 
-func (c *curlCommand) addQuery(value string) (err error) {
-	pair, isEncoded := strings.CutPrefix(value, "+")
-	if !isEncoded {
-		pair, err = c.encodedPair(value)
+// dataText returns the text that a data option adds.
+func (c *curlCommand) dataText(option, value string) (string, error) {
+	name, isFile := strings.CutPrefix(value, "@")
+	switch {
+	case option == "data-urlencode":
+		return c.encodedPair(value)
+	case !isFile || option == "data-raw":
+		return value, nil
+	case option == "data" || option == "data-ascii":
+		return c.convertFile(name, toOneLine)
 	}
-	c.query.add("&", pair)
+	return c.readFileOrStdin(name)
+}
+
+// addQuery applies --url-query. A value that starts with + is encoded already.
+func (c *curlCommand) addQuery(value string) error {
+	item, isEncoded := strings.CutPrefix(value, "+")
+	var err error
+	if !isEncoded {
+		item, err = c.encodedPair(value)
+	}
+	c.query.add("&", item)
 	return err
 }
 
@@ -68,51 +78,56 @@ func (c *curlCommand) encodedPair(value string) (string, error) {
 	name, content, isText := strings.Cut(value, "=")
 	if isText {
 		encoded, err := formEncode(content)
-		return pair(name, encoded), err
+		return formItem(name, encoded), err
 	}
 	name, file, isFile := strings.Cut(value, "@")
 	if !isFile {
 		return formEncode(value)
 	}
-	content, err := c.convertFile(file, formEncoded)
-	if errors.Is(err, fs.ErrNotExist) { // the name may be the end of a password
-		return "", errors.New("there is no file of the name after the @; to send text that holds an @, write NAME=TEXT or =TEXT")
+	content, err := c.convertFile(file, toFormEncoding)
+	if errors.Is(err, fs.ErrNotExist) { // the name is not quoted, because it may be the end of a password
+		return "", errors.New("the text after the @ is taken as a file name, and there is no such file; " +
+			"to send text that holds an @, write NAME=TEXT or =TEXT")
 	}
 	if err != nil || content == "" { // for an empty file, curl leaves out the name too
 		return "", err
 	}
-	return pair(name, content), nil
+	return formItem(name, content), nil
 }
 
-func pair(name, value string) string {
+func formItem(name, value string) string {
 	if name == "" {
 		return value
 	}
 	return name + "=" + value
 }
 
-// curlSpelling is where curl's encoding differs from that of a template's values.
+// curlSpelling turns the percent-encoding of package template into curl's.
 var curlSpelling = strings.NewReplacer("%20", "+", "%2E", ".")
 
-// formEncode refuses a near miss of a template, which could not be seen once it was encoded.
+// formEncode percent-encodes text as curl does, and leaves its templates as they are.
+// It checks for mistyped templates first, because they could not be recognized once they were encoded.
 func formEncode(text string) (string, error) {
-	return template.ReplaceAround(template.EscapeAround(text), curlSpelling.Replace), template.Check(text, template.Form)
+	if err := template.Check(text, template.Form); err != nil {
+		return "", err
+	}
+	return template.ReplaceAround(template.EscapeAround(text), curlSpelling.Replace), nil
 }
 
-// file returns what is in a file that an option names. "-" is the command's standard input.
-func (c *curlCommand) file(name string) (string, error) {
+// readFileOrStdin returns the contents of a file that an option names. "-" is the command's standard input.
+func (c *curlCommand) readFileOrStdin(name string) (string, error) {
 	if name == "-" {
-		return c.stdin.drain(c.bodyFile)
+		return c.stdin.drain(c.readFile)
 	}
-	return c.bodyFile(name)
+	return c.readFile(name)
 }
 
 // conversion is what an option does to the file that it reads.
 type conversion int
 
 const (
-	oneLine conversion = iota
-	formEncoded
+	toOneLine conversion = iota
+	toFormEncoding
 )
 
 type convertedFile struct {
@@ -127,11 +142,11 @@ func (c *curlCommand) convertFile(name string, how conversion) (string, error) {
 	if text, known := c.converted[key]; known && name != "-" {
 		return text, nil
 	}
-	text, err := c.file(name)
+	text, err := c.readFileOrStdin(name)
 	if err != nil {
 		return "", err
 	}
-	if how == oneLine {
+	if how == toOneLine {
 		text = lineBreakRemover.Replace(text)
 	} else {
 		text, err = formEncode(text)

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -38,7 +37,7 @@ func (c *curlCommand) setHeader(option, value string) error {
 	case "time-cond":
 		return c.setTimeCondition(value)
 	case "etag-compare":
-		tag, err := c.file(value)
+		tag, err := c.readFileOrStdin(value)
 		if err != nil {
 			return err
 		}
@@ -47,7 +46,7 @@ func (c *curlCommand) setHeader(option, value string) error {
 	return nil
 }
 
-// imply adds a header that -H may replace. With no value, it is left out.
+// imply sets a header that -H may replace. An empty value means that the header is not sent.
 func (c *curlCommand) imply(name, value string) error {
 	field, err := request.NewField(name, value)
 	field.Omit = field.Value == ""
@@ -61,7 +60,7 @@ func (c *curlCommand) addHeaders(value string) error {
 	if !isFile {
 		return c.addHeader(value)
 	}
-	text, err := c.file(name)
+	text, err := c.readFileOrStdin(name)
 	if err != nil {
 		return err
 	}
@@ -90,7 +89,7 @@ func (c *curlCommand) addCookie(value string) error {
 	case value == "": // only turns on curl's cookie jar
 		return nil
 	case !strings.Contains(value, "=") && !strings.Contains(value, "{{"):
-		return errors.New("a cookie file cannot be read; give the cookies as -b 'name=value'")
+		return errors.New("stampede does not read cookie files; give the cookies as -b 'name=value'")
 	}
 	if at := slices.IndexFunc(c.implied, func(f request.Field) bool { return f.Is("Cookie") }); at >= 0 {
 		value = c.implied[at].Value + "; " + strings.TrimSpace(value)
@@ -100,9 +99,10 @@ func (c *curlCommand) addCookie(value string) error {
 
 func (c *curlCommand) setUser(value string) error {
 	if strings.Contains(value, "{{") {
-		return errors.New("a template cannot go here; put it in the URL, as in https://user:{{env.PASSWORD}}@host/")
+		return errors.New("this option cannot hold a template; " +
+			"put the user and password in the URL, as in https://user:{{env.PASSWORD}}@host/")
 	}
-	if c.bearer { // which wins, wherever it stands
+	if c.bearer { // --oauth2-bearer wins, in whichever order the two are given
 		return nil
 	}
 	user, password, _ := strings.Cut(value, ":")
@@ -122,17 +122,21 @@ func (c *curlCommand) setRange(value string) error {
 
 func (c *curlCommand) resumeAt(offset string) error {
 	switch {
-	case offset == "-": // wherever the saved file ends, and stampede saves none
+	case offset == "-": // this means the end of the output file, and stampede writes none
 		c.resumes = true
 	case !wholeNumber.MatchString(offset):
-		return errors.New("give a number of bytes")
+		return errors.New("the offset must be a number of bytes, or -")
 	case strings.Trim(offset, "0") != "":
-		c.resumes, c.byteRange = true, offset+"-"
+		c.resumes = true
+		c.byteRange = offset + "-"
 	}
 	return nil
 }
 
-var dateLayouts = []string{http.TimeFormat, time.RFC1123Z, time.ANSIC, "2 Jan 2006 15:04:05", "2 Jan 2006", "Jan 2 2006", "20060102"}
+var dateLayouts = []string{
+	http.TimeFormat, time.RFC1123Z, time.ANSIC,
+	"2 Jan 2006 15:04:05", "2 Jan 2006", "Jan 2 2006", "20060102",
+}
 
 func (c *curlCommand) setTimeCondition(value string) error {
 	name := "If-Modified-Since"
@@ -148,22 +152,26 @@ func (c *curlCommand) setTimeCondition(value string) error {
 	return errors.New("stampede takes only a date here, not a file; write it as 'Wed, 21 Oct 2015 07:28:00 GMT'")
 }
 
-// lastHeaders returns those that depend on more than one option. method is the one that curl would use without -X.
-func (c *curlCommand) lastHeaders(method, body string) ([]request.Field, error) {
+// derivedHeaders returns the headers that can be worked out only once all the options are known.
+// method is the one that curl would use without -X.
+func (c *curlCommand) derivedHeaders(method, body string) ([]request.Field, error) {
 	var fields []request.Field
 	if c.compressed {
 		fields = append(fields, request.Field{Name: "Accept-Encoding", Value: "deflate, gzip, br, zstd"})
 	}
-	switch sendsBody := method == http.MethodPost || method == http.MethodPut; {
+	sendsBody := method == http.MethodPost || method == http.MethodPut
+	switch {
 	case sendsBody && c.resumes:
-		return nil, errors.New("curl's -C cannot resume an upload here; put the rest in a file, and give its Content-Range with -H")
+		return nil, errors.New("stampede cannot resume an upload with curl's -C; " +
+			"put the remaining bytes in a file, and give their Content-Range with -H")
 	case c.byteRange == "":
+		return fields, nil
 	case !sendsBody:
-		fields = append(fields, request.Field{Name: "Range", Value: "bytes=" + c.byteRange})
+		return append(fields, request.Field{Name: "Range", Value: "bytes=" + c.byteRange}), nil
 	case strings.Contains(body, "{{"):
-		return nil, errors.New("curl's --range needs the body's length, which templates change; give Content-Range with -H")
-	default:
-		fields = append(fields, request.Field{Name: "Content-Range", Value: "bytes " + c.byteRange + "/" + strconv.Itoa(len(body))})
+		return nil, errors.New("curl's --range needs the body's length, which the templates in it may change; " +
+			"give Content-Range with -H")
 	}
-	return fields, nil
+	contentRange := fmt.Sprintf("bytes %s/%d", c.byteRange, len(body))
+	return append(fields, request.Field{Name: "Content-Range", Value: contentRange}), nil
 }

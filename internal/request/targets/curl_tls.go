@@ -1,71 +1,59 @@
 package targets
 
 import (
-	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"stampede/internal/message"
 	"stampede/internal/request"
-	"stampede/internal/request/template"
 )
 
-// TLSFiles are the files that curl commands name for TLS. A run has one of each, for all its requests.
+// TLSFiles are the files that curl commands name for TLS. A run has one client certificate
+// and one set of authorities, which it uses for all its requests.
 type TLSFiles struct {
 	Cert, CACert TLSChoice
-	hosts        map[string]bool // whose commands name a client certificate
+
+	certHosts map[string]bool // the hosts of the commands that name a client certificate
+	variables variables
 }
 
-// TLSChoice is what the commands say of --cert, or of --cacert.
+// TLSChoice is what the commands say about --cert, or about --cacert. A place is a file and a line, or empty if there is none.
 type TLSChoice struct {
-	// Path is the first file that was named, if any was, and Place is where.
-	Path, Place string
-	KeyPath     string // of a certificate whose key is in another file
-	// Other is the place of a command that names another file, and Without that of one that names none.
-	Other, Without string
+	Path    string // the first file that was named, if any
+	KeyPath string // the file of the certificate's key, if that is separate
+	Place   string // the place of the command that named Path
+	Other   string // the place of the first command that names a different file
+	Without string // the place of the first command that may use TLS and names no file
 
-	name, keyName string // as they were written
+	name, keyName string // Path and KeyPath as they were written
 }
 
-// AskedFor reports whether a command gave its client certificate for the host of a URL.
-// One whose own URL is only a path gave it for any host.
+// AskedFor reports whether the client certificate may be used for a URL: either the URL does not use TLS,
+// or a command named the certificate for its host. A command whose URL is only a path names it for every host.
 func (t *TLSFiles) AskedFor(address string) bool {
-	return isPlainHTTP(address) || t.hosts[""] || t.hosts[serverOf(address).Host]
-}
-
-// serverOf is the origin of a URL that may hold variables.
-func serverOf(address string) message.Origin {
-	origin, _, _ := splitURL(template.ReplaceEnv(address, os.Getenv))
-	if u, err := request.ParseURL(origin); err == nil {
-		return message.OriginOf(u)
+	if t.variables.isPlainHTTP(address) || t.certHosts[""] {
+		return true
 	}
-	return message.Origin{Host: origin}
-}
-
-// isPlainHTTP reports whether a URL is known to need no TLS.
-func isPlainHTTP(address string) bool {
-	origin, _, _ := splitURL(template.ReplaceEnv(strings.TrimSpace(address), os.Getenv))
-	return origin != "" && !strings.HasPrefix(strings.ToLower(origin), "https:")
+	return t.certHosts[t.variables.origin(address).Host]
 }
 
 // tlsNames are the files that one command names.
 type tlsNames struct{ cert, key, cacert string }
 
-const adviceOnPassphrase = "stampede takes no passphrase; remove it with openssl pkey -in OLD -out NEW, and give --key NEW"
+const adviceOnPassphrase = "stampede cannot read a key that has a passphrase; " +
+	"remove the passphrase with openssl pkey -in OLD -out NEW, and give --key NEW"
 
 var (
 	errNotPEM = errors.New("stampede reads only PEM files; convert PKCS#12 with openssl pkcs12 -in OLD -out NEW -nodes, " +
 		"or DER with openssl x509 and openssl pkey, and name the new file")
-	// certAndPassphrase cuts at the first colon that neither a backslash nor a drive's letter comes before.
+	// certAndPassphrase splits at the first colon that is not escaped with a backslash, and does not follow a drive letter.
 	certAndPassphrase = regexp.MustCompile(`(?s)^((?:[A-Za-z]:[\\/])?(?:\\:|[^:])*):?(.*)$`)
 )
 
 func (n *tlsNames) set(option, value string) error {
 	if value == "-" {
-		return errors.New("name a file")
+		return errors.New("this cannot come from standard input; name a file")
 	}
 	switch option {
 	case "cacert":
@@ -73,14 +61,7 @@ func (n *tlsNames) set(option, value string) error {
 	case "key":
 		n.key = value
 	case "cert":
-		parts := certAndPassphrase.FindStringSubmatch(value)
-		n.cert = strings.ReplaceAll(parts[1], `\:`, ":")
-		if kind := strings.ToLower(filepath.Ext(n.cert)); kind == ".p12" || kind == ".pfx" || n.cert == "pkcs11" {
-			return errNotPEM
-		}
-		if parts[2] != "" {
-			return errors.New(adviceOnPassphrase)
-		}
+		return n.setCert(value)
 	case "cert-type", "key-type":
 		if !strings.EqualFold(value, "PEM") {
 			return errNotPEM
@@ -89,32 +70,53 @@ func (n *tlsNames) set(option, value string) error {
 	return nil
 }
 
-// recordTLS notes what the command says of TLS for its latest request.
-func (c *curlCommand) recordTLS(address string) {
-	c.choose(&c.TLS.Cert, c.tls.cert, c.tls.key, address)
-	c.choose(&c.TLS.CACert, c.tls.cacert, "", address)
-	if c.tls.cert != "" {
-		if c.TLS.hosts == nil {
-			c.TLS.hosts = map[string]bool{}
+// setCert reads FILE or FILE:PASSPHRASE.
+func (n *tlsNames) setCert(value string) error {
+	parts := certAndPassphrase.FindStringSubmatch(value)
+	file, passphrase := parts[1], parts[2]
+	n.cert = strings.ReplaceAll(file, `\:`, ":")
+	extension := strings.ToLower(filepath.Ext(n.cert))
+	switch {
+	case extension == ".p12" || extension == ".pfx" || n.cert == "pkcs11":
+		return errNotPEM
+	case passphrase != "":
+		return errors.New(adviceOnPassphrase)
+	}
+	return nil
+}
+
+// recordTLS adds to TLSFiles what the command says for one of its requests.
+func (c *curlCommand) recordTLS(r *request.Request) {
+	c.recordChoice(&c.TLS.Cert, c.tls.cert, c.tls.key, r)
+	c.recordChoice(&c.TLS.CACert, c.tls.cacert, "", r)
+	if c.tls.cert == "" {
+		return
+	}
+	if c.TLS.certHosts == nil {
+		c.TLS.certHosts = map[string]bool{}
+	}
+	c.TLS.certHosts[c.TLS.variables.origin(r.URL).Host] = true
+}
+
+func (c *curlCommand) recordChoice(choice *TLSChoice, name, keyName string, r *request.Request) {
+	switch {
+	case name == "":
+		if choice.Without == "" && !c.TLS.variables.isPlainHTTP(r.URL) {
+			choice.Without = r.Place()
 		}
-		c.TLS.hosts[serverOf(address).Host] = true
+	case choice.name == "":
+		choice.name = name
+		choice.keyName = keyName
+		choice.Path = c.findFile(name)
+		choice.Place = r.Place()
+		if keyName != "" {
+			choice.KeyPath = c.findFile(keyName)
+		}
+	case !samePath(name, choice.name) || !samePath(keyName, choice.keyName):
+		if choice.Other == "" {
+			choice.Other = r.Place()
+		}
 	}
 }
 
-func (c *curlCommand) choose(choice *TLSChoice, name, keyName, address string) {
-	place := c.Requests[len(c.Requests)-1].Place
-	switch {
-	case name == "":
-		if choice.Without == "" && !isPlainHTTP(address) {
-			choice.Without = place()
-		}
-	case choice.name == "":
-		choice.name, choice.keyName = name, keyName
-		choice.Path, choice.Place = c.locate(name), place()
-		if keyName != "" {
-			choice.KeyPath = c.locate(keyName)
-		}
-	case filepath.Clean(name) != filepath.Clean(choice.name) || filepath.Clean(keyName) != filepath.Clean(choice.keyName):
-		choice.Other = cmp.Or(choice.Other, place())
-	}
-}
+func samePath(a, b string) bool { return filepath.Clean(a) == filepath.Clean(b) }

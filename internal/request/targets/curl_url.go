@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// address returns a URL as curl would request it, with more added to its query.
-func (c *curlCommand) address(text, more string) string {
-	origin, path, query := splitURL(text)
-	if c.defaultScheme != "" && origin != "" && !strings.Contains(origin, "://") && !strings.HasPrefix(origin, "{{") {
+// finalURL returns a URL as curl would request it, with extraQuery added to its query.
+func (c *curlCommand) finalURL(address, extraQuery string) string {
+	origin, path, query := splitURL(address)
+	lacksScheme := origin != "" && !strings.Contains(origin, "://") && !strings.HasPrefix(origin, "{{")
+	if lacksScheme && c.defaultScheme != "" {
 		origin = c.defaultScheme + "://" + origin
 	}
 	if c.requestTarget != "" {
@@ -18,32 +19,17 @@ func (c *curlCommand) address(text, more string) string {
 		path = removeDotSegments(path)
 	}
 	switch {
-	case more == "":
+	case extraQuery == "":
 	case query == "" || query == "?":
-		query = "?" + more
+		query = "?" + extraQuery
 	default:
-		query = strings.TrimSuffix(query, "&") + "&" + more
+		query = strings.TrimSuffix(query, "&") + "&" + extraQuery
 	}
 	return origin + path + query
 }
 
-// splitURL cuts up a URL that may hold templates, and drops its fragment. The query keeps its question mark.
-func splitURL(text string) (origin, path, query string) {
-	text, _, _ = strings.Cut(text, "#")
-	if at := strings.IndexByte(text, '?'); at >= 0 {
-		text, query = text[:at], text[at:]
-	}
-	host := 0
-	if at := strings.IndexByte(text, '/'); at > 0 && strings.HasPrefix(text[at-1:], "://") {
-		host = at + len("//")
-	}
-	if at := strings.IndexByte(text[host:], '/'); at >= 0 {
-		return text[:host+at], text[host+at:], query
-	}
-	return text, "", query
-}
-
-// removeDotSegments follows RFC 3986, 5.2.4. path.Clean would also merge slashes, and net/url would encode the path anew.
+// removeDotSegments resolves . and .. in a path (RFC 3986, 5.2.4).
+// path.Clean would also merge slashes, and net/url would change the path's encoding.
 func removeDotSegments(path string) string {
 	if !strings.Contains(path, "/.") {
 		return path
@@ -68,7 +54,8 @@ func removeDotSegments(path string) string {
 // withFileName adds the name of an upload to a URL that ends in a folder.
 func withFileName(address, file string) string {
 	origin, path, query := splitURL(address)
-	if query != "" || path != "" && !strings.HasSuffix(path, "/") {
+	endsInFolder := query == "" && (path == "" || strings.HasSuffix(path, "/"))
+	if !endsInFolder {
 		return address
 	}
 	name := file[strings.LastIndexAny(file, `/\`)+1:]

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"stampede/internal/request"
 )
@@ -13,83 +12,104 @@ import (
 var (
 	hostAndPort = regexp.MustCompile(`^(localhost|[\w-]+(\.[\w-]+)+):\d+(/|$)`)
 	httpVersion = regexp.MustCompile(`^(?i)HTTP/\d(\.\d)?$`)
-	// email=ann@example.com is a form, and not a user at a host that is to get load.
+	// formStart matches email=ann@example.com, which must not be taken for a URL that sends load to example.com.
 	formStart = regexp.MustCompile(`^[^:@?=]+=[^=@]`)
 )
 
-// parseList reads vegeta's http format, and lines that are only a URL.
+// listReader reads vegeta's http format, in which a request may also be only a URL.
+type listReader struct {
+	*parser
+	current *request.Request // the request that a header or a body would belong to, or nil
+}
+
 func (p *parser) parseList(text string) error {
-	p.Requests = make([]request.Request, 0, min(strings.Count(text, "\n")+1, len(text)/24))
-	var open *request.Request // the request that headers and a body would belong to
+	const typicalLineLength = 24 // bounds the capacity for a file that is mostly blank lines
+	p.Requests = make([]request.Request, 0, min(strings.Count(text, "\n")+1, len(text)/typicalLineLength))
+	r := listReader{parser: p}
 	for number, line := range lines(text) {
-		var err error
-		bare := withoutComment(line) // a header keeps the whole line, since its value may hold a #
-		method, url, isRequest := requestLine(bare, open == nil || open.Method == "" && open.Header == nil)
-		switch {
-		case line == "":
-			open = nil
-		case isComment(line):
-		case isRequest && strings.Contains(url, "\t"):
-			err = errors.New("the URL is followed by a tab and more text; start a comment with #, or write a tab in a URL as %09")
-		case isRequest:
-			p.Requests = append(p.Requests, request.Request{URL: url, File: p.path, Line: number})
-			if open = &p.Requests[len(p.Requests)-1]; method != "" {
-				open.Method, err = request.ParseMethod(method)
-			}
-		case open == nil:
-			err = errors.New("expected a URL, or a method and a URL; headers and @body go right under their request, with no blank line")
-		case line[0] == '@':
-			open.Body, err = p.bodyFile(bodyName(line[1:]))
-			open.HasBody, open = true, nil
-		case line[0] == '{' || line[0] == '[':
-			err = errors.New("a body goes in a file of its own, named by a line such as @body.json")
-		case hostAndPort.MatchString(bare):
-			err = errors.New("this could be a header or a URL; give a URL its method or http://, and a header a space after its colon")
-		default:
-			var field request.Field
-			field, err = request.ParseField(line)
-			open.Header = append(open.Header, field)
-		}
-		if err != nil {
+		if err := r.readLine(number, line); err != nil {
 			return p.errorAt(number, err)
 		}
 	}
 	return nil
 }
 
-// bodyName cuts a comment only after an extension, since a file may be called "order #1.json".
-func bodyName(text string) string {
-	if name := withoutComment(text); filepath.Ext(name) != "" {
-		return name
+func (r *listReader) readLine(number int, line string) error {
+	if line == "" {
+		r.current = nil
+		return nil
 	}
-	return text
+	if isComment(line) {
+		return nil
+	}
+	content := withoutComment(line)
+	method, url, isRequest := splitRequestLine(content, !r.expectsHeader())
+	switch {
+	case isRequest:
+		return r.addRequest(number, method, url)
+	case r.current == nil:
+		return errors.New("expected a URL, or a method and a URL; " +
+			"a request's headers and its @body line must follow it with no blank line between")
+	case line[0] == '@':
+		return r.setBody(line[1:])
+	case line[0] == '{' || line[0] == '[':
+		return errors.New("a body goes in a file of its own; name that file here with a line such as @body.json")
+	case hostAndPort.MatchString(content):
+		return errors.New("this could be a header or a URL; " +
+			"if it is a URL, start it with a method or http://, and if it is a header, put a space after its colon")
+	}
+	field, err := request.ParseField(line) // the whole line, since a header's value may hold a #
+	r.current.Header = append(r.current.Header, field)
+	return err
 }
 
-// withoutComment cuts a line at a comment that follows white space. A # with none before it starts a fragment.
-func withoutComment(line string) string {
-	afterSpace := false
-	for at, r := range line {
-		if afterSpace && isComment(line[at:]) {
-			return strings.TrimSpace(line[:at])
-		}
-		afterSpace = unicode.IsSpace(r)
-	}
-	return line
+// expectsHeader reports whether the current request has a method or a header, and so is more than a line in a list of URLs.
+func (r *listReader) expectsHeader() bool {
+	return r.current != nil && (r.current.Method != "" || r.current.Header != nil)
 }
 
-// requestLine splits "METHOD URL" or "URL". host:8080 and Name:8080 look alike,
-// so a URL with no scheme is one only where no header is expected.
-func requestLine(line string, bareAllowed bool) (method, url string, ok bool) {
+func (r *listReader) addRequest(number int, method, url string) error {
+	if strings.Contains(url, "\t") {
+		return errors.New("the URL is followed by a tab and more text; start a comment with #, or write a tab in a URL as %09")
+	}
+	r.Requests = append(r.Requests, request.Request{URL: url, File: r.path, Line: number})
+	r.current = &r.Requests[len(r.Requests)-1]
+	if method == "" {
+		return nil
+	}
+	var err error
+	r.current.Method, err = request.ParseMethod(method)
+	return err
+}
+
+// setBody reads the file that an @ line names. The body ends the request.
+func (r *listReader) setBody(name string) error {
+	// A comment is cut only after an extension, since a file may be called "order #1.json".
+	if cut := withoutComment(name); filepath.Ext(cut) != "" {
+		name = cut
+	}
+	body, err := r.readFile(name)
+	r.current.Body = body
+	r.current.HasBody = true
+	r.current = nil
+	return err
+}
+
+// splitRequestLine splits "METHOD URL" or "URL". ok is false if the line is neither.
+// A URL such as host:8080 looks like a header, so a line with no method or scheme is accepted only if allowBareHost is set.
+func splitRequestLine(line string, allowBareHost bool) (method, url string, ok bool) {
 	line = withoutVersion(line)
-	end := strings.IndexFunc(line, func(r rune) bool { return (r|0x20 < 'a' || r|0x20 > 'z') && r != '-' })
-	if end > 0 && (line[end] == ' ' || line[end] == '\t') {
-		if url = strings.TrimSpace(line[end:]); url[0] != ':' {
-			return line[:end], url, looksLikeURL(url, true)
+	methodEnd := strings.IndexFunc(line, func(r rune) bool { return !isLetter(r) && r != '-' })
+	if methodEnd > 0 && isOneOf(line[methodEnd], " \t") {
+		url = strings.TrimSpace(line[methodEnd:])
+		if url[0] != ':' { // not a header with a space before its colon
+			return line[:methodEnd], url, looksLikeURL(url, true)
 		}
 	}
-	return "", line, looksLikeURL(line, bareAllowed)
+	return "", line, looksLikeURL(line, allowBareHost)
 }
 
+// withoutVersion drops the HTTP version from the end of a request line.
 func withoutVersion(line string) string {
 	at := strings.LastIndexAny(line, " \t")
 	if at > 0 && len(line)-at <= len(" HTTP/1.1") && httpVersion.MatchString(line[at+1:]) {
@@ -98,24 +118,26 @@ func withoutVersion(line string) string {
 	return line
 }
 
-func looksLikeURL(text string, bareAllowed bool) bool {
-	host, _, _ := strings.Cut(text, "/")
+func looksLikeURL(text string, allowBareHost bool) bool {
+	start, _, _ := strings.Cut(text, "/")
 	switch {
 	case text == "" || strings.HasPrefix(text, "//"):
 		return false
-	case host == "" || strings.HasPrefix(text, "{{"):
+	case start == "" || strings.HasPrefix(text, "{{"):
 		return true
-	case strings.HasPrefix(text[len(host):], "//"): // a scheme, unless this is "Referer: http://..."
-		return strings.Index(host, ":") == len(host)-1 && !strings.Contains(host, " ")
+	case strings.HasPrefix(text[len(start):], "//"): // start is a scheme, unless this is "Referer: http://..."
+		return strings.Index(start, ":") == len(start)-1 && !strings.Contains(start, " ")
 	}
-	name, port, hasPort := strings.Cut(host, ":")
-	if strings.HasPrefix(host, "[") || strings.Contains(host, "@") {
-		return bareAllowed && !strings.ContainsAny(host, " \"") && host[0] != '@' && !formStart.MatchString(host)
-	}
-	if hasPort {
-		return bareAllowed && port != "" && isDigit(port[0]) && !strings.Contains(name, " ")
-	}
-	return bareAllowed && !strings.ContainsAny(host, " ;\"{") && (strings.Contains(host, ".") || host == "localhost")
+	return allowBareHost && looksLikeHost(start)
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+// looksLikeHost reports whether text could be a host, with or without a user and a port.
+func looksLikeHost(text string) bool {
+	if strings.HasPrefix(text, "[") || strings.Contains(text, "@") { // an IPv6 address, or a user and a host
+		return !strings.ContainsAny(text, ` "`) && text[0] != '@' && !formStart.MatchString(text)
+	}
+	if name, port, hasPort := strings.Cut(text, ":"); hasPort {
+		return port != "" && isDigit(port[0]) && !strings.Contains(name, " ")
+	}
+	return text == "localhost" || strings.Contains(text, ".") && !strings.ContainsAny(text, ` ;"{`)
+}

@@ -9,10 +9,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// input is a command's standard input: text, or else a file.
+// input is a command's standard input.
 type input struct {
-	given      bool
-	text, file string
+	given bool
+	text  string
+	file  string // if this is not empty, the input is the file's contents
 }
 
 func textInput(text string) input { return input{given: true, text: text} }
@@ -23,17 +24,17 @@ func (in *input) drain(read func(name string) (string, error)) (string, error) {
 	if !in.given {
 		return "", errors.New("the command has no standard input; name a file, or add a heredoc")
 	}
-	was := *in
+	drained := *in
 	*in = textInput("")
-	if was.file != "" {
-		return read(was.file)
+	if drained.file != "" {
+		return read(drained.file)
 	}
-	return was.text, nil
+	return drained.text, nil
 }
 
 var leadingTabs = regexp.MustCompile(`(?m)^\t+`)
 
-// redirect applies a redirection of standard input. Any other only says where the response goes.
+// redirect applies a redirection of standard input. It ignores the others, which only say where curl's output goes.
 func (in *input) redirect(r *syntax.Redirect) error {
 	if r.N != nil && r.N.Value != "0" {
 		return nil
@@ -42,10 +43,10 @@ func (in *input) redirect(r *syntax.Redirect) error {
 	var err error
 	switch r.Op {
 	case syntax.RdrIn:
-		text, err = literal(r.Word.Parts, backslashed)
+		text, err = unquote(r.Word.Parts, backslashed)
 		*in = fileInput(text)
 	case syntax.WordHdoc:
-		text, err = literal(r.Word.Parts, backslashed)
+		text, err = unquote(r.Word.Parts, backslashed)
 		*in = textInput(text + "\n")
 	case syntax.Hdoc, syntax.DashHdoc:
 		text, err = heredoc(r)
@@ -59,10 +60,12 @@ func heredoc(r *syntax.Redirect) (string, error) {
 		return "", nil
 	}
 	escaped := backslashedInHeredoc
-	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) { // it is quoted
+	closingWord := r.Word.Lit()
+	isQuoted := closingWord == "" || strings.Contains(closingWord, `\`)
+	if isQuoted {
 		escaped = nil
 	}
-	text, err := literal(r.Hdoc.Parts, escaped)
+	text, err := unquote(r.Hdoc.Parts, escaped)
 	if r.Op == syntax.DashHdoc {
 		text = leadingTabs.ReplaceAllString(text, "")
 	}
@@ -71,15 +74,16 @@ func heredoc(r *syntax.Redirect) (string, error) {
 
 var (
 	echoOption = regexp.MustCompile(`^-[neE]+$`)
-	// plainFormat has no verb but %s.
-	plainFormat = regexp.MustCompile(`^(?:[^%]|%[s%])*$`)
-	errNotPiped = errors.New("stampede runs no program, and reads only a plain echo, printf or cat in front of curl; " +
-		"save the body, and send it with --data-binary @FILE")
+	// plainFormat matches a format of printf whose only verb is %s.
+	plainFormat        = regexp.MustCompile(`^(?:[^%]|%[s%])*$`)
+	errUnsupportedPipe = errors.New("stampede runs no programs, so only a plain echo, printf or cat can be piped into curl; " +
+		"save the body to a file, and send it with --data-binary @FILE")
 )
 
 // output returns what a command would pipe into the next one.
-func (c command) output() (input, error) {
-	switch program, args := c.words[0], c.words[1:]; {
+func (c shellCommand) output() (input, error) {
+	program, args := c.words[0], c.words[1:]
+	switch {
 	case program == "cat" && len(args) == 0:
 		return c.stdin, nil
 	case program == "cat" && len(args) == 1 && !strings.HasPrefix(args[0], "-"):
@@ -92,16 +96,17 @@ func (c command) output() (input, error) {
 			return textInput(text), nil
 		}
 	}
-	return input{}, errNotPiped
+	return input{}, errUnsupportedPipe
 }
 
 func echoOutput(args []string) (input, error) {
 	end := "\n"
 	if len(args) > 0 && args[0] == "-n" {
-		end, args = "", args[1:]
+		end = ""
+		args = args[1:]
 	}
 	if len(args) > 0 && echoOption.MatchString(args[0]) {
-		return input{}, errNotPiped
+		return input{}, errUnsupportedPipe
 	}
 	return textInput(strings.Join(args, " ") + end), nil
 }

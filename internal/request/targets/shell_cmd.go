@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	// Postman can end its lines with PowerShell's backtick, and keep a POSIX shell's single quotes.
+	// Postman can end its lines with PowerShell's backtick, and still use a POSIX shell's single quotes.
 	cmdContinuation  = regexp.MustCompile("^[\\^`][ \t]*\n")
 	singleQuotedWord = regexp.MustCompile(`^'((?:'\\''|[^'])*)'`)
 
@@ -16,52 +16,53 @@ var (
 	windowsVariable = regexp.MustCompile(`%[A-Z_][A-Z0-9_]{2,}%(?:$|[^0-9A-Fa-f])|\$env:`)
 )
 
-// cmdReader splits a command as Windows does: cmd.exe takes out the carets, and the C runtime the quotes.
-// Where a browser's copy would not survive that, it reads what the browser meant.
+// cmdReader splits a command as Windows does: cmd.exe removes the carets, and then the C runtime removes the quotes.
+// Some commands that browsers copy would be garbled by that. For those, it reads what the browser meant.
 type cmdReader struct {
 	rest       string
 	powerShell bool // a line ended in a backtick
 }
 
-// readCmdLine visits the commands of the logical line that text starts with, and returns its length.
-func (p *parser) readCmdLine(text string, line int, visit func(command) error) (int, error) {
+// readCmdLine visits the commands of the logical line that text starts with, and returns the length of that line.
+func (p *parser) readCmdLine(text string, line int, visit func(shellCommand) error) (int, error) {
 	r := cmdReader{rest: text}
-	for piped := false; ; {
+	afterPipe := false
+	for {
 		before := r.rest
-		c, err := r.command()
+		c, err := r.readCommand()
 		c.line = line
 		switch {
 		case err != nil || len(c.words) == 0:
-		case !piped:
+		case !afterPipe:
 			c.words = withoutPrompt(c.words)
 			err = visit(c)
-		case isCurl(c.words[0]):
-			err = errNotPiped
+		case isCurl(c.words[0]): // any other command after a pipe only shows the response
+			err = errUnsupportedPipe
 		}
 		if err != nil {
 			return 0, p.errorAt(line, err)
 		}
 		written := before[:len(before)-len(r.rest)]
 		if strings.ContainsAny(written, "%$") && windowsVariable.MatchString(written) {
-			p.Cautions = appendOnce(p.Cautions, "a curl command seems to name a variable of Windows, which is sent as it is; "+
-				"write {{env.NAME}} to fill one in")
+			p.caution("a curl command seems to use a Windows variable, such as %NAME%, which stampede sends as it is; " +
+				"write {{env.NAME}} to have it filled in")
 		}
 		line += strings.Count(written, "\n")
 		if r.rest == "" || r.rest[0] == '\n' {
 			return len(text) - len(strings.TrimPrefix(r.rest, "\n")), nil
 		}
-		piped = r.rest[0] == '|' && !strings.HasPrefix(r.rest, "||")
+		afterPipe = r.rest[0] == '|' && !strings.HasPrefix(r.rest, "||")
 		r.rest = strings.TrimLeft(r.rest, "&|")
 	}
 }
 
-// command reads up to a line break, an & or a pipe.
-func (r *cmdReader) command() (command, error) {
-	var c command
-	redirection := "" // which the next word is the file of
+// readCommand reads up to a line break, an & or a pipe.
+func (r *cmdReader) readCommand() (shellCommand, error) {
+	var c shellCommand
+	redirection := "" // the operator, such as < or >, if the next word is its file
 	for {
 		r.rest = strings.TrimLeft(r.rest, " \t")
-		if r.rest == "" || strings.IndexByte("\n&|", r.rest[0]) >= 0 {
+		if r.rest == "" || startsWithAny(r.rest, "\n&|") {
 			return c, nil
 		}
 		if found := cmdContinuation.FindString(r.rest); found != "" {
@@ -76,7 +77,7 @@ func (r *cmdReader) command() (command, error) {
 			}
 			continue
 		}
-		word, err := r.word()
+		word, err := r.readWord()
 		switch {
 		case err != nil:
 			return c, err
@@ -89,7 +90,7 @@ func (r *cmdReader) command() (command, error) {
 	}
 }
 
-func (r *cmdReader) word() (string, error) {
+func (r *cmdReader) readWord() (string, error) {
 	if r.rest[0] == '\'' {
 		found := singleQuotedWord.FindStringSubmatch(r.rest)
 		if found == nil {
@@ -101,71 +102,81 @@ func (r *cmdReader) word() (string, error) {
 	w := cmdWord{fromBrowser: strings.HasPrefix(r.rest, `^"`) || chromeWordAt(r.rest) != ""}
 	length := w.read(r.rest)
 	switch {
-	case w.quoted:
+	case w.runtimeQuoted:
 		return "", errOpenQuote
 	case r.powerShell && strings.Contains(r.rest[:length], "`\""):
-		return "", errors.New("stampede does not read PowerShell's `\"; put the value in single quotes")
+		return "", errors.New("stampede does not read PowerShell's escaped quote (`\"); put the value in single quotes")
 	}
 	r.rest = r.rest[length:]
 	return string(w.text), nil
 }
 
-func endsCmdWord(c byte) bool { return strings.IndexByte(" \t\n&|<>", c) >= 0 }
+func endsCmdWord(c byte) bool { return isOneOf(c, " \t\n&|<>") }
 
 // cmdWord is one word, as far as it has been read.
 type cmdWord struct {
-	// fromBrowser says that every caret is an escape, and every backslash is doubled.
-	fromBrowser bool
+	fromBrowser bool // a browser wrote the word, so every caret is an escape and every backslash is doubled
 	text        []byte
-	backslashes int  // that are not in text yet, since they mean what the next character makes them
-	quoted      bool // to the C runtime
-	cmdQuoted   bool // to cmd.exe, which does not know \"
+	backslashes int // how many have been read but not added to text, because their meaning depends on what follows
+
+	// The two programs can disagree on whether the word is inside quotes, because cmd.exe does not know \".
+	runtimeQuoted, cmdQuoted bool
 }
 
-// read takes the word that text starts with, and returns its length.
+// read reads the word that text starts with, and returns its length.
 func (w *cmdWord) read(text string) int {
 	i := 0
-	for ; i < len(text) && (w.quoted || !endsCmdWord(text[i])); i++ {
+	for ; i < len(text) && (w.runtimeQuoted || !endsCmdWord(text[i])); i++ {
+		// First, what cmd.exe does.
 		if text[i] == '^' && i+1 < len(text) && w.caretEscapes(text[i+1]) {
 			i++
-			// A caret at a line's end drops the line break, and escapes what follows.
+			// A caret at the end of a line drops the line break, and escapes the character after that.
 			if text[i] == '\n' && i+1 < len(text) {
 				i++
 			}
-			if !w.quoted && (text[i] == ' ' || text[i] == '\t') {
+			if !w.runtimeQuoted && isOneOf(text[i], " \t") {
 				break
 			}
 		} else if text[i] == '"' {
 			w.cmdQuoted = !w.cmdQuoted
 		}
+
+		// Then, what the C runtime does.
 		if text[i] == '\\' {
 			w.backslashes++
 			continue
 		}
-		switch escaped := w.addBackslashes(text[i]); {
+		escaped := w.addBackslashes(text[i])
+		switch {
 		case text[i] != '"' || escaped:
 			w.text = append(w.text, text[i])
-		case w.quoted && strings.HasPrefix(text[i+1:], `"`):
-			w.text, w.cmdQuoted = append(w.text, '"'), !w.cmdQuoted
+		case w.runtimeQuoted && strings.HasPrefix(text[i+1:], `"`): // a doubled quote stands for one
+			w.text = append(w.text, '"')
+			w.cmdQuoted = !w.cmdQuoted
 			i++
 		default:
-			w.quoted = !w.quoted
+			w.runtimeQuoted = !w.runtimeQuoted
 		}
 	}
 	w.addBackslashes(' ')
 	return i
 }
 
+// caretEscapes reports whether a caret is an escape for the next character, and not itself part of the word.
 func (w *cmdWord) caretEscapes(next byte) bool {
-	return w.fromBrowser || !w.quoted || !w.cmdQuoted && strings.IndexByte("&|<>^\n", next) >= 0
+	if w.fromBrowser || !w.runtimeQuoted {
+		return true
+	}
+	return !w.cmdQuoted && isOneOf(next, "&|<>^\n")
 }
 
-// addBackslashes adds those that came before next, and reports whether one of them escapes it.
+// addBackslashes adds the backslashes that came before next to the text, and reports whether the last of them escapes next.
 // Firefox and Postman escape $, ` and ! as if for a POSIX shell.
 func (w *cmdWord) addBackslashes(next byte) (escaped bool) {
 	count := w.backslashes
 	w.backslashes = 0
-	escaped = count%2 == 1 && (next == '"' || w.quoted && strings.IndexByte("$`!", next) >= 0)
+	canBeEscaped := next == '"' || w.runtimeQuoted && isOneOf(next, "$`!")
+	escaped = canBeEscaped && count%2 == 1
 	if escaped {
 		count--
 	}
