@@ -16,26 +16,29 @@ import (
 )
 
 // mutualTLS starts a server that wants a client certificate, and counts the requests that come with one.
-// It returns a folder in which both.pem holds its certificate and key, and cert.pem and key.pem one each.
-func mutualTLS(t *testing.T) (url, dir string, shown *atomic.Int64) {
-	both, dir, shown := testkit.Certificate(), t.TempDir(), new(atomic.Int64)
+// In dir, cert.pem holds its certificate, key.pem its key, and both.pem the two together.
+func mutualTLS(t *testing.T) (url, dir string, served *atomic.Int64) {
+	both := testkit.Certificate()
+	dir = t.TempDir()
+	served = new(atomic.Int64)
 	cut := strings.Index(both, "-----BEGIN PRIVATE")
 	for name, text := range map[string]string{"both.pem": both, "cert.pem": both[:cut], "key.pem": both[cut:]} {
 		testkit.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	certificate, err := tls.X509KeyPair([]byte(both), []byte(both))
 	testkit.NoError(t, err)
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { shown.Add(1) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { served.Add(1) }))
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}, ClientAuth: tls.RequireAnyClientCert}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	return server.URL, dir, shown
+	return server.URL, dir, served
 }
 
 func TestCurlCommandsBringTheirCertificates(t *testing.T) {
-	url, dir, shown := mutualTLS(t)
-	both, targets := filepath.Join(dir, "both.pem"), filepath.Join(dir, "t.curl")
+	url, dir, served := mutualTLS(t)
+	both := filepath.Join(dir, "both.pem")
+	targets := filepath.Join(dir, "t.curl")
 	run := func(code int, commands string, flags ...string) string {
 		t.Helper()
 		commands = strings.ReplaceAll(commands, "URL", url)
@@ -50,7 +53,7 @@ func TestCurlCommandsBringTheirCertificates(t *testing.T) {
 	run(0, "curl URL --cacert missing -E missing\ncurl URL", "--cacert", both, "--cert", both)
 	run(0, "curl URL --cacert missing -E both.pem", "-k")
 	run(0, whole+"curl http://"+testkit.ClosedAddress(), "--dry-run")
-	testkit.Equal(t, "requests with a certificate", shown.Load(), 10)
+	testkit.Equal(t, "requests with a certificate", served.Load(), 10)
 
 	elsewhere := strings.Replace(url, "127.0.0.1", "localhost", 1)
 	testkit.Contains(t, run(exitUsage, whole+"curl "+elsewhere+" --cacert cert.pem"), "curl's --cert", "t.curl:2 names none")
@@ -59,15 +62,16 @@ func TestCurlCommandsBringTheirCertificates(t *testing.T) {
 	testkit.Contains(t, run(exitUsage, whole, elsewhere), "another host")
 	testkit.Contains(t, run(exitUsage, "curl URL -E cert.pem"), "t.curl:1: curl's --cert", "--key")
 	testkit.Contains(t, run(exitUsage, whole, "--log", both), "already reads or writes")
-	testkit.Equal(t, "requests after the refusals", shown.Load(), 10)
+	testkit.Equal(t, "requests after the refusals", served.Load(), 10)
 }
 
 func TestACommandThatConnectsElsewhereNeverLoadsItsURLsOwnHost(t *testing.T) {
-	own, standIn := newTarget(t, answering(200)), newTarget(t, answering(200))
+	own := newTarget(t, answering(200))
+	standIn := newTarget(t, answering(200))
 	redirection := "::" + standIn.Listener.Addr().String()
 	file := testkit.File(t, "t", "curl "+own.URL+" --connect-to "+redirection)
 	_, refusal := stampede(t, exitUsage, "run", "--targets", file, "-n", "1")
-	testkit.Contains(t, refusal, "t:1", "give stampede --connect-to")
+	testkit.Contains(t, refusal, "t:1", "run stampede with --connect-to")
 	stampede(t, exitUsage, "run", "--targets", file, "-n", "1", "--connect-to", "other.test"+redirection)
 	stampede(t, 0, "run", "--targets", file, "-n", "1", "--connect-to", redirection)
 	testkit.Equal(t, "requests at each", []int{own.count(), standIn.count()}, []int{0, 1})

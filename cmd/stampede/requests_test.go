@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,15 +18,22 @@ import (
 func TestAPastedCurlCommandWithTemplatesRepeatsItselfOnRetries(t *testing.T) {
 	t.Setenv("STAMPEDE_TEST_TOKEN", "t0k")
 	server := newTarget(t, answering(503))
-	command := `curl 'https://prod.test/u/{{data.name}}?r={{random 1 999999999}}' -H 'authorization: Bearer {{env.STAMPEDE_TEST_TOKEN}}' \
-  -H 'x-a: recorded' -X PUT --data-raw '{"id":"{{uuid}}","name":"{{data.name}}","at":{{time.ms}},"t":"{{other}}"}'`
-	stampede(t, exitNoAnswer, "run", server.URL, "--targets", testkit.File(t, "c.txt", command), "--data", testkit.File(t, "d.csv", "Name\n\"a/\"\"b\"\nc\n"),
-		"-H", "X-A: new", "-c", "1", "-n", "2", "--retry", "fixed:delay=5ms,retries=1")
+	command := testkit.File(t, "c.txt", `curl 'https://prod.test/u/{{data.name}}?r={{random 1 999999999}}' \
+  -H 'authorization: Bearer {{env.STAMPEDE_TEST_TOKEN}}' -H 'x-a: recorded' \
+  -X PUT --data-raw '{"id":"{{uuid}}","name":"{{data.name}}","at":{{time.ms}},"t":"{{other}}"}'`)
+	data := testkit.File(t, "d.csv", "Name\n\"a/\"\"b\"\nc\n")
+	stampede(t, exitNoAnswer, "run", server.URL, "--targets", command, "--data", data,
+		"-H", "X-A: new", "-c", "1", "-n", "2", "--retry", "fixed:delay=5ms,retries=1") // long enough for the clock to change
+
 	requests, bodies := server.seen()
 	var body struct{ Name, T string }
 	testkit.NoError(t, json.Unmarshal([]byte(bodies[0]), &body))
-	testkit.Equal(t, "first request", []any{requests[0].URL.EscapedPath(), requests[0].Header["Authorization"], requests[0].Header["X-A"], body.Name, body.T, requests[2].URL.Path},
-		[]any{"/u/a%2F%22b", []string{"Bearer t0k"}, []string{"new"}, `a/"b`, "{{other}}", "/u/c"})
+	testkit.Equal(t, "path", requests[0].URL.EscapedPath(), "/u/a%2F%22b")
+	testkit.Equal(t, "Authorization", requests[0].Header["Authorization"], []string{"Bearer t0k"})
+	testkit.Equal(t, "X-A", requests[0].Header["X-A"], []string{"new"})
+	testkit.Equal(t, "data in the body", body.Name, `a/"b`)
+	testkit.Equal(t, "other braces in the body", body.T, "{{other}}")
+	testkit.Equal(t, "the second call's path", requests[2].URL.Path, "/u/c")
 	whole := func(i int) string { return requests[i].RequestURI + bodies[i] }
 	testkit.Equal(t, "retries", []string{whole(1), whole(3)}, []string{whole(0), whole(2)})
 }
@@ -50,9 +58,14 @@ requests:
 `))
 	var got []string
 	for _, r := range file.Runs[0].Requests {
-		got = append(got, fmt.Sprint(r.Name, " ", r.Calls.Scheduled, r.Calls.Succeeded, r.LatencyMS.Count, r.Attempts.FailedChecks))
+		figures := fmt.Sprint(r.Calls.Scheduled, r.Calls.Succeeded, r.LatencyMS.Count, r.Attempts.FailedChecks)
+		got = append(got, r.Name+" "+figures)
 	}
-	testkit.Equal(t, "requests", got, []string{"browse 70 70 70 map[]", "order 20 0 20 map[json:method=***:20]", "GET /api/gone 10 10 10 map[]"})
+	testkit.Equal(t, "requests", got, []string{
+		"browse 70 70 70 map[]",
+		"order 20 0 20 map[json:method=***:20]",
+		"GET /api/gone 10 10 10 map[]",
+	})
 	testkit.Contains(t, summary, "passed browse:success>=100%", "failed order:success>0%: measured 0%")
 	checkFitsAPipe(t, summary)
 }
@@ -62,19 +75,24 @@ func TestTheNamesOfResultsAreBounded(t *testing.T) {
 	for i := range 200 {
 		fmt.Fprintf(&list, "/item/%d\n", i)
 	}
-	file, _ := measured(t, 0, "run", "--targets", testkit.File(t, "t", list.String()), "--fault", "delay:time=0s", "-c", "2", "-n", "200")
+	targets := testkit.File(t, "t", list.String())
+	file, _ := measured(t, 0, "run", "--targets", targets, "--fault", "delay:time=0s", "-c", "2", "-n", "200")
 	requests := file.Runs[0].Requests
-	testkit.Equal(t, "names, and calls under the last", []any{len(requests), requests[50].Calls.Succeeded}, []any{51, int64(150)})
+	testkit.Equal(t, "names", len(requests), 51)
+	testkit.Equal(t, "calls under the last name", requests[50].Calls.Succeeded, 150)
 }
 
 func TestRedirectsAreFollowedOnRequestAndWithoutCredentials(t *testing.T) {
 	other := newTarget(t, answering(200))
 	server := newTarget(t, func(w http.ResponseWriter, r *http.Request) {
 		status, _ := strconv.Atoi(r.URL.Query().Get("status"))
-		http.Redirect(w, r, map[string]string{"/a": "b?" + r.URL.RawQuery, "/b": other.URL, "/loop": r.RequestURI}[r.URL.Path], status)
+		next := map[string]string{"/a": "b?" + r.URL.RawQuery, "/b": other.URL, "/loop": r.RequestURI}
+		http.Redirect(w, r, next[r.URL.Path], status)
 	})
 	run := func(path string, args ...string) result.Attempts {
-		file, _ := measured(t, 0, append([]string{"run", server.URL + path, "-n", "1", "-H", "X-Api-Key: k", "-H", "Cookie: c=1", "--body", "password", "--threshold", "success>=0%"}, args...)...)
+		common := []string{"run", server.URL + path, "-n", "1", "--threshold", "success>=0%"}
+		credentials := []string{"-H", "X-Api-Key: k", "-H", "Cookie: c=1", "--body", "password"}
+		file, _ := measured(t, 0, slices.Concat(common, credentials, args)...)
 		return file.Runs[0].Attempts
 	}
 	testkit.Equal(t, "without -L", run("/a?status=302").Outcomes, map[string]int64{"302": 1})
@@ -86,7 +104,9 @@ func TestRedirectsAreFollowedOnRequestAndWithoutCredentials(t *testing.T) {
 	own, _ := server.seen()
 	foreign, bodies := other.seen()
 	testkit.Equal(t, "the key on the same origin", own[len(own)-1].Header.Get("X-Api-Key"), "k")
-	testkit.Equal(t, "on another", []any{foreign[0].Method, foreign[0].Header, bodies[0]}, []any{"GET", http.Header{"Accept": {"*/*"}, "User-Agent": {"stampede"}}, ""})
+	testkit.Equal(t, "the method on another", foreign[0].Method, "GET")
+	testkit.Equal(t, "the header on another", foreign[0].Header, http.Header{"Accept": {"*/*"}, "User-Agent": {"stampede"}})
+	testkit.Equal(t, "the body on another", bodies[0], "")
 }
 
 func TestTheBundledServerStreams(t *testing.T) {
@@ -94,25 +114,36 @@ func TestTheBundledServerStreams(t *testing.T) {
 		for end, want := range map[string]string{"done": "200", "error": "stream-error", "break": "truncated"} {
 			file, _ := measured(t, 0, "run", "--herd", "3", "--http", protocol, "--fault", "stream:events=5,gap=2ms,end="+end)
 			run := file.Runs[0]
-			testkit.Equal(t, end, []any{run.Attempts.Outcomes, run.Server.Outcomes}, []any{map[string]int64{want: 3}, map[string]int64{want: 3}})
+			testkit.Equal(t, end+" at the client", run.Attempts.Outcomes, map[string]int64{want: 3})
+			testkit.Equal(t, end+" at the server", run.Server.Outcomes, map[string]int64{want: 3})
 			testkit.Between(t, "gaps", run.LatencyMS[result.EventGap].Count, 12, 15)
 		}
 	}
-	file, _ := measured(t, 0, "run", "-n", "1", "--fault", "stream:events=99999,gap=1ms", "--deadline", "300ms")
+	file, _ := measured(t, 0, "run", "-n", "1", "--fault", "stream:events=99999,gap=1ms", "--deadline", "100ms")
 	testkit.Equal(t, "an endless stream", file.Runs[0].Calls.GaveUp, map[string]int64{"deadline": 1})
 }
 
-func TestAbortIfStopsARunThatHurts(t *testing.T) {
-	file, summary := measured(t, exitGateFailed, "run", "--fault", "status", "--rate", "100", "-d", "1h", "--abort-if", "success<95%")
-	testkit.Equal(t, "partial", file.Runs[0].Partial, true)
-	testkit.Contains(t, summary, "--abort-if success<95% held")
-	measured(t, 0, "run", "--fault", "status:for=100ms", "--rate", "100", "-d", "1s", "--abort-if", "success<80%")
+// Both runs mostly wait for the condition to be checked, so they wait at the same time.
+func TestAbortIfStopsOnlyARunThatMeetsItsCondition(t *testing.T) {
+	t.Run("every call fails", func(t *testing.T) {
+		t.Parallel()
+		file, summary := measured(t, exitGateFailed, "run", "--fault", "status", "--rate", "100", "-d", "1h",
+			"--abort-if", "success<95%")
+		testkit.Equal(t, "partial", file.Runs[0].Partial, true)
+		testkit.Contains(t, summary, "--abort-if success<95% held")
+	})
+	t.Run("a few calls fail", func(t *testing.T) {
+		t.Parallel()
+		measured(t, 0, "run", "--fault", "status:for=100ms", "--rate", "100", "-d", "1s", "--abort-if", "success<80%")
+	})
 }
 
 func TestMaxAttemptsIsNeverPassed(t *testing.T) {
 	server := newTarget(t, answering(500))
-	file, _ := measured(t, exitNoAnswer, "compare", server.URL, "-c", "16", "-d", "1h", "--retry", "fixed:delay=0s", "--retry", "none", "--settle", "0s", "--max-attempts", "101")
-	testkit.Equal(t, "requests", []int64{int64(server.count()), file.Runs[0].Attempts.Total, file.Runs[1].Attempts.Total}, []int64{100, 50, 50})
+	file, _ := measured(t, exitNoAnswer, "compare", server.URL, "-c", "16", "-d", "1h",
+		"--retry", "fixed:delay=0s", "--retry", "none", "--settle", "0s", "--max-attempts", "101")
+	testkit.Equal(t, "requests", server.count(), 100)
+	testkit.Equal(t, "attempts of each run", []int64{file.Runs[0].Attempts.Total, file.Runs[1].Attempts.Total}, []int64{50, 50})
 }
 
 func TestDryRunSendsNothingAndOnceSendsOneCall(t *testing.T) {
@@ -124,7 +155,8 @@ func TestDryRunSendsNothingAndOnceSendsOneCall(t *testing.T) {
 	testkit.Contains(t, plan, "at most 2,000", "/x?k=v", "X-A: 1")
 	testkit.Equal(t, "requests", server.count(), 0)
 	shown, _ := stampede(t, exitNoAnswer, append(args, "--once")...)
-	testkit.Contains(t, shown, "attempt 1 503 Service Unavailable", "< try later", "retrying in 1.00ms", "attempt 2", "giving up: out-of-retries")
+	testkit.Contains(t, shown, "attempt 1 503 Service Unavailable", "< try later")
+	testkit.Contains(t, shown, "retrying in 1.00ms", "attempt 2", "giving up: out-of-retries")
 	testkit.Equal(t, "requests", server.count(), 2)
 }
 
@@ -158,19 +190,23 @@ func TestAnErrorEventFailsAStreamHoweverItIsEncoded(t *testing.T) {
 	}
 }
 
-func TestLikelySlipsAreNamed(t *testing.T) {
-	url, scenario := testkit.ClosedAddress(), testkit.File(t, "s.yaml", "threshold: success>99%")
-	har := `{"log":{"pages":[{"title":"https://own.test/"}],"entries":[{"request":{"method":"GET","url":"https://ads.test/"}},{"request":{"method":"GET","url":"https://own.test/a"}}]}}`
+func TestLikelyMistakesAreNamed(t *testing.T) {
+	url := testkit.ClosedAddress()
+	scenario := testkit.File(t, "s.yaml", "threshold: success>99%")
+	list := testkit.File(t, "t.txt", "GET localhost:1/a\nlocalhost:1/b")
+	recording := testkit.File(t, "r.har", `{"log": {"pages": [{"title": "https://own.test/"}], "entries": [
+		{"request": {"method": "GET", "url": "https://ads.test/"}},
+		{"request": {"method": "GET", "url": "https://own.test/a"}}]}}`)
 	for says, c := range map[string]struct {
 		code int
 		args []string
 	}{
 		"cannot compare with < or >":       {exitUsage, []string{url, "--check", "json:count>=3"}},
-		"t.txt:2: this could be a header":  {exitUsage, []string{"--targets", testkit.File(t, "t.txt", "GET localhost:1/a\nlocalhost:1/b")}},
+		"t.txt:2: this could be a header":  {exitUsage, []string{"--targets", list}},
 		"is a file; give a scenario with":  {exitUsage, []string{scenario}},
 		"success>99% is replaced":          {0, []string{url, "-f", scenario, "--threshold", "success>9%"}},
 		"write {{env.NAME}}":               {0, []string{url, "-H", "Authorization: Bearer $TOKEN"}},
-		"recording's requests to own.test": {0, []string{"--targets", testkit.File(t, "r.har", har)}},
+		"recording's requests to own.test": {0, []string{"--targets", recording}},
 	} {
 		stdout, stderr := stampede(t, c.code, append([]string{"run", "--dry-run"}, c.args...)...)
 		testkit.Contains(t, stdout+stderr, says)

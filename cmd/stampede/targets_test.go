@@ -18,7 +18,11 @@ func TestAHostWrittenOnPurposeIsSentToAnotherServer(t *testing.T) {
 		"curl":     {"--targets", "", "curl '%s' -H 'Host: %s'", "\n", ""},
 		"scenario": {"-f", "requests:\n", "- {url: %q, header: {Host: %q}}", "\n", ""},
 		"HAR": {
-			"--targets", `{"log":{"entries":[`, `{"request":{"method":"GET","url":%q,"headers":[{"name":"Host","value":%q}]}}`, ",", "]}}",
+			flag:    "--targets",
+			start:   `{"log":{"entries":[`,
+			entry:   `{"request":{"method":"GET","url":%q,"headers":[{"name":"Host","value":%q}]}}`,
+			between: ",",
+			end:     "]}}",
 		},
 	}
 	const followsURL = ""
@@ -40,7 +44,8 @@ func TestAHostWrittenOnPurposeIsSentToAnotherServer(t *testing.T) {
 			if c.want == followsURL {
 				c.want = server.Listener.Addr().String()
 			}
-			entries, want = append(entries, fmt.Sprintf(format.entry, c.url, c.host)), append(want, c.want)
+			entries = append(entries, fmt.Sprintf(format.entry, c.url, c.host))
+			want = append(want, c.want)
 		}
 		file := testkit.File(t, "t", format.start+strings.Join(entries, format.between)+format.end)
 		run := []string{"run", server.URL, format.flag, file, "-c", "1", "-n"}
@@ -67,7 +72,8 @@ func TestTextThatOnlyLooksEscapedArrivesAsWritten(t *testing.T) {
 	file := testkit.File(t, "t", `curl "`+server.URL+`/?v={user(id:{{seq}})}" -d "pw=Tr0ub^@d^#r"`)
 	stampede(t, 0, "run", "--targets", file, "-n", "1")
 	requests, bodies := server.seen()
-	testkit.Equal(t, "query, body", []string{requests[0].URL.Query().Get("v"), bodies[0]}, []string{"{user(id:0)}", "pw=Tr0ub^@d^#r"})
+	testkit.Equal(t, "query", requests[0].URL.Query().Get("v"), "{user(id:0)}")
+	testkit.Equal(t, "body", bodies[0], "pw=Tr0ub^@d^#r")
 }
 
 func TestADryRunMasksASecretThatWasPastedIntoBraces(t *testing.T) {
@@ -82,7 +88,8 @@ func TestADryRunShowsAHostThatDiffersFromTheURL(t *testing.T) {
 
 func TestARedirectToAnotherSiteIsFollowedWhenNoLoadCanReachIt(t *testing.T) {
 	file := testkit.File(t, "r.har", `{"log": {"entries": [
-		{"request": {"method": "GET", "url": "https://short.test/"}, "response": {"status": 302, "redirectURL": "https://shop.example/a"}},
+		{"request": {"method": "GET", "url": "https://short.test/"},
+			"response": {"status": 302, "redirectURL": "https://shop.example/a"}},
 		{"request": {"method": "GET", "url": "https://shop.example/a"}},
 		{"request": {"method": "GET", "url": "https://shop.example/b"}}]}}`)
 	_, refusal := stampede(t, exitUsage, "run", "--targets", file, "--dry-run")
@@ -99,7 +106,8 @@ func TestARecordingArrivesAsItWasRecorded(t *testing.T) {
 		{"request": {"method": "POST", "url": "ORIGIN/binary", "postData": {"text": "\u0000\u00ff"},
 			"headers": [{"name": "Content-Length", "value": "2"}]}}]}}`
 	for ownHost, cookie := range map[bool]string{true: "s=1", false: ""} {
-		server, origin := newTarget(t, answering(200)), "https://prod.test"
+		server := newTarget(t, answering(200))
+		origin := "https://prod.test"
 		if ownHost {
 			origin = server.URL
 		}
@@ -108,14 +116,16 @@ func TestARecordingArrivesAsItWasRecorded(t *testing.T) {
 		testkit.Contains(t, said, "(entry 2)", "If-None-Match")
 		requests, bodies := server.seen()
 		read, write := requests[0], requests[1]
-		testkit.Equal(t, "the read",
-			[]string{read.RequestURI, read.Header.Get("Cookie"), read.Header.Get("If-None-Match")}, []string{"/", cookie, ""})
-		testkit.Equal(t, "the write",
-			[]string{write.RequestURI, write.Header.Get("Content-Type"), bodies[1]}, []string{"/binary", "", "\x00\xff"})
+		testkit.Equal(t, "the read's target", read.RequestURI, "/")
+		testkit.Equal(t, "the read's Cookie", read.Header.Get("Cookie"), cookie)
+		testkit.Equal(t, "the read's If-None-Match", read.Header.Get("If-None-Match"), "")
+		testkit.Equal(t, "the write's target", write.RequestURI, "/binary")
+		testkit.Equal(t, "the write's Content-Type", write.Header.Get("Content-Type"), "")
+		testkit.Equal(t, "the write's body", bodies[1], "\x00\xff")
 	}
 }
 
-// refusal is the error for a file that is given to a flag.
+// refusal gives a file to a flag, and returns the error on one line.
 func refusal(t *testing.T, flag, name, content string) string {
 	t.Helper()
 	_, stderr := stampede(t, exitUsage, "run", testkit.ClosedAddress(), "--dry-run", flag, testkit.File(t, name, content))
@@ -124,7 +134,8 @@ func refusal(t *testing.T, flag, name, content string) string {
 
 func TestAnotherToolsFileIsNamed(t *testing.T) {
 	const logged = `10.0.0.1 - - [02/Jan/2026:10:00:00 +0000] "GET /a HTTP/1.1" 200 5`
-	const balanced = `2026-01-02T10:00:00.1Z app/lb/1 10.0.0.1:2 10.0.0.2:80 0.0 0.0 0.0 200 200 3 5 "GET http://a.test:80/ HTTP/1.1" "curl"`
+	const balanced = `2026-01-02T10:00:00.1Z app/lb/1 10.0.0.1:2 10.0.0.2:80 0.0 0.0 0.0 200 200 3 5 ` +
+		`"GET http://a.test:80/ HTTP/1.1" "curl"`
 	for _, c := range []struct{ name, content, want string }{
 		{"a.yaml", "# API\n---\ninfo:\n  title: a\nopenapi: '3.1.0'\n", "is an OpenAPI document"},
 		{"a.json", "{\n  \"info\": {},\n  \"openapi\": \"3.0.0\"\n}", "is an OpenAPI document"},
@@ -167,7 +178,7 @@ func TestAFileGivenToTheWrongFlagIsPointedToTheRightOne(t *testing.T) {
 	}
 }
 
-func TestASlipIsNotTakenForAnotherKindOfFile(t *testing.T) {
+func TestAMistakeIsNotTakenForAnotherKindOfFile(t *testing.T) {
 	for _, c := range []struct{ flag, name, content, want string }{
 		{"-f", "s.yaml", "rate:100\n", "expected keys and values"},
 		{"-f", "s.yaml", "url: a.test\nopenapi: api.yaml\n", `unknown key "openapi"`},

@@ -60,11 +60,13 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 func TestAGzipMemberIsWrittenBeforeTheNextIsRead(t *testing.T) {
 	gzip := testkit.Codings[0]
 	var out bytes.Buffer
+	first := bytes.NewReader(gzip.Encode([]byte("one ")))
 	second := bytes.NewReader(gzip.Encode([]byte("two")))
 	codings, _ := Parse([]byte(gzip.Name))
-	testkit.NoError(t, codings.Decode(&out, io.MultiReader(bytes.NewReader(gzip.Encode([]byte("one "))), readerFunc(func(p []byte) (int, error) {
+	readSecond := readerFunc(func(p []byte) (int, error) {
 		testkit.Contains(t, out.String(), "one")
 		return second.Read(p)
-	}))))
+	})
+	testkit.NoError(t, codings.Decode(&out, io.MultiReader(first, readSecond)))
 	testkit.Equal(t, "text", out.String(), "one two")
 }

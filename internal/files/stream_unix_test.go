@@ -21,8 +21,9 @@ func pipe(t *testing.T) string {
 
 var megabyte = bytes.Repeat([]byte("x"), 1<<20)
 
-func TestAStreamThatWaitsLosesNothing(t *testing.T) {
-	path, read := pipe(t), make(chan int)
+func TestABlockingStreamLosesNothing(t *testing.T) {
+	path := pipe(t)
+	read := make(chan int)
 	go func() {
 		data, _ := os.ReadFile(path)
 		read <- len(data)
@@ -38,13 +39,15 @@ func TestAStreamThatWaitsLosesNothing(t *testing.T) {
 
 func TestAStreamThatFallsBehindEndsAndKeepsWhatItHad(t *testing.T) {
 	path := pipe(t)
-	s, taken := NewStream(path, false), 0
+	s := NewStream(path, false)
+	accepted := 0
 	for range 50 {
 		n, _ := s.Write(megabyte)
-		taken += n
+		accepted += n
 	}
 	closed := make(chan error)
 	go func() { closed <- s.Close() }()
-	testkit.Equal(t, "bytes taken, and read", []int{taken, len(testkit.Read(t, path))}, []int{maxBacklog, maxBacklog})
+	testkit.Equal(t, "bytes accepted", accepted, maxBacklog)
+	testkit.Equal(t, "bytes read", len(testkit.Read(t, path)), maxBacklog)
 	testkit.ErrorContains(t, <-closed, "could not be written as fast")
 }

@@ -37,23 +37,40 @@ func TestPercentilesAreRightToThreeDigitsAfterMergingAndSaving(t *testing.T) {
 		exact := samples[int(math.Round(p*1000))-1]
 		testkit.Between(t, "percentile", all.Percentile(p), exact, exact+exact/1000+time.Microsecond)
 	}
-	testkit.Equal(t, "extremes", []time.Duration{all.Min(), all.Max()}, []time.Duration{samples[0], samples[len(samples)-1]})
+	testkit.Equal(t, "min", all.Min(), samples[0])
+	testkit.Equal(t, "max", all.Max(), samples[len(samples)-1])
 }
 
-func TestNoTimeIsLost(t *testing.T) {
+func TestADurationOutOfRangeIsStillCounted(t *testing.T) {
 	var l Latency
 	l.Record(-time.Second)
 	l.Record(100 * time.Hour)
-	testkit.Equal(t, "count, clamped, max", []any{l.Count(), l.Clamped(), l.Max()}, []any{int64(2), int64(1), 100 * time.Hour})
+	testkit.Equal(t, "count", l.Count(), 2)
+	testkit.Equal(t, "clamped", l.Clamped(), 1)
+	testkit.Equal(t, "max", l.Max(), 100*time.Hour)
+}
+
+func TestASavedMaximumMustMatchTheCounts(t *testing.T) {
+	for _, wrong := range []time.Duration{500 * time.Millisecond, 2 * time.Second} {
+		var l Latency
+		l.Record(time.Millisecond)
+		l.Record(time.Second)
+		l.max = wrong
+		data, err := json.Marshal(&l)
+		testkit.NoError(t, err)
+		testkit.ErrorContains(t, json.Unmarshal(data, new(Latency)), "does not match its counts")
+	}
 }
 
 func TestASeriesCoarsensAndKeepsEveryCount(t *testing.T) {
-	traffic, latency := NewSeries[Traffic](time.Second, 8), NewSeries[Sparse](time.Second, 8)
+	traffic := NewSeries[Traffic](time.Second, 8)
+	latency := NewSeries[Sparse](time.Second, 8)
 	for second := range time.Duration(101) {
 		traffic.At(second*time.Second).Retries++
 		latency.At(second * time.Second).Record(second)
 	}
-	traffic, latency = roundTrip(t, traffic), roundTrip(t, latency)
+	traffic = roundTrip(t, traffic)
+	latency = roundTrip(t, latency)
 	testkit.Equal(t, "step", traffic.Step, 16*time.Second)
 	for i, want := range []int64{16, 16, 16, 16, 16, 16, 5} {
 		testkit.Equal(t, "cell", []int64{traffic.Cells[i].Retries, latency.Cells[i].Count()}, []int64{want, want})
@@ -68,21 +85,25 @@ func TestBinsStayBoundedAndSharp(t *testing.T) {
 	kept := maps.Collect(roundTrip(t, &bins).All())
 	testkit.Between(t, "blocks", len(kept), maxBlocks/2, maxBlocks)
 	for bin, count := range kept {
-		testkit.Equal(t, "place on the grid, and count", []int{bin % (blockBins << bins.Thinned), int(count)}, []int{1, 1})
+		testkit.Equal(t, "position in its block", bin%(blockBins<<bins.Thinned), 1)
+		testkit.Equal(t, "count", count, 1)
 	}
 }
 
-func TestGatheredIntervalsEqualThoseRecordedOneByOne(t *testing.T) {
+func TestIntervalsEqualAPlainSeries(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	gathered, plain := NewIntervals(time.Second, 8), NewSeries[Sparse](time.Second, 8)
+	intervals := NewIntervals(time.Second, 8)
+	plain := NewSeries[Sparse](time.Second, 8)
 	for i := range 100_000 {
-		at, d := time.Duration(i+random.IntN(300))*400*time.Microsecond, time.Duration(random.Int64N(1e9))
-		gathered.Record(at, d)
-		if plain.At(at).Record(d); i%7000 == 0 {
-			gathered.Series()
+		at := time.Duration(i+random.IntN(300)) * 400 * time.Microsecond
+		d := time.Duration(random.Int64N(1e9))
+		intervals.Record(at, d)
+		plain.At(at).Record(d)
+		if i%7000 == 0 {
+			intervals.Series() // reading the series must not disturb it
 		}
 	}
-	got, _ := json.Marshal(gathered.Series())
+	got, _ := json.Marshal(intervals.Series())
 	want, _ := json.Marshal(plain)
 	testkit.Equal(t, "the same", bytes.Equal(got, want), true)
 }
@@ -97,7 +118,8 @@ func TestAPercentilesRankIsRoundedUp(t *testing.T) {
 		sparse.Record(timeAt(n))
 		for _, permille := range []int64{70, 500, 900, 990, 999, 1000} {
 			want := timeAt((permille*n + 999) / 1000)
-			for _, got := range []time.Duration{dense.Percentile(float64(permille) / 10), sparse.Percentile(float64(permille) / 10)} {
+			p := float64(permille) / 10
+			for _, got := range []time.Duration{dense.Percentile(p), sparse.Percentile(p)} {
 				testkit.Between(t, fmt.Sprint(permille, "‰ of ", n), got, want, want+want/500)
 			}
 		}

@@ -42,7 +42,8 @@ func (c *compiler) compileHead(r *Request, to *server) (*head, error) {
 		case static:
 			h.lines = append(h.lines, field.Name+": "+text+"\r\n"...)
 		case field.Is("Host"):
-			return nil, errors.New("the Host header must be the same for every call, so the only template it can hold is {{env.NAME}}")
+			return nil, errors.New("the Host header must be the same for every call, " +
+				"so the only template that it can hold is {{env.NAME}}")
 		default:
 			h.changing = append(h.changing, changingField{field.Name, value})
 		}

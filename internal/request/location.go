@@ -70,7 +70,8 @@ func (c *compiler) newServer(written string, literal bool) (*server, error) {
 		}
 	}
 	if strings.Contains(text, "{{") {
-		return nil, errors.New("the server must be the same for every call, so the only template before a URL's path is {{env.NAME}}")
+		return nil, errors.New("the server must be the same for every call, " +
+			"so the only template that can come before a URL's path is {{env.NAME}}")
 	}
 	u, err := ParseURL(text)
 	if err != nil {

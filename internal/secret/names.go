@@ -21,7 +21,8 @@ var (
 	nameHints = strings.Fields("auth token secret session passw credential key code ticket")
 	// These look like the names of credentials, but their values say which data is wanted.
 	dataEndings = strings.Fields(`pagetoken nexttoken paginationtoken continuationtoken synctoken resumetoken cursortoken
-		maxtoken sortkey shardkey partitionkey primarykey cachekey objectkey routingkey publickey idempotencykey author authorid`)
+		maxtoken sortkey shardkey partitionkey primarykey cachekey objectkey routingkey publickey idempotencykey
+		author authorid`)
 	// These name a list of credentials, though their singular would not name one.
 	groupEndings = strings.Fields("recoverycodes backupcodes")
 )

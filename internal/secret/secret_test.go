@@ -15,20 +15,32 @@ import (
 const jwt = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhbm4ifQ.c2ln"
 
 func TestWhichNamesAreThoseOfCredentials(t *testing.T) {
-	for name := range strings.FieldsSeq("Authorization Proxy-Authorization Cookie X-Auth-Token X-Api-Key apiKey api_key access_token client_secret " +
-		"password password2 dbPass JSESSIONID csrfmiddlewaretoken X-Amz-Signature sig STAGING_TOKEN JWT") {
+	const credentials = `Authorization Proxy-Authorization Cookie X-Auth-Token X-Api-Key apiKey api_key access_token
+		client_secret password password2 dbPass JSESSIONID csrfmiddlewaretoken X-Amz-Signature sig STAGING_TOKEN JWT`
+	for name := range strings.FieldsSeq(credentials) {
 		testkit.Equal(t, name, IsCredential(name, "a"), true)
 	}
-	for name := range strings.FieldsSeq("sortKey orderKey key keyword author pageToken max_tokens token_type compass session code Idempotency-Key " +
-		"Content-Type WWW-Authenticate X-Tenant password_policy") {
+	const others = `sortKey orderKey key keyword author pageToken max_tokens token_type compass session code Idempotency-Key
+		Content-Type WWW-Authenticate X-Tenant password_policy`
+	for name := range strings.FieldsSeq(others) {
 		testkit.Equal(t, name, IsCredential(name, "created_at"), false)
 	}
-	for name, value := range map[string]string{"x-functions-key": "abcd1234", "sid": "abcd1234", "code": "4Qx7Tz9Kd8Vb6Wm2Ln", "stripeKey": "4Qx7Tz9Kd8Vb6Wm2Ln", "anything": jwt} {
+	// These are credentials because of their values.
+	for name, value := range map[string]string{
+		"x-functions-key": "abcd1234",
+		"sid":             "abcd1234",
+		"code":            "4Qx7Tz9Kd8Vb6Wm2Ln",
+		"stripeKey":       "4Qx7Tz9Kd8Vb6Wm2Ln",
+		"anything":        jwt,
+	} {
 		testkit.Equal(t, name, IsCredential(name, value), true)
 	}
 }
 
+// In each text, the credentials are marked with brackets.
 func TestMask(t *testing.T) {
+	unmark := strings.NewReplacer("[", "", "]", "")
+	marked := regexp.MustCompile(`\[.*?\]`)
 	for _, text := range []string{
 		"https://[u:p@w]@host/x?a=1&token=[t]&b=2#id_token=[t]",
 		`{"user": "ann", "password" : "[a \"b\"]", "pin": [1234], "token": null, "auth": {"secret": "[s]"}}`,
@@ -45,8 +57,7 @@ func TestMask(t *testing.T) {
 		"next=%2Fa%3Ftoken%3D[abc123]%26b%3D1 X-Foo-Key: [abc]",
 		`{"token": "{{env.TOKEN}}"}`,
 	} {
-		// What is in brackets is a credential.
-		testkit.Equal(t, text, Mask(strings.NewReplacer("[", "", "]", "").Replace(text)), regexp.MustCompile(`\[.*?\]`).ReplaceAllString(text, Masked))
+		testkit.Equal(t, text, Mask(unmark.Replace(text)), marked.ReplaceAllString(text, Masked))
 	}
 }
 
@@ -63,28 +74,38 @@ func TestMaskPath(t *testing.T) {
 	} {
 		testkit.Equal(t, path, MaskPath(path), want)
 	}
-	for path := range strings.FieldsSeq(`/orders/123e4567-e89b-12d3-a456-426614174000 /posts/507f1f77bcf86cd799439011 /tweets/12345678901234567890123
-		/blog/top-10-load-testers-of-2024 /rpc/ListObjectsByOwnerIdAndTypeV2 /static/app.3f2a9c1b.chunk.js /oauth2/token/refresh /password/reset
-		/keyboards/model123 /presets/model123 /sessions/keynote2024 /models/gpt-4o-mini-2024-07-18 /items/{{env.A_LONG_NAME_OF_1_VARIABLE}} /internationalizationsettings /logs/2024-01-02T10:00:00Z`) {
+	const withoutCredentials = `/orders/123e4567-e89b-12d3-a456-426614174000 /posts/507f1f77bcf86cd799439011
+		/tweets/12345678901234567890123 /blog/top-10-load-testers-of-2024 /rpc/ListObjectsByOwnerIdAndTypeV2
+		/static/app.3f2a9c1b.chunk.js /oauth2/token/refresh /password/reset /keyboards/model123 /presets/model123
+		/sessions/keynote2024 /models/gpt-4o-mini-2024-07-18 /items/{{env.A_LONG_NAME_OF_1_VARIABLE}}
+		/internationalizationsettings /logs/2024-01-02T10:00:00Z`
+	for path := range strings.FieldsSeq(withoutCredentials) {
 		testkit.Equal(t, path, MaskPath(path), path)
 	}
 }
 
 func TestNearlyAllGeneratedKeysLookRandom(t *testing.T) {
 	const lower, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
-	random := rand.New(rand.NewPCG(1, 1))
-	for alphabet, least := range map[string]int{digits + "abcdef": 1000, digits + lower: 970, digits + lower + strings.ToUpper(lower) + "-_": 995} {
+	for _, c := range []struct {
+		alphabet string
+		least    int // of 1,000 keys
+	}{
+		{digits + "abcdef", 1000},
+		{digits + lower, 970},
+		{digits + lower + strings.ToUpper(lower) + "-_", 995},
+	} {
+		random := rand.New(rand.NewPCG(1, 1))
 		found := 0
 		for range 1000 {
 			key := make([]byte, 32)
 			for i := range key {
-				key[i] = alphabet[random.IntN(len(alphabet))]
+				key[i] = c.alphabet[random.IntN(len(c.alphabet))]
 			}
 			if LooksRandom(string(key)) {
 				found++
 			}
 		}
-		testkit.Between(t, alphabet, found, least, 1000)
+		testkit.Between(t, c.alphabet, found, c.least, 1000)
 	}
 }
 
@@ -93,7 +114,13 @@ func TestAnEchoIsMaskedHoweverItIsEscaped(t *testing.T) {
 	var r Redactor
 	r.Add(password, "test")
 	quoted, _ := json.Marshal(password)
-	for _, echo := range []string{password, url.QueryEscape(password), url.QueryEscape(url.PathEscape(password)), html.EscapeString(password), string(quoted[1 : len(quoted)-1])} {
+	for _, echo := range []string{
+		password,
+		url.QueryEscape(password),
+		url.QueryEscape(url.PathEscape(password)),
+		html.EscapeString(password),
+		string(quoted[1 : len(quoted)-1]),
+	} {
 		testkit.Equal(t, echo, r.Text("a "+echo+" b"), "a *** b")
 	}
 	testkit.Equal(t, "a short password", r.Text("test, latest, testing"), "***, latest, testing")

@@ -67,7 +67,8 @@ var curlOptionGroups = []struct {
 	{noted, `L|location follow`, "to follow redirects, run stampede with -L"},
 	{noted, `location-trusted max-redirs= post301 post302 post303`, "with -L, stampede follows redirects as a browser does"},
 	{noted, `http2 http2-prior-knowledge`, "to use HTTP/2, run stampede with --http 2"},
-	{noted, `m|max-time= connect-timeout= Y|speed-limit= y|speed-time=`, "to limit each attempt's time, run stampede with --timeout"},
+	{noted, `m|max-time= connect-timeout= Y|speed-limit= y|speed-time=`,
+		"to limit each attempt's time, run stampede with --timeout"},
 	{noted, `retry= retry-all-errors retry-connrefused retry-delay=`, "to retry, run stampede with --retry"},
 	{noted, `retry-max-time=`, "to limit the time of a call and its retries, run stampede with --deadline"},
 	{noted, `Z|parallel parallel-immediate parallel-max= parallel-max-host=`, "to set the concurrency, run stampede with -c"},
@@ -105,7 +106,8 @@ var curlOptionGroups = []struct {
 	{refused, `pass=`, adviceOnPassphrase},
 	{refused, `engine= ssl-auto-client-cert`,
 		"stampede reads a client certificate only from PEM files; name them with --cert and --key"},
-	{refused, `cert-status crlfile= pinnedpubkey=`, "stampede checks only a certificate's chain and host name; remove the option"},
+	{refused, `cert-status crlfile= pinnedpubkey=`,
+		"stampede checks only a certificate's chain and host name; remove the option"},
 	{refused, `tlsv1.3 tls-max= ciphers= tls13-ciphers= curves= sigalgs= ech=`,
 		"stampede has no setting for TLS versions or algorithms; remove the option"},
 	{refused, `tlsauthtype= tlsuser= tlspassword=`,
@@ -117,7 +119,8 @@ var curlOptionGroups = []struct {
 		proxy-ciphers= proxy-tls13-ciphers= proxy-crlfile= proxy-insecure proxy-pinnedpubkey= proxy-tlsv1
 		proxy-ssl-allow-beast proxy-ssl-auto-client-cert proxy-tlsauthtype= proxy-tlspassword= proxy-tlsuser=`,
 		"stampede uses only a plain HTTP proxy; name one in HTTP_PROXY or HTTPS_PROXY, as http://user:password@host:port"},
-	{refused, `h|help M|manual V|version dump-ca-embed`, "it makes curl print information and send no request; remove the option"},
+	{refused, `h|help M|manual V|version dump-ca-embed`,
+		"it makes curl print information and send no request; remove the option"},
 }
 
 const adviceOnVariables = "stampede does not fill in curl's variables; write {{env.NAME}} in an ordinary option, such as --data"

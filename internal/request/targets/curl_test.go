@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"stampede/internal/request"
 	"stampede/internal/testkit"
 )
 
@@ -30,7 +31,7 @@ func sampleFiles(path string, _ int64) ([]byte, error) {
 	return []byte(text), nil
 }
 
-// sent writes the requests of a file, with " | " between them. A form's Content-Type is left out.
+// sent describes the requests of a file, with " | " between them. A form's Content-Type is left out.
 func sent(text string) (string, error) {
 	file, err := Parse("t", text, Replay{}, sampleFiles)
 	var all []string
@@ -156,7 +157,8 @@ func TestARangeMakesEachOfItsNumbers(t *testing.T) {
 		for n := first; n <= last; n += step {
 			want = append(want, fmt.Sprintf("GET a/%04d", n))
 		}
-		if got, err := sent(fmt.Sprintf("curl a/[%04d-%d:%d]", first, last, step)); err != nil || got != strings.Join(want, " | ") {
+		got, err := sent(fmt.Sprintf("curl a/[%04d-%d:%d]", first, last, step))
+		if err != nil || got != strings.Join(want, " | ") {
 			t.Fatal(got, err)
 		}
 	})
@@ -173,7 +175,7 @@ func TestEachRefusalHasItsOwnAdvice(t *testing.T) {
 		"curl a --no-header secret":                     "not an option",
 		"curl a -Wsecret":                               `"-W" is not an option`,
 		"curl a --get=secret":                           "takes no value",
-		"curl a -H":                                     "--header has no value",
+		"curl a -H":                                     "--header needs a value",
 		"curl -d secret --next a":                       "no URL",
 		"curl a --data-urlencode p@secret":              "NAME=TEXT",
 		"curl a" + strings.Repeat(" -d @mebibyte", 257): "256 MiB",
@@ -201,10 +203,12 @@ func TestEachRefusalHasItsOwnAdvice(t *testing.T) {
 	}
 }
 
+// checkRefused checks that a file is refused, and that the error does not quote the word "secret" from it.
 func checkRefused(t *testing.T, text, want string) {
 	t.Helper()
 	_, err := sent(text)
-	if testkit.ErrorContains(t, err, want); err != nil && strings.Contains(err.Error(), "secret") {
+	testkit.ErrorContains(t, err, want)
+	if err != nil && strings.Contains(err.Error(), "secret") {
 		t.Errorf("the error holds a secret: %v", err)
 	}
 }
@@ -213,7 +217,7 @@ func TestASettingOfTheRunIsMentionedOnce(t *testing.T) {
 	file, err := Parse("t", strings.Repeat("curl -k -m 1 --no-location --proxy p a\n", 2), Replay{}, sampleFiles)
 	testkit.NoError(t, err)
 	testkit.Equal(t, "notes and cautions", []int{len(file.Notes), len(file.Cautions)}, []int{2, 1})
-	testkit.Contains(t, strings.Join(file.Notes, "\n"), "stampede -k", "stampede --timeout")
+	testkit.Contains(t, strings.Join(file.Notes, "\n"), "stampede with -k", "stampede with --timeout")
 	testkit.Contains(t, file.Cautions[0], "--proxy", "HTTP_PROXY")
 }
 
@@ -221,6 +225,30 @@ func TestTheNameOfACertificateMayHoldAColon(t *testing.T) {
 	for written, want := range map[string]string{`C:\c.pem`: `C:\c.pem`, `a\:b.pem`: "a:b.pem", "c.pem:": "c.pem"} {
 		file, err := Parse("t", "curl https://a -E '"+written+"'", Replay{}, sampleFiles)
 		testkit.Equal(t, written, []any{file.TLS.Cert.Path, err}, []any{want, nil})
+	}
+}
+
+func TestTheHostOfACertificateMayComeFromAVariable(t *testing.T) {
+	const command = "curl {{env.STAMPEDE_TEST}}/x -E c.pem"
+	t.Setenv("STAMPEDE_TEST", "https://process.test")
+	replay := Replay{Getenv: func(string) string { return "https://given.test" }}
+	file, err := Parse("t", command, replay, sampleFiles)
+	testkit.NoError(t, err)
+	testkit.Equal(t, "for the given host", file.TLS.AskedFor("https://given.test/"), true)
+	testkit.Equal(t, "for the host in the process's environment", file.TLS.AskedFor("https://process.test/"), false)
+
+	file, err = Parse("t", command, Replay{}, sampleFiles)
+	testkit.NoError(t, err)
+	testkit.Equal(t, "hosts without Getenv", file.TLS.certHosts, map[string]bool{"": true})
+}
+
+// checkNoLineBreaks checks that nothing in a file could add a line to a request's head.
+func checkNoLineBreaks(t *testing.T, requests []request.Request) {
+	t.Helper()
+	for _, r := range requests {
+		if line := fmt.Sprint(r.Method, r.Header); strings.ContainsAny(line, "\r\n") {
+			t.Fatalf("a method or a header holds a line break: %q", line)
+		}
 	}
 }
 
@@ -235,10 +263,6 @@ func FuzzCurl(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		file, _ := Parse("t", "curl "+text, Replay{}, sampleFiles)
-		for _, r := range file.Requests[:min(len(file.Requests), 100)] {
-			if line := fmt.Sprint(r.Method, r.Header); strings.ContainsAny(line, "\r\n") {
-				t.Fatalf("a method or a header holds a line break: %q", line)
-			}
-		}
+		checkNoLineBreaks(t, file.Requests[:min(len(file.Requests), 100)])
 	})
 }

@@ -80,8 +80,8 @@ func (r *harReader) add(entry *harEntry) {
 
 func (r *harReader) explainOmissions() {
 	if r.toOtherHosts > 0 {
-		r.note(fmt.Sprintf("kept the recording's requests to %s, and left out %s to other hosts; choose the hosts with --har-host",
-			human.List(r.hosts.sorted()), human.Count(r.toOtherHosts)))
+		r.note(fmt.Sprintf("kept the recording's requests to %s, and left out %s to other hosts; "+
+			"choose the hosts with --har-host", human.List(r.hosts.sorted()), human.Count(r.toOtherHosts)))
 	}
 	if r.lostValidators > 0 {
 		r.note(fmt.Sprintf("removed the browser's cache headers, such as If-None-Match, from %s, so that the server "+

@@ -26,17 +26,17 @@ const (
 // isSurprising reports whether the user would expect the entry to be replayed, and so needs a caution and not a note.
 func (o omission) isSurprising() bool { return o >= deletion }
 
-// omissionTexts has the parts of the sentence that explains each omission.
-var omissionTexts = [omissionKinds]struct{ noun, qualifier, advice string }{
-	notHTTP:          {noun: "URL", qualifier: " with a scheme other than http or https"},
-	webSocket:        {noun: "WebSocket"},
-	tunnel:           {noun: "CONNECT request"},
-	deletion:         {noun: "DELETE request", advice: "; add --har-keep deletes to replay DELETE requests too"},
-	malformed:        {noun: "request", qualifier: " with a malformed method, URL, header, cookie or body"},
-	bodyMissing:      {noun: "request", qualifier: " whose body or uploaded file was not recorded"},
-	bodyDiffers:      {noun: "request", qualifier: " whose body does not have the recorded length, and so was cut short or changed"},
-	bodyUnverified:   {noun: "request", qualifier: " whose binary body was saved as text, with no Content-Length to check it against"},
-	bodyDecompressed: {noun: "request", qualifier: " whose body was sent compressed but saved decompressed"},
+// omissionTexts has the parts of the sentence that explains each omission: what is counted, and what sets it apart.
+var omissionTexts = [omissionKinds]struct{ noun, qualifier string }{
+	notHTTP:          {"URL", " with a scheme other than http or https"},
+	webSocket:        {"WebSocket", ""},
+	tunnel:           {"CONNECT request", ""},
+	deletion:         {"DELETE request", ""},
+	malformed:        {"request", " with a malformed method, URL, header, cookie or body"},
+	bodyMissing:      {"request", " whose body or uploaded file was not recorded"},
+	bodyDiffers:      {"request", " whose body does not have the recorded length, and so was cut short or changed"},
+	bodyUnverified:   {"request", " whose binary body was saved as text, with no Content-Length to check it against"},
+	bodyDecompressed: {"request", " whose body was sent compressed but saved decompressed"},
 }
 
 // omissions counts the entries that are left out, by reason.
@@ -61,7 +61,10 @@ func (o *omissions) explain(file *File) {
 		}
 		text := omissionTexts[why]
 		what := human.Plural(tally.count, text.noun) + text.qualifier
-		sentence := fmt.Sprintf("left out the recording's %s (%s)%s", what, place, text.advice)
+		sentence := fmt.Sprintf("left out the recording's %s (%s)", what, place)
+		if omission(why) == deletion {
+			sentence += "; add --har-keep deletes to replay DELETE requests too"
+		}
 		if omission(why).isSurprising() {
 			file.caution(sentence)
 		} else {

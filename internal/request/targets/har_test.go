@@ -44,7 +44,8 @@ const (
 	jsonType   = "application/json"
 	binaryType = "application/octet-stream"
 	uploadType = "multipart/form-data; boundary=b"
-	noFile     = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.png\"\r\nContent-Type: image/png\r\n\r\n\r\n--b--\r\n"
+	noFile     = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.png\"\r\n" +
+		"Content-Type: image/png\r\n\r\n\r\n--b--\r\n"
 )
 
 // bodies are entries, and the bytes that each one sent.
@@ -96,9 +97,11 @@ func TestARecordedBodyIsSentAsItWas(t *testing.T) {
 
 func TestABodyMayLieBesideTheRecording(t *testing.T) {
 	name := strings.Repeat("0a", 20) + ".bin"
-	body, other := testkit.File(t, name, "\x00\xff"), testkit.File(t, "other", "hi")
+	body := testkit.File(t, name, "\x00\xff")
+	other := testkit.File(t, "other", "hi")
 	attached := func(name string) string { return post(size(2), fmt.Sprintf(`"postData":{"text":"","_file":%q}`, name)) }
-	file, err := Parse(filepath.Join(filepath.Dir(body), "r.har"), har(attached(name), attached(other)), Replay{}, files.ReadBytes)
+	path := filepath.Join(filepath.Dir(body), "r.har")
+	file, err := Parse(path, har(attached(name), attached(other)), Replay{}, files.ReadBytes)
 	testkit.NoError(t, err)
 	testkit.Equal(t, "requests and the body", []any{len(file.Requests), file.Requests[0].Body}, []any{1, "\x00\xff"})
 }
@@ -118,7 +121,7 @@ var unsendable = map[string]string{
 	post(length(2), text(binaryType, "\x00\ufffd")):               "the recorded length",
 	post(length(9), param(`"a"`)):                                 "the recorded length",
 	post(size(3), text(binaryType, "\x00ÿ")):                      "saved as text",
-	post(headers("Content-Encoding: gzip"), text(jsonType, "{}")): "saved unpacked",
+	post(headers("Content-Encoding: gzip"), text(jsonType, "{}")): "saved decompressed",
 
 	post(param(`{"a":1}`)):       "malformed",
 	post(`"postData":"a"`):       "malformed",
@@ -129,8 +132,8 @@ var unsendable = map[string]string{
 
 	entry("wss://a/", ""):                                    "1 WebSocket",
 	entry("https://a/", headers("Upgrade: websocket")):       "1 WebSocket",
-	entry("chrome-extension://a/x.js", ""):                   "another scheme",
-	entry("blob:http://a/1", ""):                             "another scheme",
+	entry("chrome-extension://a/x.js", ""):                   "a scheme other than",
+	entry("blob:http://a/1", ""):                             "a scheme other than",
 	`{"request":{"method":"CONNECT","url":"http://a:443/"}}`: "1 CONNECT",
 }
 
@@ -153,8 +156,22 @@ func TestWhatIsLeftOutIsCountedByReason(t *testing.T) {
 	})
 }
 
+func TestARecordedDeleteIsReplayedOnlyOnRequest(t *testing.T) {
+	for _, deletion := range []string{
+		`{"request":{"method":"DELETE","url":"http://a/"}}`,
+		post(headers("X-HTTP-Method-Override: delete")),
+		post(text("", "id=1&_method=DELETE")),
+	} {
+		_, err := read(har(deletion), Replay{})
+		testkit.ErrorContains(t, err, "1 DELETE request (entry 1); add --har-keep deletes")
+		_, err = read(har(deletion), Replay{Deletes: true})
+		testkit.NoError(t, err)
+	}
+}
+
 func TestRecordedHeaders(t *testing.T) {
 	const cookies = `"cookies":[{"name":"a","value":"1"},{"name":"b","value":2}]`
+	splitCookie := headers("cookie: c=3", "x: 1", "cookie: d=4")
 	conditional := headers(`if-none-match: "1"`, "If-Modified-Since: x", "If-Range: x", "Range: bytes=0-")
 	for _, c := range []struct {
 		entry  string
@@ -162,7 +179,7 @@ func TestRecordedHeaders(t *testing.T) {
 		want   string
 	}{
 		{entry("http://a/", cookies), Replay{}, "GET http://a/ [Cookie=a=1; b=2]"},
-		{entry("http://a/", cookies+","+headers("cookie: c=3", "x: 1", "cookie: d=4")), Replay{}, "GET http://a/ [cookie=c=3; d=4] [x=1]"},
+		{entry("http://a/", cookies+","+splitCookie), Replay{}, "GET http://a/ [cookie=c=3; d=4] [x=1]"},
 		{entry("http://a/", headers(":authority: b", ":path: /", ": ")), Replay{}, "GET http://a/ [Host=b]"},
 		{entry("http://a/", conditional), Replay{}, "GET http://a/ [Range=bytes=0-]"},
 		{entry("http://a/", headers("If-None-Match: 1")), Replay{Conditionals: true}, "GET http://a/ [If-None-Match=1]"},
@@ -181,11 +198,12 @@ func TestARecordingThatStartsWithARedirect(t *testing.T) {
 		return fmt.Sprintf(format, from, status, headers("Location: "+to))
 	}
 	toWWW := har(redirect("a.test", 302, "//www.a.test/"), page("www.a.test"), asset("www.a.test:443"), asset("ads.test"))
+	inHops := har(redirect("a.test", 307, "/"), redirect("a.test", 301, "https://b.test"), page("b.test"))
 	toSignIn := []string{redirect("a.test", 302, "https://id.test/"), page("id.test"), asset("id.test"), asset("id.test")}
 	for name, c := range map[string]struct{ text, target, want string }{
 		"within a site":        {toWWW, "", "www.a.test www.a.test:443"},
 		"from the target":      {toWWW, "https://a.test", "www.a.test www.a.test:443"},
-		"for good, in hops":    {har(redirect("a.test", 307, "/"), redirect("a.test", 301, "https://b.test"), page("b.test")), "", "b.test"},
+		"for good, in hops":    {inHops, "", "b.test"},
 		"to sign in, and back": {har(append(toSignIn, page("a.test"))...), "", "a.test a.test"},
 		"to nothing recorded":  {har(redirect("a.test", 301, "https://b.test"), asset("ads.test")), "", "a.test"},
 	} {

@@ -8,7 +8,8 @@ import (
 )
 
 func TestACommentIsNoPartOfARequest(t *testing.T) {
-	body, numbered := testkit.File(t, "b.json", "hi"), testkit.File(t, "order #1.json", "one")
+	body := testkit.File(t, "b.json", "hi")
+	numbered := testkit.File(t, "order #1.json", "one")
 	for text, want := range map[string]string{
 		"http://a/x # home":                  "http://a/x",
 		"http://a/x\t#home":                  "http://a/x",

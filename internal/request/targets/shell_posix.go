@@ -115,7 +115,8 @@ func (r *posixReader) readCommand(statement *syntax.Stmt, piped input) (shellCom
 	call, ok := statement.Cmd.(*syntax.CallExpr)
 	switch {
 	case !ok:
-		return c, r.errorAt(c.line, errors.New("expected a curl command; stampede runs no shell, so it cannot run a loop or a test"))
+		return c, r.errorAt(c.line, errors.New("expected a curl command; "+
+			"stampede runs no shell, so it cannot run a loop or a test"))
 	case len(call.Assigns) > 0:
 		return c, r.errorAt(c.line, errors.New("expected a curl command; "+
 			"export the variable before you run stampede, and write {{env.NAME}} where it is used"))

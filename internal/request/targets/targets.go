@@ -108,7 +108,7 @@ func (p *parser) parse(text string) error {
 	case startsWithCurl.MatchString(first):
 		return p.parseCurl(text)
 	case copiedAsCode.MatchString(first):
-		return p.errorAt(line, errors.New(`this request was copied as fetch or PowerShell code; copy it again with "Copy as cURL"`))
+		return p.errorAt(line, errors.New(`this is fetch or PowerShell code; copy the request again with "Copy as cURL"`))
 	case strings.Contains(first, "\x00"):
 		return p.errorAt(line, errors.New("this is not text; save the file as UTF-8"))
 	}

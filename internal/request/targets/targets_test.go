@@ -9,9 +9,9 @@ import (
 	"stampede/internal/testkit"
 )
 
-// read writes each request of a file on one line.
-func read(text string, hosts Replay) ([]string, error) {
-	file, err := Parse("t", text, hosts, files.ReadBytes)
+// read describes each request of a file in one line.
+func read(text string, replay Replay) ([]string, error) {
+	file, err := Parse("t", text, replay, files.ReadBytes)
 	var all []string
 	for _, r := range file.Requests {
 		line := strings.TrimSpace(r.Method + " " + r.URL)
@@ -25,25 +25,52 @@ func read(text string, hosts Replay) ([]string, error) {
 
 const form = "[Content-Type=application/x-www-form-urlencoded]"
 
+// samples are files of each format, and their requests.
 var samples = map[string][]string{
-	"http://a/1\n\n# no\nlocalhost:8/x\nb.test\n/path\n{{env.U}}/y":                     {"http://a/1", "localhost:8/x", "b.test", "/path", "{{env.U}}/y"},
-	"  get http://a/ HTTP/1.1\r\n# c\r\nPURGE\thttp://b/ c\r\nM-SEARCH a:1/":            {"GET http://a/", "PURGE http://b/ c", "M-SEARCH a:1/"},
-	"GET http://a/\nX-Port:80\nAUTH : x\nReferer: http://r/\nR:http://r\nGET http://b/": {"GET http://a/ [X-Port=80] [AUTH=x] [Referer=http://r/] [R=http://r]", "GET http://b/"},
-	"http://a/\nX-A: 1\nAuthorization: Basic a@b\nhttp://b/":                            {"http://a/ [X-A=1] [Authorization=Basic a@b]", "http://b/"},
+	// Lists
+	"http://a/1\n\n# no\nlocalhost:8/x\nb.test\n/path\n{{env.U}}/y": {
+		"http://a/1", "localhost:8/x", "b.test", "/path", "{{env.U}}/y",
+	},
+	"  get http://a/ HTTP/1.1\r\n# c\r\nPURGE\thttp://b/ c\r\nM-SEARCH a:1/": {
+		"GET http://a/", "PURGE http://b/ c", "M-SEARCH a:1/",
+	},
+	"GET http://a/\nX-Port:80\nAUTH : x\nReferer: http://r/\nR:http://r\nGET http://b/": {
+		"GET http://a/ [X-Port=80] [AUTH=x] [Referer=http://r/] [R=http://r]", "GET http://b/",
+	},
+	"http://a/\nX-A: 1\nAuthorization: Basic a@b\nhttp://b/": {
+		"http://a/ [X-A=1] [Authorization=Basic a@b]", "http://b/",
+	},
 
-	`{"method":"post","url":"http://a/","body":"aGk=","header":{"A":["1",""],"B":[1.10]},"note":1}` + "\n\n" + `{"url":"http://b/","body":null}`: {"POST http://a/ [A=1] [A=] [B=1.10] hi", "http://b/"},
+	// JSON lines
+	`{"method":"post","url":"http://a/","body":"aGk=","header":{"A":["1",""],"B":[1.10]},"note":1}` + "\n\n" +
+		`{"url":"http://b/","body":null}`: {
+		"POST http://a/ [A=1] [A=] [B=1.10] hi", "http://b/",
+	},
 
-	"curl 'http://a/?x\\[\\]=1' \\\r\n  -H 'a: it'\\''s' \\ \n  -b 'c=1' --data-raw $'\\u00e9\\n\\'100%s' ;\ncurl \"http://b/\\$\" -XPUT -sSdx | jq .": {
+	// curl commands
+	"curl 'http://a/?x\\[\\]=1' \\\r\n  -H 'a: it'\\''s' \\ \n  -b 'c=1' --data-raw $'\\u00e9\\n\\'100%s' ;\n" +
+		"curl \"http://b/\\$\" -XPUT -sSdx | jq .": {
 		"POST http://a/?x[]=1 [Cookie=c=1] " + form + " [a=it's] é\n'100%s", "PUT http://b/$ " + form + " x",
 	},
-	"$ curl -G a.test -d q=1 --data-urlencode 'r=a b&{{seq}}' -u u:p": {"GET a.test?q=1&r=a+b%26{{seq}} [Authorization=Basic dTpw]"},
-	"curl --json '{}' -H 'accept: x' --url a.test && curl -I b.test":  {"POST a.test [Content-Type=application/json] [accept=x] {}", "HEAD b.test"},
-	"curl ^\"http://a/?x=1^&y=^%^20^\" ^\r\n  -H ^\"a: ^\\^\"b^\\^\"^\" ^\r\n  --data-raw ^\"^{^\\^\"k^\\^\":1^\n\n^}^\" &\r\ncurl ^\"http://b/^\"": {
+	"$ curl -G a.test -d q=1 --data-urlencode 'r=a b&{{seq}}' -u u:p": {
+		"GET a.test?q=1&r=a+b%26{{seq}} [Authorization=Basic dTpw]",
+	},
+	"curl --json '{}' -H 'accept: x' --url a.test && curl -I b.test": {
+		"POST a.test [Content-Type=application/json] [accept=x] {}", "HEAD b.test",
+	},
+	"curl ^\"http://a/?x=1^&y=^%^20^\" ^\r\n  -H ^\"a: ^\\^\"b^\\^\"^\" ^\r\n  --data-raw ^\"^{^\\^\"k^\\^\":1^\n\n^}^\" &\r\n" +
+		"curl ^\"http://b/^\"": {
 		"POST http://a/?x=1&y=%20 " + form + " [a=\"b\"] {\"k\":1\n}", "GET http://b/",
 	},
 
-	har(entry("http://a/{{seq}}", `"headers":[{"name":":path","value":"/"},{"name":"Host","value":"a"},{"name":"x","value":"1"}],"postData":{"mimeType":"t/x","text":"hi"}`),
-		entry("data:text/plain,x", ""), entry("http://a/f", `"postData":{"params":[{"name":"a b","value":"&"}]}`)): {"GET http://a/{{seq}} [Host=a] [x=1] [Content-Type=t/x] hi", "GET http://a/f a+b=%26"},
+	// A recording
+	har(
+		entry("http://a/{{seq}}", headers(":path: /", "Host: a", "x: 1")+","+text("t/x", "hi")),
+		entry("data:text/plain,x", ""),
+		entry("http://a/f", `"postData":{"params":[{"name":"a b","value":"&"}]}`),
+	): {
+		"GET http://a/{{seq}} [Host=a] [x=1] [Content-Type=t/x] hi", "GET http://a/f a+b=%26",
+	},
 }
 
 func har(entries ...string) string {
@@ -73,13 +100,14 @@ func TestBodiesComeFromFiles(t *testing.T) {
 }
 
 func TestARecordingIsKeptToItsOwnHost(t *testing.T) {
-	own, other := entry("http://own/", ""), entry("http://other/", "")
+	own := entry("http://own/", "")
+	other := entry("http://other/", "")
 	beacon := entry("http://other/", `"headers":[{"name":"referer","value":"http://own/page"}]`)
 	page := strings.Replace(own, "{", `{"_resourceType":"document",`, 1)
 	for name, c := range map[string]struct {
-		text  string
-		hosts Replay
-		want  string
+		text   string
+		replay Replay
+		want   string
 	}{
 		"first and most":      {har(own, other, own), Replay{}, "own own"},
 		"outnumbered page":    {har(page, other, other), Replay{}, "own"},
@@ -87,7 +115,7 @@ func TestARecordingIsKeptToItsOwnHost(t *testing.T) {
 		"by the target":       {har(page, other), Replay{Target: "http://other"}, "other"},
 		"by choice":           {har(page, other), Replay{Hosts: []string{"all"}}, "own other"},
 	} {
-		got, err := read(c.text, c.hosts)
+		got, err := read(c.text, c.replay)
 		testkit.NoError(t, err)
 		testkit.Equal(t, name, strings.NewReplacer("GET http://", "", "/", "").Replace(strings.Join(got, " ")), c.want)
 	}
@@ -112,12 +140,13 @@ func TestErrorsNameTheLineAndQuoteNothing(t *testing.T) {
 		"curl a.test\n  -H 'A: secret'":          "t:2: expected a curl command",
 		"curl a.test -F a=secret":                "--form is not supported",
 		"fetch(\"secret\")":                      "Copy as cURL",
-		"{\"log\":\n{\"entries\":[\"secret":      "t:2: this is not a whole, valid HAR",
+		"{\"log\":\n{\"entries\":[\"secret":      "t:2: this HAR file is cut short",
 		"curl " + strings.Repeat("$(", 1e6):      "this is a script",
-		`{"log":` + strings.Repeat("[", 1e6):     "valid HAR",
+		`{"log":` + strings.Repeat("[", 1e6):     "not valid JSON",
 	} {
 		_, err := read(text, Replay{})
-		if testkit.ErrorContains(t, err, want); err != nil && strings.Contains(err.Error(), "secret") {
+		testkit.ErrorContains(t, err, want)
+		if err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("the error holds a secret: %v", err)
 		}
 	}
@@ -129,13 +158,8 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := Parse("t", text, Replay{}, sampleFiles)
-		if err != nil {
-			return
-		}
-		for _, r := range file.Requests {
-			if line := fmt.Sprint(r.Method, r.Header); strings.ContainsAny(line, "\r\n") {
-				t.Fatalf("a method or a header holds a line break: %q", line)
-			}
+		if err == nil {
+			checkNoLineBreaks(t, file.Requests)
 		}
 	})
 }

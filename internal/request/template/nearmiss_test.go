@@ -7,14 +7,22 @@ import (
 	"stampede/internal/testkit"
 )
 
+// nearMisses maps each suggestion to the texts that should get it.
 var nearMisses = map[string][]string{
 	"env.TOKEN": {
 		"{{evn.TOKEN}}", "{{ENV.TOKEN}}", "{{ Env.TOKEN }}", "{{env TOKEN}}", "{{env:TOKEN}}", "{{env: TOKEN}}", "{{en.TOKEN}}",
-		`{{env "TOKEN"}}`, "{{env['TOKEN']}}", "{{.Env.TOKEN}}", "{{$env.TOKEN}}", "{{process.env.TOKEN}}", "{{$processEnv TOKEN}}",
+		`{{env "TOKEN"}}`, "{{env['TOKEN']}}", "{{.Env.TOKEN}}", "{{$env.TOKEN}}",
+		"{{process.env.TOKEN}}", "{{$processEnv TOKEN}}",
 		"{{env.TOKEN}", "Bearer {{env.TOKEN", "Bearer {env.TOKEN}}", "Bearer {env.TOKEN}", "{{environment.TOKEN}}",
 	},
-	"data.user":  {"{{dat.user}}", "{{Data.user}}", "{{data:user}}", "{{data[user]}}", "{{daat.user}}", `"{data.user}}"`, "{{data.user}"},
-	"random 1 5": {"{{randon 1 5}}", "{{Random 1 5}}", "{{random(1, 5)}}", "{{rand 1 5}}", "{{random\t1 5}}", "{{random 1 5}", "{random 1 5}"},
+	"data.user": {
+		"{{dat.user}}", "{{Data.user}}", "{{data:user}}", "{{data[user]}}", "{{daat.user}}",
+		`"{data.user}}"`, "{{data.user}",
+	},
+	"random 1 5": {
+		"{{randon 1 5}}", "{{Random 1 5}}", "{{random(1, 5)}}", "{{rand 1 5}}", "{{random\t1 5}}",
+		"{{random 1 5}", "{random 1 5}",
+	},
 	"uuid": {
 		"{{UUID}}", "{{.uuid}}", "{{$guid}}", "{{$randomUUID}}", "{{uuid()}}", "{{uuid4}}", "{{uuidv4}}", "{{uiud}}",
 		"{{uuid}", `{"a": "{{uuid"}`, `{"a": "{uuid}}"}`, "{{seq}}-{{uuid", "{{lbrace}}{{uuid}",
