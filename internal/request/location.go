@@ -48,7 +48,7 @@ func (c *compiler) locate(text string, literal bool) (location, error) {
 }
 
 // cutServer splits a URL where its path or its query starts. net/url cannot, because the URL may hold templates.
-func cutServer(text string) (server, pathAndQuery string) {
+func cutServer(text string) (start, pathAndQuery string) {
 	authority := 0
 	if scheme, _, found := strings.Cut(text, "://"); found && !strings.ContainsAny(scheme, "/?") {
 		authority = len(scheme) + len("://")

@@ -121,7 +121,7 @@ func (c *curlCommand) use(option curlOption, value string, hasValue bool) error 
 	}
 	if option.takesValue && !hasValue {
 		if len(c.words) == 0 {
-			return fmt.Errorf("curl's --%s needs a value", option.name)
+			return fmt.Errorf("curl's --%s has no value", option.name)
 		}
 		value = c.takeWord()
 	}

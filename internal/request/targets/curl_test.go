@@ -175,7 +175,7 @@ func TestEachRefusalHasItsOwnAdvice(t *testing.T) {
 		"curl a --no-header secret":                     "not an option",
 		"curl a -Wsecret":                               `"-W" is not an option`,
 		"curl a --get=secret":                           "takes no value",
-		"curl a -H":                                     "--header needs a value",
+		"curl a -H":                                     "--header has no value",
 		"curl -d secret --next a":                       "no URL",
 		"curl a --data-urlencode p@secret":              "NAME=TEXT",
 		"curl a" + strings.Repeat(" -d @mebibyte", 257): "256 MiB",

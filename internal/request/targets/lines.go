@@ -49,9 +49,6 @@ func withoutComment(line string) string {
 	return line
 }
 
-// startsWithAny reports whether the first byte of text is one of chars.
-func startsWithAny(text, chars string) bool { return text != "" && isOneOf(text[0], chars) }
-
 func isOneOf(c byte, chars string) bool { return strings.IndexByte(chars, c) >= 0 }
 
 func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }

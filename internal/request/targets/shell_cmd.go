@@ -62,7 +62,7 @@ func (r *cmdReader) readCommand() (shellCommand, error) {
 	redirection := "" // the operator, such as < or >, if the next word is its file
 	for {
 		r.rest = strings.TrimLeft(r.rest, " \t")
-		if r.rest == "" || startsWithAny(r.rest, "\n&|") {
+		if r.rest == "" || isOneOf(r.rest[0], "\n&|") {
 			return c, nil
 		}
 		if found := cmdContinuation.FindString(r.rest); found != "" {

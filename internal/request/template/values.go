@@ -17,11 +17,11 @@ import (
 
 // compileValue compiles what is inside {{ }}. plain says that the value can hold
 // only letters, digits and dashes, which need no escaping.
-func (c *Compiler) compileValue(expression string) (value appendFunc, plain bool, err error) {
-	if column, isData := strings.CutPrefix(expression, "data."); isData {
+func (c *Compiler) compileValue(inside string) (value appendFunc, plain bool, err error) {
+	if column, isData := strings.CutPrefix(inside, "data."); isData {
 		return c.column(column), false, nil
 	}
-	name, arguments, _ := strings.Cut(expression, " ")
+	name, arguments, _ := strings.Cut(inside, " ")
 	switch name {
 	case "seq":
 		return appendSeq, true, nil
