@@ -1,15 +1,18 @@
 package scenario
 
 import (
+	"slices"
 	"strings"
 
 	"stampede/internal/human"
+	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
 )
 
-// Describe returns what a result file says of the scenario, less its Fingerprints. It holds no secret.
+// Describe returns what a result file says of the scenario, without its fingerprints, which are slow to make.
+// It holds no secret.
 func (s *Scenario) Describe() result.Scenario {
 	faults := []string{}
 	for _, f := range s.Faults {
@@ -20,27 +23,51 @@ func (s *Scenario) Describe() result.Scenario {
 		thresholds = append(thresholds, c.String())
 	}
 	return result.Scenario{
-		Simulated: s.Simulated(), Thresholds: thresholds,
-		Name: s.Name, Description: strings.TrimSpace(s.Description),
-		Target: s.describeTarget(), Load: s.describeLoad(), Clients: s.Clients, Faults: faults,
-		Price: s.Price, Command: s.Command, Fingerprints: result.NewFingerprints(),
+		Name:         s.Name,
+		Description:  strings.TrimSpace(s.Description),
+		Simulated:    s.Simulated(),
+		Target:       s.describeTarget(),
+		Load:         s.describeLoad(),
+		Clients:      s.Clients,
+		Faults:       faults,
+		Thresholds:   thresholds,
+		Price:        s.Price,
+		Command:      s.Command,
+		Fingerprints: result.NewFingerprints(),
 	}
 }
 
 func (s *Scenario) describeTarget() string {
-	text := s.Requests.String()
 	if s.Simulated() {
-		text, _, _ = strings.Cut(strings.Replace(text, " "+BundledURL, " to ", 1), " to ")
-		return text + " to a modelled server " + spec.FormatDuration(s.RoundTrip) + " away"
+		return s.describeSimulatedRequests() + " to a modelled server " + spec.FormatDuration(s.RoundTrip) + " away"
 	}
+	text := s.Requests.String()
 	if s.Bundled {
-		text = strings.TrimSuffix(strings.Replace(text, BundledURL, "", 1), " to ")
-		text = strings.TrimSpace(text) + " to the bundled fault server"
+		text = s.describeBundledRequests() + " to the bundled fault server"
 	}
 	if s.Transport.HTTP2 {
 		text += " over HTTP/2"
 	}
 	return text
+}
+
+func (s *Scenario) describeSimulatedRequests() string {
+	count, method := s.Requests.Count(func(*request.Request) bool { return true })
+	switch {
+	case count > 1:
+		return human.Plural(count, "request")
+	case s.Bundled:
+		return method
+	}
+	return s.Requests.String()
+}
+
+// describeBundledRequests leaves out BundledURL, which is not where the requests really go.
+func (s *Scenario) describeBundledRequests() string {
+	if count := s.Requests.Len(); count > 1 {
+		return human.Plural(count, "request")
+	}
+	return strings.TrimSpace(strings.Replace(s.Requests.String(), BundledURL, "", 1))
 }
 
 func (s *Scenario) describeLoad() string {
@@ -74,6 +101,7 @@ func (s *Scenario) describeLoad() string {
 	return text
 }
 
+// describeStages lists the rates that the load passes through, as in "0 to 100 to 20 calls a second".
 func describeStages(load schedule.Load) string {
 	rates := []string{human.Short(load.Stages[0].From)}
 	for _, stage := range load.Stages {
@@ -83,10 +111,11 @@ func describeStages(load schedule.Load) string {
 			}
 		}
 	}
-	text := strings.Join(rates, " to ") + " calls a second"
-	if text == "1 calls a second" {
-		text = "1 call a second"
+	unit := " calls a second"
+	if slices.Equal(rates, []string{"1"}) {
+		unit = " call a second"
 	}
+	text := strings.Join(rates, " to ") + unit
 	if load.Poisson {
 		text += " (Poisson)"
 	}

@@ -27,16 +27,22 @@ func (s *Scenario) Fingerprints() result.Fingerprints {
 	var hashing sync.WaitGroup
 	for i, digest := range digests {
 		hashing.Go(func() {
-			prints.Requests[i] = result.RequestPrint{Hash: result.Fingerprint(digest.Sum, digest.Private), Weight: digest.Weight}
+			prints.Requests[i] = result.RequestPrint{
+				Hash:   result.Fingerprint(digest.Sum, digest.Private),
+				Weight: digest.Weight,
+			}
 		})
 	}
 	hashing.Wait()
 	return prints
 }
 
-// conditions is the part of Fingerprints that is not about the requests.
+// conditions is the part of Fingerprints that is not about the requests. Saved results hold hashes of
+// these values as text, so neither their order nor the way that they print may change.
 func (s *Scenario) conditions() result.Fingerprints {
-	load, connection, prints := s.Load, s.Transport, result.NewFingerprints()
+	load := s.Load
+	connection := s.Transport
+	prints := result.NewFingerprints()
 	prints.Add(result.PartLoad, load.Stages, load.Poisson, load.Herd, load.HerdEvery, load.Loops, load.Think,
 		load.Calls, load.Duration, load.Warmup, s.InFlight, s.Cold, s.Clients)
 	prints.Add("time limits", s.Timeout, s.Deadline)

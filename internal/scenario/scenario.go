@@ -1,4 +1,5 @@
-// Package scenario describes a test, in typed values. It says nothing of where the output goes, or of a cluster.
+// Package scenario describes a test, in typed values. Package config builds a Scenario from flags and YAML, and keeps
+// the settings that are not part of the test: where the output goes, and which cluster runs it.
 package scenario
 
 import (
@@ -15,45 +16,57 @@ import (
 	"stampede/internal/transport"
 )
 
+// BundledURL stands for the bundled server, whose port is not known until it starts.
+const BundledURL = "http://localhost"
+
 // Scenario is the whole of a test.
 type Scenario struct {
-	Name, Description string
+	// What is sent.
 
-	Requests *request.Set
-	Follow   bool // redirects
-	// Bundled says that the target is the bundled server. If not, any Faults
-	// stand in front of the real one.
-	Bundled        bool
-	Transport      transport.Options
-	IdempotencyKey bool
+	Requests       *request.Set
+	FromTargets    bool // the requests came from a targets file
+	IdempotencyKey bool // every call gets an Idempotency-Key, whatever its policy
+	Follow         bool // redirects are followed
 
-	Load          schedule.Load
-	InFlight      int  // the user's limit on attempts in flight; zero if none was given
-	OpenEnded     bool // the user gave the load no length
-	Cold          bool
-	Drain, Settle time.Duration
+	// Where it goes.
 
-	Policies          []retry.Policy
-	Timeout, Deadline time.Duration // zero if the user gave none
-	Clients           int
-	OwnClients        bool // the user said how many
-	Faults            []fault.Spec
-	Seed              uint64
+	Bundled   bool // the target is the bundled server, and not a URL
+	Transport transport.Options
+	Faults    []fault.Spec  // what the bundled server does, or a proxy in front of the URL
+	RoundTrip time.Duration // of the simulated network; zero for a real run
 
-	Thresholds, AbortIf []threshold.Condition
-	MaxAttempts         int64 // zero for no limit
-	Once                bool
+	// How much is sent, and when.
 
-	StartAt time.Time // zero for at once
-	// RoundTrip is the network's, in a simulation. It is zero for a real run.
-	RoundTrip time.Duration
+	Load      schedule.Load
+	OpenEnded bool          // the user gave the load no length, so it has the default one
+	Once      bool          // the load is a single call, whose attempts are shown
+	InFlight  int           // the user's limit on attempts in flight; zero if none was given
+	Cold      bool          // a herd's connections are not opened in advance
+	StartAt   time.Time     // zero to start at once
+	Drain     time.Duration // how long unfinished calls may go on after the load has ended
+	Settle    time.Duration // the pause between policies that take turns on one target
+	Seed      uint64        // decides the random waits, arrivals and faults
 
-	Price *float64
+	// How the clients behave.
 
-	// Command repeats the test, with variables in place of the values that it withholds.
-	Command []string
+	Policies   []retry.Policy // the load is run once under each
+	Timeout    time.Duration  // for one attempt; zero if the user gave none
+	Deadline   time.Duration  // for one call; zero if the user gave none
+	Clients    int            // how many the calls come from, each with its own budget and breaker
+	OwnClients bool           // the user set Clients, which otherwise follows from the load
 
-	FromTargets bool // the requests are those of a targets file
+	// What fails or stops the test.
+
+	Thresholds  []threshold.Condition // must all be true of the result
+	AbortIf     []threshold.Condition // any one that comes true stops the run
+	MaxAttempts int64                 // for all the policies together; zero for no limit
+
+	// What reports say about it.
+
+	Name        string
+	Description string
+	Price       *float64 // of one attempt; nil if none was given
+	Command     []string // repeats the test, with variables in place of values that may be secret
 }
 
 // Rules returns what governs the calls made under one of the policies.
@@ -61,25 +74,25 @@ func (s *Scenario) Rules(policy retry.Policy) retry.Rules {
 	return retry.NewRules(policy, s.Timeout, s.Deadline, s.Seed)
 }
 
-// FaultZero is the instant of the run at which the faults' clock starts: that of the first call.
+// FaultZero is the time in the run at which the faults' clock starts, which is when the first call is due.
 func (s *Scenario) FaultZero() time.Duration { return s.Load.LeadIn(s.Seed) - s.Load.Warmup }
 
-// BundledURL stands for the bundled server, whose port is not known until it starts.
-const BundledURL = "http://localhost"
-
-// LongestTurn is the most time from one policy's start until the next may start.
+// LongestTurn is the most time that can pass from the start of one policy's run until the next policy's may start.
 func (s *Scenario) LongestTurn() time.Duration {
+	const margin = time.Second
 	length, known := s.Load.Length()
 	if !known {
 		length = spec.MaxDuration
 	}
-	return s.Load.Warmup + length + s.Load.Think + min(s.Drain, cmp.Or(s.Deadline, s.Drain)) + s.Settle + time.Second
+	drain := min(s.Drain, cmp.Or(s.Deadline, s.Drain)) // no call outlives its deadline
+	return s.Load.Warmup + length + s.Load.Think + drain + s.Settle + margin
 }
 
 // ProxyAuthorization is the value of that header on the first request, or empty if it has none.
 func (s *Scenario) ProxyAuthorization() string {
-	if proxy, _ := s.Transport.ProxyFor(s.Requests.Origins[0]); proxy != nil && proxy.User != nil {
-		return message.BasicAuth(proxy.User)
+	proxy, err := s.Transport.ProxyFor(s.Requests.Origins[0])
+	if err != nil || proxy == nil || proxy.User == nil {
+		return ""
 	}
-	return ""
+	return message.BasicAuth(proxy.User)
 }

@@ -7,7 +7,7 @@ import (
 	"stampede/internal/schedule"
 )
 
-// What a real run over loopback has, so that the two agree by default.
+// The defaults of a simulation are those of a real run over loopback, so that the two agree.
 const (
 	LoopbackRoundTrip = 200 * time.Microsecond
 	spreadPerCall     = 25 * time.Microsecond
@@ -17,7 +17,7 @@ const (
 // Simulated reports whether the scenario runs in virtual time.
 func (s *Scenario) Simulated() bool { return s.RoundTrip > 0 }
 
-// UsualSpread is how long a real herd takes to set out.
+// UsualSpread is how long a real herd takes to start all its calls.
 func UsualSpread(load schedule.Load) time.Duration {
 	return min(time.Duration(load.Herd)*spreadPerCall, widestSpread, cmp.Or(load.HerdEvery, widestSpread))
 }

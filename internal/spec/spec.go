@@ -11,12 +11,15 @@ import (
 // Spec is one parsed name:key=value list. Read its keys with Get, then call Err.
 type Spec struct {
 	Name  string
-	given []pair
-	asked []string
-	err   error
+	given []pair   // in the user's order
+	asked []string // the keys that Get was called with
+	err   error    // the first problem
 }
 
-type pair struct{ key, value string }
+type pair struct {
+	key   string
+	value string
+}
 
 // Parse splits text into its name and keys. Letter case in names and keys, and
 // space around any part, do not matter.

@@ -35,30 +35,33 @@ func Unknown[T ~string](kind, word string, known []T) error {
 	return fmt.Errorf("unknown %s %q; choose from %s", kind, word, strings.Join(all, ", "))
 }
 
-// Nearest returns the known word that word is most likely a slip for, or "" if none is close.
+// Nearest returns the known word that word is most likely a typo of, or "" if none is close.
 func Nearest(word string, known []string) string {
 	if len(word) > longestWord {
 		return ""
 	}
 	word = bare(word)
-	if stem, isPlural := strings.CutSuffix(word, "ies"); isPlural { // too many slips to count as close
+	if stem, isPlural := strings.CutSuffix(word, "ies"); isPlural { // "retries" is too many edits from "retry" to count as close
 		if at := slices.IndexFunc(known, func(name string) bool { return bare(name) == stem+"y" }); at >= 0 {
 			return known[at]
 		}
 	}
-	nearest, least := "", math.MaxInt
-	var begun []string // the names that start with word
+	var nearest string
+	fewestEdits := math.MaxInt
+	var completions []string // the names that start with word
 	for _, candidate := range known {
 		name := bare(candidate)
-		if len(word) >= shortestClue && strings.HasPrefix(name, word) && !slices.Contains(begun, candidate) {
-			begun = append(begun, candidate)
+		completesWord := len(word) >= shortestClue && strings.HasPrefix(name, word)
+		if completesWord && !slices.Contains(completions, candidate) {
+			completions = append(completions, candidate)
 		}
-		if slips, isClose := slipsBetween(word, name); isClose && slips < least {
-			nearest, least = candidate, slips
+		if edits, isClose := editDistance(word, name); isClose && edits < fewestEdits {
+			nearest = candidate
+			fewestEdits = edits
 		}
 	}
-	if len(begun) == 1 && least > 0 {
-		return begun[0]
+	if len(completions) == 1 && fewestEdits > 0 {
+		return completions[0]
 	}
 	return nearest
 }
@@ -66,11 +69,14 @@ func Nearest(word string, known []string) string {
 // bare drops a flag's dashes, which would make a short name pass for a longer one.
 func bare(word string) string { return strings.TrimLeft(fold(word), "-") }
 
-// slipsBetween counts letters added, dropped or changed, and a swap of neighbours as one.
-// Words are close at one slip. Those that start alike may have two from seven letters, and three from eleven.
-func slipsBetween(word, name string) (slips int, isClose bool) {
-	letters, nameLength := []rune(word), utf8.RuneCountInString(name)
-	longer, shorter := max(len(letters), nameLength), min(len(letters), nameLength)
+// editDistance counts the letters that are added, dropped or changed, and a swap of two neighbours as one edit.
+// Words one edit apart are close. Words with the same first letter are close at two edits if the longer has
+// seven letters or more, and at three edits if it has eleven or more.
+func editDistance(word, name string) (edits int, isClose bool) {
+	letters := []rune(word)
+	nameLength := utf8.RuneCountInString(name)
+	longer := max(len(letters), nameLength)
+	shorter := min(len(letters), nameLength)
 	allowed := 1
 	switch {
 	case longer < shortestClue || shorter == 0:
@@ -81,14 +87,14 @@ func slipsBetween(word, name string) (slips int, isClose bool) {
 	if longer-shorter > allowed {
 		return 0, false
 	}
-	slips = levenshtein.ComputeDistance(word, name)
-	if slips > allowed+1 { // a swap saves only one
+	edits = levenshtein.ComputeDistance(word, name)
+	if edits > allowed+1 { // a swap saves only one
 		return 0, false
 	}
 	for i := range len(letters) - 1 {
 		swapped := slices.Clone(letters)
 		swapped[i], swapped[i+1] = swapped[i+1], swapped[i]
-		slips = min(slips, 1+levenshtein.ComputeDistance(string(swapped), name))
+		edits = min(edits, 1+levenshtein.ComputeDistance(string(swapped), name))
 	}
-	return slips, slips <= allowed
+	return edits, edits <= allowed
 }

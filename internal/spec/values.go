@@ -16,16 +16,18 @@ const (
 	MaxDuration = 30 * 24 * time.Hour
 	MaxRate     = 10_000_000
 	MinRate     = 1.0 / (24 * 60 * 60)
+	maxAmount   = 1e12
 )
 
 // Duration reads a time such as 250ms or 1m30s. Zero is allowed.
 func Duration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 	_, numberErr := number(text)
+	isNumber := numberErr == nil
 	switch {
-	case strings.HasPrefix(text, "-") && (err == nil || numberErr == nil):
-		return 0, fmt.Errorf("%s is negative; a time is zero or more", text)
-	case err != nil && numberErr == nil:
+	case strings.HasPrefix(text, "-") && (err == nil || isNumber):
+		return 0, fmt.Errorf("%s is negative; a time must be zero or more", text)
+	case err != nil && isNumber:
 		return 0, fmt.Errorf("%[1]s has no unit; write %[1]ss or %[1]sms", text)
 	case err != nil:
 		return 0, fmt.Errorf("%q is not a time; write it as 250ms, 2s, 1m30s or 1h", text)
@@ -84,17 +86,24 @@ func IntOrUnlimited(least, most int) func(string) (int, error) {
 	}
 }
 
+// secondsPerUnit has the units that may follow the slash of a rate.
+var secondsPerUnit = map[string]float64{
+	"": 1, "s": 1, "1s": 1,
+	"m": 60, "1m": 60, "min": 60,
+	"h": 3600, "1h": 3600,
+}
+
 // RateOrZero reads N, N/s, N/m or N/h as a number per second.
 func RateOrZero(text string) (float64, error) {
 	count, unit, _ := strings.Cut(text, "/")
-	seconds, known := map[string]float64{"": 1, "s": 1, "1s": 1, "m": 60, "1m": 60, "min": 60, "h": 3600, "1h": 3600}[fold(unit)]
+	seconds, known := secondsPerUnit[fold(unit)]
 	n, err := number(count)
 	if err != nil || !known {
 		return 0, fmt.Errorf("%q is not a rate; write it as 100, 100/s or 600/m", text)
 	}
 	rate := n / seconds
 	if rate != 0 && (rate < MinRate || rate > MaxRate) {
-		return 0, fmt.Errorf("%s is out of range; use one a day to %d a second", text, MaxRate)
+		return 0, fmt.Errorf("%s is out of range; a rate must be between one a day and %d a second", text, MaxRate)
 	}
 	return rate, nil
 }
@@ -113,7 +122,7 @@ func Share(text string) (float64, error) {
 	digits, percent := strings.CutSuffix(text, "%")
 	n, err := number(digits)
 	if err != nil || n < 0 || n > 100 {
-		return 0, fmt.Errorf("%q is not a share; use 0%% to 100%%", text)
+		return 0, fmt.Errorf("%q is not a share; write a percentage from 0%% to 100%%", text)
 	}
 	if percent {
 		return n / 100, nil
@@ -127,7 +136,7 @@ func Share(text string) (float64, error) {
 // Amount reads a number that is zero or more.
 func Amount(text string) (float64, error) {
 	n, err := number(text)
-	if err != nil || n < 0 || n > 1e12 {
+	if err != nil || n < 0 || n > maxAmount {
 		return 0, fmt.Errorf("%q is not an amount; write it as 2 or 0.003", text)
 	}
 	return n, nil
@@ -154,6 +163,7 @@ func OneOf[T ~string](words ...T) func(string) (T, error) {
 	}
 }
 
+// number reads a finite number, which may have underscores between its digits.
 func number(text string) (float64, error) {
 	n, err := strconv.ParseFloat(strings.ReplaceAll(strings.TrimSpace(text), "_", ""), 64)
 	if err == nil && (math.IsNaN(n) || math.IsInf(n, 0)) {
