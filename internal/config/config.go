@@ -1,42 +1,36 @@
-// Package config turns flags and YAML into a validated scenario.
+// Package config turns flags and YAML into a validated scenario. It is the only package that parses a scenario's text.
+//
+// Flags and scenario files both become an Input, which is still text. Build reads an Input into a Config.
+// The package never reads the environment itself: its caller passes an Environment.
 package config
 
 import (
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"stampede/internal/fault"
 	"stampede/internal/files"
-	"stampede/internal/request/check"
-	"stampede/internal/result"
 	"stampede/internal/scenario"
 	"stampede/internal/spec"
-	"stampede/internal/threshold"
 )
 
 // Config is a scenario, and the settings that say where to run it and where its output goes.
 type Config struct {
 	scenario.Scenario
+	Output
 
-	Notes    []string // on how the requests were read
-	Cautions []string // which even a quiet run shows
-	DryRun   bool
-	Cluster  *Cluster // nil to run here
+	DryRun  bool     // show the plan and the requests, and send nothing
+	Cluster *Cluster // nil to run on this machine
 
-	Out     []string
-	Log     string
-	Metrics string // an address
-	Quiet   bool
+	// Notes tell the user how the settings were understood. The plan shows them.
+	Notes []string
+	// Cautions are warnings that even a quiet run shows.
+	Cautions []string
 
 	// Files were read to make the scenario, so no output may replace them.
 	Files []string
 
-	parcel parcel
+	packed packedScenario
 }
 
 // Mode is the command that a scenario is built for.
@@ -46,117 +40,96 @@ type Mode string
 const (
 	Run     Mode = "run"
 	Compare Mode = "compare"
-	Tune    Mode = "tune" // which is simulated, and whose first policy is the user's current one
+	Tune    Mode = "tune" // always simulated; its first policy is the user's current one
 )
 
-// Build checks in and fills in the defaults. An error names its place.
-func Build(in Input, mode Mode) (*Config, error) {
-	s, r := new(Config), &reader{in: in, read: files.ReadBytes}
+// Build validates in and fills in the defaults. An error starts with the flag, or the file and line, that caused it.
+func Build(in Input, mode Mode, env Environment) (*Config, error) {
+	c := new(Config)
+	r := &reader{in: in, env: env, read: files.ReadBytes}
 	if r.has("kubernetes") {
-		r.read = s.parcel.keep
+		r.read = c.packed.readAndKeep
 	}
-	if err := s.build(r, mode); err != nil {
+	if err := c.read(r, mode); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return c, nil
 }
 
-func (s *Config) build(r *reader, mode Mode) error {
-	*s = Config{
-		Scenario: scenario.Scenario{
-			Name:           r.last("name").Text,
-			Description:    r.last("description").Text,
-			IdempotencyKey: get(r, "idempotency-key", false, spec.Bool),
-			Timeout:        get(r, "timeout", 0, spec.PositiveDuration),
-			Deadline:       get(r, "deadline", 0, spec.PositiveDuration),
-			Drain:          get(r, "drain", 2*time.Minute, spec.PositiveDuration),
-			Settle:         get(r, "settle", 3*time.Second, spec.Duration),
-			Faults:         getAll(r, "fault", quoting(fault.Parse)),
-			Seed:           get(r, "seed", NewSeed(), ParseSeed),
-			Thresholds:     getAll(r, "threshold", threshold.Parse),
-			AbortIf:        getAll(r, "abort-if", threshold.ParseAbort),
-			MaxAttempts:    int64(get(r, "max-attempts", 0, spec.Int(1, maxCalls))),
-			Once:           get(r, "once", false, spec.Bool),
-		},
-		parcel:  parcel{Input: r.in, Mode: mode},
-		DryRun:  get(r, "dry-run", false, spec.Bool),
-		Out:     getAll(r, "out", parsePath),
-		Metrics: get(r, "metrics", "", parsePath),
-		Quiet:   get(r, "quiet", false, spec.Bool),
-		Log:     get(r, "log", "", parsePath),
-	}
-	if r.has("price") {
-		s.Price = new(get(r, "price", 0, spec.Amount))
-	}
-	s.readLoad(r)
-	if s.readRequests(r); r.err == nil {
-		s.readPolicies(r, mode)
-		s.checkGates(r)
-	}
-	if r.err == nil {
-		s.readShards(r)
-		s.readSimulation(r, mode)
-	}
+// read fills c in. Each stage rests on those before it, and so runs only if they found no error.
+func (c *Config) read(r *reader, mode Mode) error {
+	c.packed.Input = r.in
+	c.packed.Mode = mode
+
+	c.readGeneral(r)
+	c.readGates(r)
+	c.Output = readOutput(r)
+	c.readLoad(r)
+	c.readRequests(r)
 	if r.err != nil {
 		return r.err
 	}
-	s.Files, s.Command = slices.Concat(r.files, []string{r.last(source).Text}), s.repeatCommand(r.in, mode)
+
+	c.readPolicies(r, mode)
+	c.checkGates(r)
+	if r.err != nil {
+		return r.err
+	}
+
+	c.readShards(r)
+	c.readSimulation(r, mode)
+	if r.err != nil {
+		return r.err
+	}
+
+	c.Files = slices.Concat(r.files, []string{r.last(sourceKey).Text})
+	c.Command = c.repeatCommand(r.in, mode)
 	return nil
 }
 
-// BuildSide builds one side of a diff, which shares --max-attempts among so
-// many runs. If brief, its runs are short by default, each with a moment to
-// open its connections.
-func BuildSide(in Input, brief bool, runs int) (*Config, error) {
-	if brief && len(in["calls"])+len(in["ramp"])+len(in["herd"]) == 0 {
-		in = Input{"duration": {{Text: "2s"}}, "warmup": {{Text: "200ms"}}}.Override(in)
+// readGeneral reads the settings that depend on no other.
+func (c *Config) readGeneral(r *reader) {
+	c.Name = r.last("name").Text
+	c.Description = r.last("description").Text
+	c.IdempotencyKey = get(r, "idempotency-key", false, spec.Bool)
+	c.Timeout = get(r, "timeout", 0, spec.PositiveDuration)
+	c.Deadline = get(r, "deadline", 0, spec.PositiveDuration)
+	c.Faults = getAll(r, "fault", quoting(fault.Parse))
+	c.Seed = get(r, "seed", NewSeed(), ParseSeed)
+	c.Once = get(r, "once", false, spec.Bool)
+	c.DryRun = get(r, "dry-run", false, spec.Bool)
+	if r.has("price") {
+		c.Price = new(get(r, "price", 0, spec.Amount))
 	}
-	s, err := Build(in, Run)
-	if err == nil && s.MaxAttempts > 0 {
-		if s.MaxAttempts /= int64(runs); s.MaxAttempts == 0 {
-			return nil, errors.New("--max-attempts: that is less than one attempt for each run")
+}
+
+// note adds a line to the plan.
+func (c *Config) note(text string) { c.Notes = append(c.Notes, text) }
+
+// caution adds a warning that even a quiet run shows.
+func (c *Config) caution(format string, args ...any) {
+	c.Cautions = append(c.Cautions, fmt.Sprintf(format, args...))
+}
+
+// BuildSide builds one side of a diff, and divides --max-attempts among the diff's runs.
+// If brief is set, a run lasts two seconds by default, after a short warm-up that opens its connections.
+func BuildSide(in Input, brief bool, runs int, env Environment) (*Config, error) {
+	hasOwnLength := in.has("calls") || in.has("ramp") || in.has("herd")
+	if brief && !hasOwnLength {
+		defaults := Input{
+			"duration": {{Text: "2s"}},
+			"warmup":   {{Text: "200ms"}},
 		}
+		in = defaults.Override(in)
 	}
-	return s, err
-}
-
-func (s *Config) checkGates(r *reader) {
-	for i, c := range s.Thresholds {
-		r.fail(r.in["threshold"][i], c.CheckRequest(s.Requests.Names))
+	c, err := Build(in, Run, env)
+	if err != nil || c.MaxAttempts == 0 {
+		return c, err
 	}
-	for _, v := range r.in[replaced] {
-		text := strings.TrimSpace(v.Text)
-		if c, err := check.ParseAsWritten(text); err == nil {
-			text = c.String() // its value may be secret
-		}
-		s.Cautions = append(s.Cautions, v.Place+": "+text+" is replaced by a flag on the same figure")
+	c.MaxAttempts /= int64(runs)
+	if c.MaxAttempts == 0 {
+		return nil, fmt.Errorf("--max-attempts: the limit is divided among %d runs, and each needs at least one attempt; "+
+			"raise it", runs)
 	}
-	if s.MaxAttempts > 0 && s.MaxAttempts < int64(len(s.Policies)) {
-		r.refuse("max-attempts", "that is less than one attempt for each policy")
-	}
-}
-
-// SavesJSON reports whether an output is one that can later be compared or merged.
-func (s *Config) SavesJSON() bool { return slices.ContainsFunc(s.Out, result.IsJSON) }
-
-// seeds keeps the ones that stampede picks short enough to type.
-const seeds = 1_000_000_000
-
-// NewSeed returns a random seed.
-func NewSeed() uint64 { return rand.Uint64N(seeds) }
-
-// ParseSeed reads a seed.
-func ParseSeed(text string) (uint64, error) {
-	seed, err := strconv.ParseUint(text, 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf("%q is not a seed; use a whole number from 0 up", text)
-	}
-	return seed, nil
-}
-
-func parsePath(text string) (string, error) {
-	if text == "" {
-		return "", errors.New("the file name is empty; is a variable unset?")
-	}
-	return text, nil
+	return c, nil
 }

@@ -19,23 +19,23 @@ func build(t *testing.T, text string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Build(in, Compare)
+	return Build(in, Compare, nil)
 }
 
 func mustBuild(t *testing.T, text string) *Config {
 	t.Helper()
-	s, err := build(t, text)
+	cfg, err := build(t, text)
 	testkit.NoError(t, err)
-	s.Files, s.Command = nil, nil
-	return s
+	return cfg
 }
 
 // sent writes out the request that a call makes.
-func sent(s *Config, call int64) string {
+func sent(cfg *Config, call int64) string {
 	var d request.Draft
-	request.NewSource(s.Requests, s.Seed, nil).Render(call, time.Unix(0, 0), &d)
+	request.NewSource(cfg.Requests, cfg.Seed, nil).Render(call, time.Unix(0, 0), &d)
 	header := regexp.MustCompile(request.CallHeader+".*\n").ReplaceAll(d.Header, nil)
-	return fmt.Sprintf("%s %s://%s:%s%s\n%s\n%s", d.Method, d.Origin.Scheme(), d.Origin.Host, d.Origin.Port, d.Target, header, d.Body)
+	return fmt.Sprintf("%s %s://%s:%s%s\n%s\n%s",
+		d.Method, d.Origin.Scheme(), d.Origin.Host, d.Origin.Port, d.Target, header, d.Body)
 }
 
 const clean = `url: http://localhost:8080/x
@@ -78,7 +78,9 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := mustBuild(t, text)
-			testkit.Equal(t, "scenario", []any{sent(got, 0), got.Load, fmt.Sprint(got.Policies)}, []any{sent(want, 0), want.Load, fmt.Sprint(want.Policies)})
+			testkit.Equal(t, "request", sent(got, 0), sent(want, 0))
+			testkit.Equal(t, "load", got.Load, want.Load)
+			testkit.Equal(t, "policies", fmt.Sprint(got.Policies), fmt.Sprint(want.Policies))
 		})
 	}
 }
@@ -122,28 +124,48 @@ func TestLoadDefaults(t *testing.T) {
 		"rate: 5\nconcurrency: 2":  {"5 calls a second for 10s, at most 2 in flight", 2, ten},
 		"ramp: 0:100:30s,100:9:1m": {"0 to 100 to 9 calls a second for 1m30s", 1, 9 * ten},
 	} {
-		s := mustBuild(t, "url: localhost:1\n"+text)
-		testkit.Equal(t, text, []any{s.Describe().Load, s.Clients, s.Load.Duration}, want)
+		cfg := mustBuild(t, "url: localhost:1\n"+text)
+		testkit.Equal(t, text, []any{cfg.Describe().Load, cfg.Clients, cfg.Load.Duration}, want)
 	}
 }
 
 func TestFlagsOverrideTheFile(t *testing.T) {
 	in, err := ParseYAML("s.yaml", clean)
 	testkit.NoError(t, err)
-	s, err := Build(in.Override(Input{
-		"ramp": {{Text: "1:2:3s"}}, "header": {{Text: "x-a: new"}}, "retry": {{Text: "equal"}}, Target: {{Text: "https://other.test:9", Place: "the target"}},
-	}), Run)
+	cfg, err := Build(in.Override(Input{
+		"ramp":   {{Text: "1:2:3s"}},
+		"header": {{Text: "x-a: new"}},
+		"retry":  {{Text: "equal"}},
+		Target:   {{Text: "https://other.test:9", Place: "the target"}},
+	}), Run, nil)
 	testkit.NoError(t, err)
-	testkit.Contains(t, sent(s, 0), "PUT https://other.test:9/x Host: other.test:9", "X-B: b x-a: new")
-	testkit.Equal(t, "scenario", []any{s.Load.Duration, s.Policies[0].Name}, []any{3 * time.Second, "equal"})
+	testkit.Contains(t, sent(cfg, 0), "PUT https://other.test:9/x Host: other.test:9", "X-B: b x-a: new")
+	testkit.Equal(t, "scenario", []any{cfg.Load.Duration, cfg.Policies[0].Name}, []any{3 * time.Second, "equal"})
 }
 
 func TestEveryDemoIsAValidScenario(t *testing.T) {
 	for _, name := range DemoNames() {
 		text, err := DemoText(name)
 		testkit.NoError(t, err)
-		s := mustBuild(t, text)
-		testkit.Equal(t, name+" is bundled, named and described", []bool{s.Bundled, s.Name != "", s.Description != ""}, []bool{true, true, true})
+		cfg := mustBuild(t, text)
+		testkit.Equal(t, name+" uses the bundled server", cfg.Bundled, true)
+		testkit.Equal(t, name+" has a title and a description", cfg.Name != "" && cfg.Description != "", true)
+	}
+}
+
+func TestEachCommandHasDefaultPolicies(t *testing.T) {
+	for mode, want := range map[Mode]string{
+		Run:     "none",
+		Tune:    "none",
+		Compare: "fixed exponential jittered full equal decorrelated",
+	} {
+		cfg, err := Build(Input{"fault": {{Text: "status"}}}, mode, nil)
+		testkit.NoError(t, err)
+		var labels []string
+		for _, policy := range cfg.Policies {
+			labels = append(labels, policy.Label)
+		}
+		testkit.Equal(t, string(mode), strings.Join(labels, " "), want)
 	}
 }
 
@@ -158,8 +180,8 @@ func FuzzParseYAML(f *testing.F) {
 		in, err := ParseYAML("s.yaml", text)
 		if err != nil {
 			testkit.ErrorContains(t, err, "s.yaml")
-		} else if s, err := Build(in, Compare); err == nil {
-			s.Describe()
+		} else if cfg, err := Build(in, Compare, nil); err == nil {
+			cfg.Describe()
 		}
 	})
 }

@@ -55,7 +55,8 @@ func (h *csvHeader) rows(path, text string) ([][]string, error) {
 		return nil, err
 	}
 	reader := newCSVReader(text[h.end:end], h.separator)
-	reader.TrimLeadingSpace, reader.ReuseRecord = h.spaced, true
+	reader.TrimLeadingSpace = h.spaced
+	reader.ReuseRecord = true
 	linesAbove := strings.Count(text[:h.end], "\n")
 	var rows [][]string
 	for {
@@ -63,7 +64,8 @@ func (h *csvHeader) rows(path, text string) ([][]string, error) {
 		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
 			return nil, fmt.Errorf("%s:%d: %w; put such a value in quotes, and double any quote inside it",
 				path, linesAbove+parse.StartLine, parse.Err)
-		} else if err != nil {
+		}
+		if err != nil { // which can only be the end of the text
 			break
 		}
 		if width(record) == 0 {
@@ -71,7 +73,7 @@ func (h *csvHeader) rows(path, text string) ([][]string, error) {
 		}
 		row, err := h.pick(record)
 		if len(rows) == 0 && isRule(record) {
-			err = errors.New("a line under the header means that the table is laid out for reading; save it as CSV")
+			err = errors.New("a line under the header shows that this is a Markdown or SQL table, and not CSV; save it as CSV")
 		}
 		if err != nil {
 			line, _ := reader.FieldPos(0)
@@ -87,7 +89,8 @@ func (h *csvHeader) rows(path, text string) ([][]string, error) {
 
 func newCSVReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord = separator, -1
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1 // pick checks the width, and explains it better
 	return reader
 }
 
@@ -114,9 +117,14 @@ func (h *csvHeader) isNote(record []string) bool {
 	if len(record) == 1 && width(h.names) > 1 {
 		return true
 	}
-	return width(record) == 1 && (fence.FindString(record[0]) == record[0] || rowCount.MatchString(record[0]))
+	if width(record) != 1 {
+		return false
+	}
+	isFence := fence.FindString(record[0]) == record[0]
+	return isFence || rowCount.MatchString(record[0])
 }
 
+// pick returns the wanted columns of a record, or says why the record is not a row of data.
 func (h *csvHeader) pick(record []string) ([]string, error) {
 	if len(record) <= slices.Max(h.columns) || width(record) > len(h.names) {
 		return nil, fmt.Errorf("the row has %d values and the header on line %d has %d; "+
@@ -131,7 +139,8 @@ func (h *csvHeader) pick(record []string) ([]string, error) {
 	}
 	row := make([]string, len(h.columns))
 	for i, at := range h.columns {
-		if row[i] = record[at]; !utf8.ValidString(row[i]) {
+		row[i] = record[at]
+		if !utf8.ValidString(row[i]) {
 			return nil, errors.New("the text is not UTF-8; save the file as CSV UTF-8")
 		}
 	}

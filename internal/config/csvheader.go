@@ -13,10 +13,10 @@ import (
 	"stampede/internal/spec"
 )
 
-// titleRows is how far down the header may be.
+// titleRows is how many rows are searched for the header, since exports put titles above it.
 const titleRows = 20
 
-// csvHeader is a row near the top, read under one separator as if it named the columns.
+// csvHeader is a candidate for the header: a row near the top, split at one separator.
 type csvHeader struct {
 	separator rune
 	spaced    bool     // spaces after a separator are layout
@@ -60,22 +60,25 @@ func findHeader(path, text string, wanted []string) (*csvHeader, error) {
 func chooseHeader(path string, candidates []*csvHeader, column string) (*csvHeader, error) {
 	chosen := candidates[0]
 	for _, later := range candidates[1:] {
+		isWider := later.separator == chosen.separator && len(later.names) > len(chosen.names)
 		switch {
-		case later.separator == chosen.separator && len(later.names) > len(chosen.names) && later.holdsOnlyNames():
+		case isWider && later.holdsOnlyNames():
 			chosen = later // a title is often narrower than its table, and a header never is
 		case chosen.mayBeTitleOf(later, candidates):
-			return nil, fmt.Errorf("%s:%d: this row and the one on line %d both name the column %q, so either could be the header; "+
-				"delete the rows above the header or, if this row is data, give the column another name",
+			return nil, fmt.Errorf("%s:%d: this row and the one on line %d both name the column %q, "+
+				"so either could be the header; delete the rows above the header or, if this row is data, rename the column",
 				path, later.line, chosen.line, column)
 		}
 	}
 	return chosen, nil
 }
 
-// mayBeTitleOf reports whether nothing shows that a later row is data under h.
+// mayBeTitleOf reports whether h could be only a title, with a later row as the real header.
 func (h *csvHeader) mayBeTitleOf(later *csvHeader, candidates []*csvHeader) bool {
 	switch {
-	case h.plain && width(h.names) > 1, !later.holdsOnlyNames() || h.isRepeatedBy(later.names):
+	case h.plain && width(h.names) > 1: // h is clearly a header
+		return false
+	case !later.holdsOnlyNames() || h.isRepeatedBy(later.names): // later is data, or only a copy of h
 		return false
 	case len(later.names) == 1 && len(h.names) == 1: // a list of names, where only the top is in doubt
 		return later.line == h.line+1
@@ -86,7 +89,7 @@ func (h *csvHeader) mayBeTitleOf(later *csvHeader, candidates []*csvHeader) bool
 	})
 }
 
-// value matches the cells that are hardly ever a column's name: a number, an address, a URL.
+// looksLikeValue matches the cells that are hardly ever a column's name: a number, an address, a URL.
 var looksLikeValue = regexp.MustCompile(`^\PL*\d\PL*$|.@|://`)
 
 func (h *csvHeader) holdsOnlyNames() bool {
@@ -96,6 +99,7 @@ func (h *csvHeader) holdsOnlyNames() bool {
 // byline matches the label that exports put above a table, as in "Exported by,User".
 var byline = regexp.MustCompile(`^(exported|generated|printed|prepared|downloaded)(by|for):?$`)
 
+// topRows reads each of the first rows as a candidate for the header.
 func topRows(text string, separator rune, wanted []string) []*csvHeader {
 	reader := newCSVReader(text, separator)
 	reader.TrimLeadingSpace = separator != '\t'
@@ -105,7 +109,8 @@ func topRows(text string, separator rune, wanted []string) []*csvHeader {
 		record, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			continue // a title need not be valid CSV
 		}
 		h := &csvHeader{separator: separator, end: int(reader.InputOffset())}
@@ -121,7 +126,8 @@ func topRows(text string, separator rune, wanted []string) []*csvHeader {
 		for _, name := range wanted {
 			h.plain = h.plain && slices.Contains(record, name)
 			at := slices.Index(h.names, fold(name))
-			if h.columns = append(h.columns, at); at >= 0 {
+			h.columns = append(h.columns, at)
+			if at >= 0 {
 				h.found++
 			}
 		}
@@ -132,10 +138,13 @@ func topRows(text string, separator rune, wanted []string) []*csvHeader {
 
 // missingColumn offers the nearest name. It lists none: in a file with no header they would be data.
 func missingColumn(path string, rows []*csvHeader, wanted []string) error {
-	line, name, advice := 1, wanted[0], "the first row must name the columns"
+	line := 1
+	name := wanted[0]
+	advice := "the first row must name the columns"
 	if len(rows) > 0 {
 		best := slices.MaxFunc(rows, func(a, b *csvHeader) int { return cmp.Or(a.found-b.found, len(a.names)-len(b.names)) })
-		line, name = best.line, wanted[slices.Index(best.columns, -1)]
+		line = best.line
+		name = wanted[slices.Index(best.columns, -1)]
 		if near := spec.Nearest(fold(name), best.names); near != "" {
 			advice = "did you mean " + near + "?"
 		}

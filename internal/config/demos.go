@@ -18,7 +18,7 @@ const DefaultDemo = "herd"
 
 // DemoNames lists the built-in demos.
 func DemoNames() []string {
-	entries, _ := fs.ReadDir(demos, "demos") // the folder is built in
+	entries, _ := fs.ReadDir(demos, "demos") // cannot fail: the folder is embedded
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = strings.TrimSuffix(entry.Name(), ".yaml")
@@ -35,8 +35,8 @@ func DemoText(name string) (string, error) {
 	return string(text), nil
 }
 
-// Demo returns a demo's settings, under the given flags. Its title and description
-// tell of the demo as written, so they go if a flag changes what it sends or meets.
+// Demo returns a demo's settings, overridden by flags. The title and the description are true only of the
+// demo as it was written, so they are dropped if a flag changes its load, its policies or its faults.
 func Demo(name string, flags Input) (Input, error) {
 	text, err := DemoText(name)
 	if err != nil {
@@ -46,21 +46,22 @@ func Demo(name string, flags Input) (Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in[demo] = []Value{{Text: name}}
-	if changed := storyChanges(in, flags); len(changed) > 0 {
+	in[demoKey] = []Value{{Text: name}}
+	if changed := flagsThatChange(in, flags); len(changed) > 0 {
 		in["name"] = []Value{{Text: "The " + name + " demo, changed by " + human.List(changed)}}
 		delete(in, "description")
 	}
 	return in.Override(flags), nil
 }
 
-// storyChanges names the flags that make a demo another test.
-func storyChanges(in, flags Input) []string {
+// flagsThatChange names the flags that make a demo into a different test.
+func flagsThatChange(in, flags Input) []string {
 	harmless := append(OptionsIn(GroupOutput), "seed", "simulate", "threshold", "dry-run")
 	var changed []string
 	for _, name := range optionNames(Options) {
 		given := flags.Texts(name)
-		if len(given) > 0 && !slices.Contains(harmless, name) && !slices.Equal(given, in.Texts(name)) {
+		differs := len(given) > 0 && !slices.Equal(given, in.Texts(name))
+		if differs && !slices.Contains(harmless, name) {
 			changed = append(changed, "--"+name)
 		}
 	}

@@ -10,56 +10,59 @@ import (
 
 const maxPolicies = 32
 
+// defaultPolicies are what each command takes --retry to be if it is not given.
 var defaultPolicies = map[Mode][]string{
 	Run:     {"none"},
 	Tune:    {"none"},
 	Compare: {"fixed", "exponential", "jittered", "full", "equal", "decorrelated"},
 }
 
-func (s *Config) readPolicies(r *reader, mode Mode) {
-	s.Policies = getAll(r, "retry", quoting(retry.ParsePolicy))
+func (c *Config) readPolicies(r *reader, mode Mode) {
+	c.Policies = getAll(r, "retry", quoting(retry.ParsePolicy))
 	if !r.has("retry") {
 		for _, name := range defaultPolicies[mode] {
-			policy, _ := retry.ParsePolicy(name)
-			s.Policies = append(s.Policies, policy)
+			policy, err := retry.ParsePolicy(name)
+			r.fail(Value{Place: "the default policies"}, err)
+			c.Policies = append(c.Policies, policy)
 		}
 	}
 	switch {
-	case mode == Run && len(s.Policies) > 1:
-		r.refuse("retry", "run takes one policy; use stampede compare to set several side by side")
-	case len(s.Policies) > maxPolicies:
-		r.refuse("retry", "that is more than the limit of %d policies", maxPolicies)
+	case mode == Run && len(c.Policies) > 1:
+		r.refuse("retry", "run takes one policy; use stampede compare to try several side by side")
+	case len(c.Policies) > maxPolicies:
+		r.refuse("retry", "there are %d policies, and the limit is %d", len(c.Policies), maxPolicies)
 	case mode == Compare && r.err == nil:
-		for _, policy := range s.Policies {
-			r.err = cmp.Or(r.err, s.CheckCanRetry(policy))
+		for _, policy := range c.Policies {
+			r.setError(c.CheckCanRetry(policy))
 		}
 	}
-	label(s.Policies)
-	s.noteWrites()
+	labelPolicies(c.Policies)
+	c.noteWrites()
 }
 
-// noteWrites says up front what each policy will do with writes that carry no key.
-func (s *Config) noteWrites() {
-	var careful, blind []string
-	for _, policy := range s.Policies {
-		held, _ := s.Requests.Count(s.HoldsBack(policy))
+// noteWrites tells the user in advance what each policy will do with writes that it cannot safely repeat.
+func (c *Config) noteWrites() {
+	var holding, repeating []string
+	for _, policy := range c.Policies {
+		held, _ := c.Requests.Count(c.HoldsBack(policy))
 		if policy.Retries > 0 && held > 0 {
-			careful = append(careful, policy.Label)
+			holding = append(holding, policy.Label)
 		}
-		if policy.Preset != nil && s.RepeatsBareWrites(policy) {
-			blind = append(blind, policy.Label)
+		if policy.Preset != nil && c.RepeatsBareWrites(policy) {
+			repeating = append(repeating, policy.Label)
 		}
 	}
-	if careful != nil {
-		s.Notes = append(s.Notes, human.List(careful)+" will not retry a write that was answered, unless it is safe to")
+	if holding != nil {
+		c.note(human.List(holding) + " will not retry a write that got a response, unless it is safe to send again")
 	}
-	if blind != nil {
-		s.Cautions = append(s.Cautions, human.List(blind)+" will retry writes that carry no idempotency key, as the library does, so the target may perform them twice")
+	if repeating != nil {
+		c.caution("%s will retry writes that carry no idempotency key, as the library does, "+
+			"so the target may perform them twice", human.List(repeating))
 	}
 }
 
-// label gives each policy a short name that no other has.
-func label(policies []retry.Policy) {
+// labelPolicies gives each policy a short name that no other has.
+func labelPolicies(policies []retry.Policy) {
 	uses := map[string]int{}
 	for i := range policies {
 		policies[i].Label = cmp.Or(policies[i].Label, policies[i].Name)

@@ -9,38 +9,50 @@ import (
 	"stampede/internal/spec"
 )
 
-// maxSimulated is about an hour's work.
-const maxSimulated = 1e10
+// maxSimulatedCalls takes about an hour to simulate.
+const maxSimulatedCalls = 1e10
 
-func (s *Config) readSimulation(r *reader, mode Mode) {
+func (c *Config) readSimulation(r *reader, mode Mode) {
 	if !get(r, "simulate", false, spec.Bool) && mode != Tune {
-		r.refuseIfGiven("rtt", "this is for --simulate; for a real run, add --fault delay:time=...")
-		r.refuseIfGiven("spread", "this is for --simulate")
+		r.refuseIfGiven("rtt", "this applies only with --simulate; to slow a real run down, add --fault delay:time=20ms")
+		r.refuseIfGiven("spread", "this applies only with --simulate")
 		return
 	}
-	load := &s.Load
-	s.RoundTrip = max(time.Microsecond, get(r, "rtt", scenario.LoopbackRoundTrip, spec.PositiveDuration))
-	load.HerdSpread = get(r, "spread", scenario.UsualSpread(*load), spec.Duration)
-	for _, name := range []string{"shard", "kubernetes", "start-at"} {
-		r.refuseIfGiven(name, "a simulation runs here, and at once; leave this or --simulate out")
+	c.RoundTrip = max(time.Microsecond, get(r, "rtt", scenario.LoopbackRoundTrip, spec.PositiveDuration))
+	c.Load.HerdSpread = get(r, "spread", scenario.UsualSpread(c.Load), spec.Duration)
+	c.checkSimulation(r, mode)
+
+	if !c.Bundled && mode != Tune {
+		c.note("nothing is sent to the URL; the faults alone decide how the simulated server responds")
 	}
-	r.refuseIfGiven("metrics", "these would pass for real; leave this or --simulate out")
-	switch calls, _ := load.Expected(); {
-	case s.Once:
-		r.refuse("once", "a simulation has no real answer to show; leave this or --simulate out")
-	case len(s.Faults) == 0 && mode != Tune:
-		r.refuse("simulate", "nothing is sent to the URL, so say how the server behaves, as with --fault capacity:workers=50,service=50ms")
+	checksContent := func(req *request.Request) bool { return req.Checks.NeedsAnswer() }
+	if n, _ := c.Requests.Count(checksContent); n > 0 {
+		c.note("a simulated response has no real headers or body, so checks of those are assumed to pass")
+	}
+}
+
+// checkSimulation refuses settings that make no sense in virtual time.
+func (c *Config) checkSimulation(r *reader, mode Mode) {
+	const advice = "; leave out this or --simulate"
+	for _, name := range []string{"shard", "kubernetes", "start-at"} {
+		r.refuseIfGiven(name, "a simulation runs in one process and starts at once"+advice)
+	}
+	r.refuseIfGiven("metrics", "a dashboard would show the simulated figures as if they were real"+advice)
+
+	load := c.Load
+	calls, _ := load.Expected()
+	switch {
+	case c.Once:
+		r.refuse("once", "a simulation has no real response to show"+advice)
+	case len(c.Faults) == 0 && mode != Tune:
+		r.refuse("simulate", "a simulation sends nothing to the URL, so it needs faults that say how the server behaves; "+
+			"add one, such as --fault capacity:workers=50,service=50ms")
 	case r.has("spread") && load.Herd == 0:
 		r.refuse("spread", "there is no herd to spread; add --herd 1000")
 	case load.HerdEvery > 0 && load.HerdSpread > load.HerdEvery:
-		r.refuse("spread", "that is longer than --herd-every")
-	case calls > maxSimulated:
-		r.refuse("simulate", "that is more than the limit of %s calls", human.Count(int64(maxSimulated)))
-	}
-	if !s.Bundled && mode != Tune {
-		s.Notes = append(s.Notes, "nothing is sent; the faults stand for the whole server")
-	}
-	if n, _ := s.Requests.Count(func(q *request.Request) bool { return q.Checks.NeedsAnswer() }); n > 0 {
-		s.Notes = append(s.Notes, "checks of headers and bodies are taken to hold")
+		r.refuse("spread", "this is longer than --herd-every, so the herds would overlap; use a shorter time")
+	case calls > maxSimulatedCalls:
+		r.refuse("simulate", "the load has more than the %s calls that can be simulated; lower the rate or the duration",
+			human.Count(int64(maxSimulatedCalls)))
 	}
 }

@@ -14,9 +14,11 @@ import (
 	"stampede/internal/secret"
 )
 
-// withholder puts variables in place of the values in a request's flags. It
-// leaves templates as they are, so that with the variables set, the request is the same.
-type withholder struct{ taken []string }
+// withholder keeps secrets out of the command that a result saves, by putting {{env.NAME}} in place of the values
+// in a request's flags. It leaves templates as they are, so the command sends the same once the variables are set.
+type withholder struct {
+	taken []string // the names of the variables in use
+}
 
 var notInNames = regexp.MustCompile(`[^A-Z0-9]+`)
 
@@ -33,7 +35,7 @@ func (w *withholder) variable(about string) string {
 
 var choice = regexp.MustCompile(`\{\{\s*choice ([^{}]*)\}\}`)
 
-// named is value for that of a header, a parameter or a field. A choice among credentials is withheld too.
+// named withholds the value of a header, a parameter or a field. A {{choice}} among credentials is withheld too.
 func (w *withholder) named(kind, name, text string) string {
 	about := kind + " " + name
 	return w.value(about, choice.ReplaceAllStringFunc(text, func(found string) string {
@@ -48,26 +50,45 @@ func (w *withholder) named(kind, name, text string) string {
 // value withholds what is written between a value's templates, unless that is only punctuation.
 func (w *withholder) value(about, text string) string {
 	return template.ReplaceAround(text, func(literal string) string {
-		if literal == "" || literal != text && !strings.ContainsFunc(literal, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		isSeparator := literal != text && !strings.ContainsFunc(literal, isLetterOrDigit)
+		if literal == "" || isSeparator {
 			return literal
 		}
 		return w.variable(about)
 	})
 }
 
-var urlParts = regexp.MustCompile(`(?s)^([A-Za-z][A-Za-z0-9+.-]*://)?(?:([^/?]*)@)?([^/?]*)([^?]*)(\?)?(.*)$`)
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// urlParts splits a URL as it was typed. net/url would refuse its templates, and would encode it anew.
+var urlParts = regexp.MustCompile(`(?s)^` +
+	`(?P<scheme>[A-Za-z][A-Za-z0-9+.-]*://|(?:[A-Za-z]*\{\{[^{}]*\}\})+[A-Za-z]*:?//)?` + // which may be a template
+	`(?:(?P<userinfo>[^/?]*)@)?` +
+	`(?P<host>[^/?]*)` +
+	`(?P<path>[^?]*)` +
+	`(?P<mark>\?)?` +
+	`(?P<query>.*)$`)
 
 func (w *withholder) url(text string) string {
 	text, _, _ = strings.Cut(text, "#")
 	parts := urlParts.FindStringSubmatch(text)
-	scheme, userInfo, host, path, mark, query := parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]
-	if user, password, hasPassword := strings.Cut(userInfo, ":"); hasPassword {
-		userInfo = w.value("url user", user) + ":" + w.value("url password", password) + "@"
-	} else if user != "" {
-		userInfo = w.value("url user", user) + "@"
+	part := func(name string) string { return parts[urlParts.SubexpIndex(name)] }
+	userInfo := w.userInfo(part("userinfo"))
+	path := secret.ReplaceInPath(part("path"), func(value string, _ bool) string { return w.value("path token", value) })
+	query := w.pairs("query", part("query"))
+	return part("scheme") + userInfo + part("host") + path + part("mark") + query
+}
+
+// userInfo withholds a URL's user and password, and adds the @ that ends them.
+func (w *withholder) userInfo(text string) string {
+	user, password, hasPassword := strings.Cut(text, ":")
+	switch {
+	case hasPassword:
+		return w.value("url user", user) + ":" + w.value("url password", password) + "@"
+	case user != "":
+		return w.value("url user", user) + "@"
 	}
-	path = secret.ReplaceInPath(path, func(value string, _ bool) string { return w.value("path token", value) })
-	return scheme + userInfo + host + path + mark + w.pairs("query", query)
+	return ""
 }
 
 // pairs withholds the values of a query or a form.
@@ -134,16 +155,13 @@ func (w *withholder) body(text string, context template.Context) string {
 // xml keeps only the names of elements and attributes.
 func (w *withholder) xml(text string) string {
 	return xmlToken.ReplaceAllStringFunc(text, func(found string) string {
-		switch parts := xmlToken.FindStringSubmatch(found); {
-		case parts[1] != "":
-			return parts[1] + w.named("body", "", parts[2]) + parts[3]
-		case parts[4] != "":
-			return attributeValue.ReplaceAllStringFunc(found, func(value string) string {
-				if value[0] == '=' {
-					return "=" + w.named("body", "", value[1:])
-				}
-				return value[:1] + w.named("body", "", value[1:len(value)-1]) + value[:1]
-			})
+		parts := xmlToken.FindStringSubmatch(found)
+		sectionStart, section, sectionEnd, tag := parts[1], parts[2], parts[3], parts[4]
+		switch {
+		case sectionStart != "":
+			return sectionStart + w.named("body", "", section) + sectionEnd
+		case tag != "":
+			return attributeValue.ReplaceAllStringFunc(tag, w.xmlAttribute)
 		case strings.TrimSpace(found) == "":
 			return found
 		}
@@ -151,19 +169,32 @@ func (w *withholder) xml(text string) string {
 	})
 }
 
+// xmlAttribute withholds a match of attributeValue.
+func (w *withholder) xmlAttribute(found string) string {
+	if unquoted, ok := strings.CutPrefix(found, "="); ok {
+		return "=" + w.named("body", "", unquoted)
+	}
+	quote := found[:1]
+	return quote + w.named("body", "", found[1:len(found)-1]) + quote
+}
+
 // json keeps only keys, punctuation, true, false and null.
 func (w *withholder) json(text string) string {
 	var key string
 	return jsonToken.ReplaceAllStringFunc(text, func(found string) string {
-		switch parts := jsonToken.FindStringSubmatch(found); {
-		case parts[2] != "" && secret.MayBeCredential("", parts[1]):
+		parts := jsonToken.FindStringSubmatch(found)
+		content, colon := parts[1], parts[2]
+		isKey := colon != ""
+		isKeyword := found == "true" || found == "false" || found == "null"
+		switch {
+		case isKey && secret.MayBeCredential("", content):
 			key = ""
-			return `"` + w.value("body key", parts[1]) + `"` + parts[2]
-		case parts[2] != "":
-			key = parts[1]
+			return `"` + w.value("body key", content) + `"` + colon
+		case isKey:
+			key = content
 		case found[0] == '"':
-			return `"` + w.named("body", key, parts[1]) + `"`
-		case found != "true" && found != "false" && found != "null" && !template.IsBrace(found):
+			return `"` + w.named("body", key, content) + `"`
+		case !isKeyword && !template.IsBrace(found):
 			return w.named("body", key, found)
 		}
 		return found

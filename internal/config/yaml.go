@@ -30,28 +30,35 @@ func ReadFile(path string) (Input, error) {
 	if err != nil {
 		return nil, notAScenario(path, text, err)
 	}
-	in[source] = []Value{{Text: path}}
+	in[sourceKey] = []Value{{Text: path}}
 	return in, nil
 }
 
 // ParseYAML reads the text of a scenario file. Its errors give a line but never
 // quote it, since it may hold a secret.
 func ParseYAML(path, text string) (Input, error) {
-	var in Input
-	root, err := parseDocument(text)
+	d := document{path}
+	in, err := d.parse(text)
 	if err == nil {
-		in, err = document{path}.settings(root, Options)
+		return in, nil
 	}
+	err = d.blameNoBreakSpace(text, err)
 	if at, ok := errors.AsType[lineError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %w", path, at.line, at.error)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return in, nil
+	return nil, fmt.Errorf("%s: %w", path, err)
 }
 
 // document reads the settings of one file.
 type document struct{ path string }
+
+func (d document) parse(text string) (Input, error) {
+	root, err := parseDocument(text)
+	if err != nil {
+		return nil, err
+	}
+	return d.settings(root, Options)
+}
 
 // anchorsPrefix starts a key that is there only to define anchors.
 const anchorsPrefix = "x-"
@@ -69,7 +76,8 @@ func (d document) settings(mapping *node, options []Option) (Input, error) {
 		switch {
 		case strings.HasPrefix(name, anchorsPrefix):
 			if !entry.definesAnchor { // so that a header at the wrong indent is not lost
-				err = errorAt(entry.line, "an x- key is for anchors, and this one defines none; if it is a header, put it under header")
+				err = errorAt(entry.line, "a key that starts with x- is only for defining YAML anchors, "+
+					"and this one defines none; if it is an HTTP header, put it under header")
 			}
 		case at < 0:
 			err = errorAt(entry.line, "%w", spec.Unknown("key", entry.key, optionNames(options)))
@@ -88,7 +96,13 @@ func (d document) settings(mapping *node, options []Option) (Input, error) {
 }
 
 // keyAliases lets a list have the plural name that people reach for.
-var keyAliases = map[string]string{"headers": "header", "faults": "fault", "policies": "retry", "checks": "check", "thresholds": "threshold"}
+var keyAliases = map[string]string{
+	"headers":    "header",
+	"faults":     "fault",
+	"policies":   "retry",
+	"checks":     "check",
+	"thresholds": "threshold",
+}
 
 func optionName(key string) string {
 	name := strings.ReplaceAll(strings.ToLower(key), "_", "-")
@@ -100,11 +114,11 @@ func optionName(key string) string {
 
 func (d document) requests(list *node) ([]Value, error) {
 	if len(list.items) == 0 {
-		return nil, errorAt(list.line, "requests is a list, whose entries start as in \"- url: /health\"")
+		return nil, errorAt(list.line, "requests must be a list, with entries such as \"- url: /health\"")
 	}
 	values := make([]Value, len(list.items))
 	for i, item := range list.items {
-		keys, err := d.settings(item, RequestOptions)
+		keys, err := d.settings(item, entryOptions)
 		if err != nil {
 			return nil, err
 		}
@@ -134,8 +148,8 @@ func (d document) values(option Option, n *node) ([]Value, error) {
 			}
 		}
 		// In [fixed:delay=1s,retries=3], YAML takes the comma for the end of an item.
-		if last := len(values) - 1; last >= 0 && takesKeys(option) && strayKey.MatchString(use.text) {
-			values[last].Text += "," + use.text
+		if len(values) > 0 && takesKeys(option) && strayKey.MatchString(use.text) {
+			values[len(values)-1].Text += "," + use.text
 			continue
 		}
 		place := fmt.Sprintf("%s:%d: %s", d.path, use.line, option.Name)
@@ -144,6 +158,7 @@ func (d document) values(option Option, n *node) ([]Value, error) {
 	return values, nil
 }
 
+// strayKey matches a key=value that has no name in front of it.
 var strayKey = regexp.MustCompile(`^[a-z-]+=[^:]*$`)
 
 // takesKeys reports whether an option's values are written as name:key=value,key=value.
@@ -164,12 +179,14 @@ func usesOf(option Option, n *node) ([]use, error) {
 		return usesInList(option, n)
 	case option.Repeats && n.kind == mappingNode:
 		return usesInMapping(option, n)
+	case option.Repeats && n.kind == plainNode && brokenListItem.MatchString(n.text):
+		return nil, errorAt(n.line, "%s", noBreakAdvice)
 	}
 	text, err := scalarText(option, n)
 	return []use{{text, n.line}}, err
 }
 
-// usesInList flattens a list in the list, which is how an alias to one is added to.
+// usesInList flattens nested lists, so that [*shared, own] adds an entry to a list that has an anchor.
 func usesInList(option Option, list *node) ([]use, error) {
 	var all []use
 	for _, item := range list.items {
@@ -177,8 +194,10 @@ func usesInList(option Option, list *node) ([]use, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all = append(all, uses...); len(all) > maxEntries {
-			return nil, errorAt(list.line, "%s: with its aliases written out, a list may hold %d entries", option.Name, maxEntries)
+		all = append(all, uses...)
+		if len(all) > maxEntries {
+			return nil, errorAt(list.line, "%s: this list is too long once its aliases are expanded; a list may hold %d entries",
+				option.Name, maxEntries)
 		}
 	}
 	return all, nil
@@ -222,7 +241,8 @@ func scalarText(option Option, n *node) (string, error) {
 	case nullNode:
 		return "", errorAt(n.line, "%s: the value is missing", option.Name)
 	case listNode, mappingNode:
-		return "", errorAt(n.line, "%s: expected one value, not a list or keys; quote a value that starts with { or [", option.Name)
+		return "", errorAt(n.line, "%s: expected one value, not a list or keys; quote a value that starts with { or [",
+			option.Name)
 	default:
 		return n.text, nil
 	}

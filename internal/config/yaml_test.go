@@ -19,7 +19,8 @@ func bodyOf(t *testing.T, text string) string {
 }
 
 func TestAValueInABodyKeepsItsSpelling(t *testing.T) {
-	same := strings.Fields(`0 -0 1.10 1e3 -1.5E+3 12345678901234567890123 true false null "1" "<a>&é" "\u2028\u00a0\t\"\\" [] {}`)
+	same := strings.Fields(`0 -0 1.10 1e3 -1.5E+3 12345678901234567890123 true false null ` +
+		`"1" "<a>&é" "\u2028\u00a0\t\"\\" [] {}`)
 	text := strings.Fields(`01234 +15551234567 0x1F 0o7 1_000 .5 1. .inf .nan 2024-01-02 12:30 yes no off a<<`)
 	values := map[string]string{
 		"": "null", "~": "null", "True": "true", "a\tb": `"a\tb"`,
@@ -44,8 +45,9 @@ func TestAValueInABodyKeepsItsSpelling(t *testing.T) {
 }
 
 func TestOtherKeysKeepTheirSpelling(t *testing.T) {
-	s := mustBuild(t, "name: 1.10\nmethod: PUT\nurl: localhost:1/{{seq}}\nheader: {X-Zip: 01234, 007: +1, X-N: {{seq}}}\nbody: 0x1F")
-	testkit.Contains(t, s.Name+" "+sent(s, 7), "1.10 PUT http://localhost:1/7", "X-Zip: 01234", "007: +1", "X-N: 7", "0x1F")
+	cfg := mustBuild(t, "name: 1.10\nmethod: PUT\nurl: localhost:1/{{seq}}\n"+
+		"header: {X-Zip: 01234, 007: +1, X-N: {{seq}}}\nbody: 0x1F")
+	testkit.Contains(t, cfg.Name+" "+sent(cfg, 7), "1.10 PUT http://localhost:1/7", "X-Zip: 01234", "007: +1", "X-N: 7", "0x1F")
 }
 
 func TestAJSONBodyArrivesAsTheSameValue(t *testing.T) {
@@ -85,7 +87,7 @@ func TestAliasesAndMergesInABody(t *testing.T) {
 }
 
 func TestMergesOfSettingsAndHeaders(t *testing.T) {
-	s := mustBuild(t, `
+	cfg := mustBuild(t, `
 x-load: &load {Rate: 5, duration: 3s}
 x-common: &common {X-A: shared, X-B: shared}
 x-checks: &checks [status=200]
@@ -98,8 +100,8 @@ requests:
     url: /b
     header: {<<: *common, x-b: own}
 `)
-	testkit.Equal(t, "load", s.Describe().Load, "7 calls a second for 3s")
-	both := sent(s, 0) + sent(s, 1)
+	testkit.Equal(t, "load", cfg.Describe().Load, "7 calls a second for 3s")
+	both := sent(cfg, 0) + sent(cfg, 1)
 	testkit.Contains(t, both, "PUT http://localhost:1/a", "PUT http://localhost:1/b", "X-A: shared x-b: own")
 	testkit.Equal(t, "requests with the shared X-B", strings.Count(both, "X-B: shared"), 1)
 }
@@ -148,7 +150,28 @@ func TestAliasesCannotMakeAListPastTheLimit(t *testing.T) {
 	testkit.ErrorContains(t, err, "s.yaml:2", "a list may hold 5000 entries")
 }
 
-func TestWithholdingKeepsEscapedBraces(t *testing.T) {
-	const body = `{"a":{{lbrace}}"b":{{seq}}{{rbrace}}}`
-	testkit.Equal(t, "body", new(withholder).json(body), body)
+func TestANoBreakSpaceIsNamed(t *testing.T) {
+	for text, line := range map[string]string{
+		"url:\u00a0http://localhost:1":                           "s.yaml:1:",
+		"url: localhost:1\nrate:\u00a05":                         "s.yaml:2:",
+		"url: localhost:1\nrate:\u00a05\nduration: 1s":           "s.yaml:2:",
+		"url: localhost:1\nrate\u00a0: 5":                        "s.yaml:2:",
+		"url: localhost:1\r\nrate:\u202f5\r\n":                   "s.yaml:2:",
+		"url: localhost:1\nheader:\n\u00a0\u00a0X-A: secret":     "s.yaml:3:",
+		"url: localhost:1\nretry:\n  -\u00a0full":                "s.yaml:3:",
+		"url: localhost:1\nrequests:\n  -\u00a0url: /a":          "s.yaml:3:",
+		"url: localhost:1\nrequests:\n  - url:\u00a0/a":          "s.yaml:3:",
+		"url:\u00a0localhost:1\nrate:\u00a05\nduration:\u00a01s": "s.yaml:1:",
+	} {
+		_, err := build(t, text)
+		testkit.ErrorContains(t, err, line+" this line has a no-break space")
+	}
+}
+
+func TestANoBreakSpaceInAValueIsNeitherChangedNorBlamed(t *testing.T) {
+	const body = "body: |\n  Prix\u00a0: 5\n"
+	testkit.Equal(t, "body", bodyOf(t, body), "Prix\u00a0: 5\n")
+
+	_, err := build(t, "url: localhost:1\n"+body+"rat: 5")
+	testkit.ErrorContains(t, err, `s.yaml:4: unknown key "rat"`)
 }

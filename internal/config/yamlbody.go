@@ -10,7 +10,8 @@ import (
 	"stampede/internal/request/template"
 )
 
-// appendJSON writes a body that was given as keys or a list. Fingerprints rest on its spacing and its escapes.
+// appendJSON writes a body that was given as keys or a list.
+// Saved fingerprints depend on its spacing and its escapes, so neither may change.
 func appendJSON(out []byte, n *node) ([]byte, error) {
 	switch n.kind {
 	case nullNode:
@@ -34,7 +35,8 @@ func appendJSONArray(out []byte, items []*node) (_ []byte, err error) {
 		if i > 0 {
 			out = append(out, ", "...)
 		}
-		if out, err = appendJSON(out, item); err != nil {
+		out, err = appendJSON(out, item)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -47,10 +49,13 @@ func appendJSONObject(out []byte, entries []pair) (_ []byte, err error) {
 		if i > 0 {
 			out = append(out, ", "...)
 		}
-		if out, err = appendJSONString(out, entry.key, entry.line); err != nil {
+		out, err = appendJSONString(out, entry.key, entry.line)
+		if err != nil {
 			return nil, err
 		}
-		if out, err = appendJSON(append(out, ": "...), entry.value); err != nil {
+		out = append(out, ": "...)
+		out, err = appendJSON(out, entry.value)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +85,8 @@ func appendJSONString(out []byte, text string, line int) ([]byte, error) {
 
 var shortEscapes = map[rune]string{'"': `\"`, '\\': `\\`, '\b': `\b`, '\f': `\f`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
 
-// escapeJSON escapes what cannot be seen, and nothing else.
+// escapeJSON escapes quotes, backslashes and characters that cannot be seen. Package template and encoding/json
+// spell some of these differently, as \u000a for \n or \u003c for <, so using either would change fingerprints.
 func escapeJSON(text string) string {
 	var out strings.Builder
 	for _, r := range text {

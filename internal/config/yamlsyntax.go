@@ -34,14 +34,16 @@ func parseDocument(text string) (*node, error) {
 		return nil, errorAt(syntax.GetToken().Position.Line,
 			"this is not valid YAML (%s); indent with spaces, and quote a value that holds \": \" or starts with @, * or {",
 			quoted.ReplaceAllString(syntax.GetMessage(), "..."))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, errors.New("this is not valid YAML")
 	}
 	docs := slices.DeleteFunc(file.Docs, func(doc *ast.DocumentNode) bool {
 		return doc.Body == nil || doc.Body.Type() == ast.DirectiveType
 	})
 	if len(docs) != 1 {
-		return nil, fmt.Errorf("a scenario is one YAML document with keys such as url and rate, and this file has %d", len(docs))
+		return nil, fmt.Errorf("a scenario is one YAML document with keys such as url and rate, and this file has %d documents",
+			len(docs))
 	}
 	c := composer{anchors: map[string]*anchor{}}
 	return c.compose(docs[0].Body)
@@ -55,9 +57,10 @@ var (
 
 // The lexer is given words in place of the text that it would misread. They are random so that no file holds them.
 var (
-	// It would take the braces of a template that is not in quotes for mappings.
-	openBraces, closeBraces = rand.Text(), rand.Text()
-	// It would make some character of "C:\users".
+	// It would read the braces of an unquoted template as mappings.
+	openBraces  = rand.Text()
+	closeBraces = rand.Text()
+	// It would read the \u of "C:\users" as an escape, and make up a character for it.
 	strayBackslash = rand.Text()
 
 	reveal = strings.NewReplacer(openBraces, "{{", closeBraces, "}}", strayBackslash, `\`)
@@ -70,6 +73,7 @@ var inBraces = regexp.MustCompile(`\{\{((?:[^{}"'\n]|"[^{}"\n]*")*)\}\}`)
 var escape = regexp.MustCompile(`\\(?:[^xuU]|x[[:xdigit:]]{2}|U00(?:0[[:xdigit:]]|10)[[:xdigit:]]{4}|` +
 	`u(?i:d[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|d[0-7][0-9a-f]{2}|[0-9a-ce-f][0-9a-f]{3}))?`)
 
+// hide replaces what the lexer would misread. reveal puts it back.
 func hide(text string) string {
 	text = inBraces.ReplaceAllString(text, openBraces+"${1}"+closeBraces)
 	return escape.ReplaceAllStringFunc(text, func(found string) string {
@@ -82,8 +86,9 @@ func hide(text string) string {
 
 // checkSize comes before parsing, whose time grows faster than the file.
 func checkSize(tokens token.Tokens) error {
-	var brackets, entries int
-	var indents []int
+	var brackets int  // that are open
+	var entries int   // so far
+	var indents []int // the columns of the blocks that are open
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
@@ -103,7 +108,8 @@ func checkSize(tokens token.Tokens) error {
 		}
 		if brackets+len(indents) > maxNesting || entries > maxEntries {
 			return errorAt(t.Position.Line,
-				"a scenario may nest %d deep and hold %d entries, and this one is past that", maxNesting, maxEntries)
+				"this file is too large or too deeply nested; a scenario may nest %d deep and hold %d entries",
+				maxNesting, maxEntries)
 		}
 	}
 	return nil
@@ -116,7 +122,8 @@ func checkScalars(tokens token.Tokens, isUTF8 bool) error {
 			return errorAt(t.Position.Line, "the text is not UTF-8; save the file as UTF-8")
 		}
 		if t.Type == token.DoubleQuoteType && strings.Contains(t.Value, strayBackslash) {
-			return errorAt(t.Position.Line, `a \x or \u in double quotes names no character; write a backslash as \\, or use single quotes`)
+			return errorAt(t.Position.Line,
+				`a \x or \u in double quotes names no character; write a backslash as \\, or use single quotes`)
 		}
 	}
 	return nil
@@ -128,11 +135,13 @@ func scalarOf(syntax ast.Node) *node {
 	n := &node{kind: plainNode, line: t.Position.Line, text: t.Value}
 	switch block, isBlock := syntax.(*ast.LiteralNode); {
 	case isBlock:
-		n.kind, n.text = stringNode, blockText(block)
+		n.kind = stringNode
+		n.text = blockText(block)
 	case t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType:
 		n.kind = stringNode
 	case t.Type == token.ImplicitNullType:
-		n.kind, n.text = nullNode, ""
+		n.kind = nullNode
+		n.text = ""
 	case t.Type == token.NullType:
 		n.kind = nullNode
 	default:

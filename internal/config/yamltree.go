@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -74,10 +75,16 @@ func (n *node) entries(fold func(key string) string) []pair {
 
 func exactKey(key string) string { return key }
 
-// lineError is a fault at a line of a scenario file.
+// lineError is a mistake at a line of a scenario file.
 type lineError struct {
 	line int
 	error
+}
+
+// lineOf is the line that err is about, or zero if it is about the whole file.
+func lineOf(err error) int {
+	at, _ := errors.AsType[lineError](err)
+	return at.line
 }
 
 func errorAt(line int, format string, args ...any) error {
@@ -124,11 +131,13 @@ func (c *composer) anchor(syntax *ast.AnchorNode, line int) (*node, error) {
 	if syntax.Value.GetToken().Type == token.ImplicitNullType {
 		return nil, errorAt(line, "the anchor has no value; quote a value that starts with &")
 	}
-	a, sizeBefore := new(anchor), c.size
+	a := new(anchor)
+	sizeBefore := c.size
 	c.anchors[syntax.Name.GetToken().Value] = a
 	c.defined++
 	value, err := c.compose(syntax.Value)
-	a.value, a.size = value, c.size-sizeBefore
+	a.value = value
+	a.size = c.size - sizeBefore
 	return value, err
 }
 
@@ -140,8 +149,10 @@ func (c *composer) alias(syntax *ast.AliasNode, line int) (*node, error) {
 	case a.value == nil:
 		return nil, errorAt(line, "an alias is inside its own anchor, so the value would never end")
 	}
-	if c.size += a.size; c.size > maxExpandedMiB<<20 {
-		return nil, errorAt(line, "with its aliases written out, a scenario may be %d MiB, and this one is past that", maxExpandedMiB)
+	c.size += a.size
+	if c.size > maxExpandedMiB<<20 {
+		return nil, errorAt(line, "this file is too large once its aliases are expanded; a scenario may be %d MiB",
+			maxExpandedMiB)
 	}
 	return a.value, nil
 }
@@ -154,10 +165,11 @@ func (c *composer) tagged(syntax *ast.TagNode, line int) (*node, error) {
 		return nil, err
 	}
 	tag := syntax.Start.Value
-	if n.isCollection() && (tag == "!!map" || tag == "!!seq") {
+	if n.isCollection() {
+		if tag != "!!map" && tag != "!!seq" {
+			return nil, errorAt(line, "%s", unknownTag)
+		}
 		return n, nil
-	} else if n.isCollection() {
-		return nil, errorAt(line, "%s", unknownTag)
 	}
 	switch tag {
 	case "!!null":
@@ -166,7 +178,7 @@ func (c *composer) tagged(syntax *ast.TagNode, line int) (*node, error) {
 		n.kind = stringNode
 	case "!!int", "!!float", "!!bool":
 		if _, ok := bareJSON(n.text); !ok {
-			return nil, errorAt(line, "write a value of %s as JSON does, or take the tag off", tag)
+			return nil, errorAt(line, "a value tagged %s must be spelled as JSON does; respell it, or remove the tag", tag)
 		}
 		n.kind = plainNode
 	default:
@@ -193,9 +205,10 @@ func (c *composer) child(parent *node, syntax ast.Node) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parent.depth = max(parent.depth, n.depth+1); parent.depth > maxNesting {
+	parent.depth = max(parent.depth, n.depth+1)
+	if parent.depth > maxNesting {
 		return nil, errorAt(parent.line,
-			"with its aliases written out, a scenario may nest %d deep, and this one is past that", maxNesting)
+			"this file is too deeply nested once its aliases are expanded; a scenario may nest %d deep", maxNesting)
 	}
 	return n, nil
 }
@@ -235,14 +248,17 @@ func (c *composer) pair(mapping *node, entry *ast.MappingValueNode) (pair, error
 		return p, err
 	}
 	if key.kind != plainNode || key.text != "<<" {
-		p.value, p.definesAnchor = value, c.defined > definedBefore
+		p.value = value
+		p.definesAnchor = c.defined > definedBefore
 		return p, nil
 	}
-	if p.merges = value.items; value.kind != listNode {
-		p.merges = []*node{value}
+	p.merges = []*node{value}
+	if value.kind == listNode {
+		p.merges = value.items
 	}
 	if slices.ContainsFunc(p.merges, func(n *node) bool { return n.kind != mappingNode }) {
-		return p, errorAt(p.line, "<< merges keys, as in \"<<: *name\" or \"<<: [*a, *b]\", and this is another kind of value")
+		return p, errorAt(p.line, "<< merges keys, as in \"<<: *name\" or \"<<: [*a, *b]\", "+
+			"so its value must be a mapping or a list of mappings")
 	}
 	return p, nil
 }

@@ -1,7 +1,7 @@
 name: One outage, and a herd of each library
 description: >
   Three hundred copies of each client, with their library's defaults and a
-  deadline of 30 seconds, meet a server that answers 503 for 2.5 seconds and
+  deadline of 30 seconds, meet a server that returns 503 for 2.5 seconds and
   then has finite capacity. Some never retry a 503, some have used up their
   retries before it ends, and some come back in step. Those with no limit on
   attempts get the most calls through, by sending for longer. This stops

@@ -13,7 +13,7 @@ import (
 
 // notAScenario replaces the error for a scenario file, if the file is really something else.
 func notAScenario(path, text string, err error) error {
-	if info, statErr := os.Stat(path); text == "" && statErr == nil && info.Mode().IsRegular() {
+	if text == "" && isRegularFile(path) {
 		// It was too large to read as a scenario, as most recordings and logs are.
 		text, _ = files.Reader(readStart).Text(path, targets.MaxRecognized)
 	}
@@ -26,6 +26,12 @@ func notAScenario(path, text string, err error) error {
 	return err
 }
 
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// readStart is a files.Reader that stops at its limit, where others fail.
 func readStart(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -54,10 +60,10 @@ func isScenario(path, text string) bool {
 	if err != nil {
 		return false
 	}
-	// JSON that only describes a request is more likely a slip in vegeta's format.
+	// JSON that only describes a request is more likely a mistake in vegeta's format.
 	isJSON := strings.HasPrefix(strings.TrimSpace(text), "{")
 	for name := range in {
-		if !isJSON || !slices.Contains(optionNames(RequestOptions), name) {
+		if !isJSON || !slices.Contains(optionNames(entryOptions), name) {
 			return true
 		}
 	}
