@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"stampede/internal/config"
 	"stampede/internal/human"
 	"stampede/internal/report"
 	"stampede/internal/report/term"
@@ -16,77 +15,106 @@ import (
 )
 
 const (
-	mostRequestsShown = 20
-	mostBodyShown     = 2000
+	maxBodyShown = 2000 // characters
+	// More of a body is masked than is shown, so that the cut cannot leave half a secret behind.
+	maxBodyMasked = 16 * maxBodyShown
+
+	// responsePrefix starts each line of a response, as in curl -v.
+	responsePrefix = "  < "
 )
 
-// Requests writes what a scenario would send, with its credentials masked.
-func Requests(out io.Writer, s *config.Config) error {
-	var p term.Page
-	shown := 0
-	for r := range s.Requests.All() {
-		if shown++; shown > mostRequestsShown {
-			p.Text("and "+human.Plural(s.Requests.Len()-mostRequestsShown, "more request"), term.Faint)
-			break
-		}
-		about := ""
-		if s.Requests.Len() > 1 {
-			about = " (" + strings.TrimPrefix(r.Name+", "+human.Percent(r.Share), ", ") + " of calls)"
-		}
-		p.Line(term.Bold(human.Plain(r.Method+" "+r.URL)) + human.Plain(about))
-		for _, detail := range r.Details {
-			p.Field("", 2, detail)
-		}
+// Attempt writes what --once shows of one attempt and its response, with credentials masked.
+func Attempt(out io.Writer, trace workers.Trace) {
+	var page term.Page
+	event := trace.Event
+	style := term.Bad
+	if event.Fate == retry.Succeeded {
+		style = term.Good
 	}
-	_, err := io.WriteString(term.Writer(out), p.String())
-	return err
+	outcome := trace.Reply.Outcome
+	status := strings.TrimSpace(outcome.String() + " " + http.StatusText(int(outcome)))
+	heading := term.Bold(fmt.Sprintf("attempt %d", event.Attempt))
+	page.Line(heading + "  " + style(status) + " after " + human.Duration(event.Done-event.Began))
+
+	for _, fact := range attemptFacts(trace) {
+		page.Field("  "+term.Faint(fact.Label), len("  failed check  "), fact.Text)
+	}
+	addHeader(&page, trace)
+	addBody(&page, trace)
+	switch {
+	case event.Fate == retry.Retrying:
+		page.Line(term.Warm("  retrying in " + human.Duration(event.Wait)))
+	case event.Fate.Failed():
+		page.Line(style("  " + givingUp(event.Fate)))
+	}
+	page.Line("")
+	_ = write(out, &page) // the summary that follows reports a closed output
 }
 
-// Attempt writes one attempt and its answer, with the credentials in that masked.
-func Attempt(out io.Writer, a workers.Trace) {
-	var p term.Page
-	reply, ending := a.Reply, term.Bad
-	if a.Event.Fate == retry.Succeeded {
-		ending = term.Good
+func attemptFacts(trace workers.Trace) report.Facts {
+	event := trace.Event
+	var facts report.Facts
+	facts.Add(event.Connect > 0, "connect", "%s", human.Duration(event.Connect))
+	facts.Add(event.Handshake > 0, "TLS", "%s", human.Duration(event.Handshake))
+	facts.Add(event.Redirects > 0, "redirects", "%d", event.Redirects)
+	facts.Add(event.FirstByte > 0, "first byte", "%s", human.Duration(event.FirstByte))
+	facts.Add(event.FirstByte > 0, "body", "%s", human.Plural(trace.Reply.BodyBytes, "byte"))
+	facts.Add(trace.Reply.Err != nil, "error", "%v", trace.Reply.Err)
+	facts.Add(event.FailedCheck != "", "failed check", "%s", event.FailedCheck)
+	return facts
+}
+
+// reasonsToGiveUp explains the names by which results count the calls that failed.
+var reasonsToGiveUp = map[retry.Fate]string{
+	retry.NotRetryable: "the policy does not retry this",
+	retry.FailedCheck:  "the response failed a check",
+	retry.OutOfRetries: "the policy allows no more attempts",
+	retry.UnsafeWrite:  "a retry could perform this write twice",
+	retry.HintTooLong:  "the server asked for too long a wait",
+	retry.PastDeadline: "there is no time left for a retry",
+	retry.BreakerOpen:  "the client's breaker is open",
+	retry.BudgetSpent:  "the client's retry budget is used up",
+	retry.AfterHeaders: "the library does not retry after the headers",
+}
+
+func givingUp(fate retry.Fate) string {
+	text := "giving up: " + fate.String()
+	if reason, ok := reasonsToGiveUp[fate]; ok {
+		text += " (" + reason + ")"
 	}
-	p.Line(term.Bold(fmt.Sprintf("attempt %d", a.Event.Attempt)) + "  " +
-		ending(strings.TrimSpace(reply.Outcome.String()+" "+http.StatusText(int(reply.Outcome)))) + " after " + human.Duration(a.Event.Done-a.Event.Began))
-	var f report.Facts
-	f.Add(a.Event.Connect > 0, "connect", "%s", human.Duration(a.Event.Connect))
-	f.Add(a.Event.Handshake > 0, "TLS", "%s", human.Duration(a.Event.Handshake))
-	f.Add(a.Event.Redirects > 0, "redirects", "%d", a.Event.Redirects)
-	f.Add(a.Event.FirstByte > 0, "first byte", "%s, of %s", human.Duration(a.Event.FirstByte), human.Plural(reply.BodyBytes, "byte"))
-	f.Add(reply.Err != nil, "error", "%v", reply.Err)
-	f.Add(a.Event.FailedCheck != "", "failed check", "%s", a.Event.FailedCheck)
-	for _, fact := range f {
-		p.Field("  "+term.Faint(fact.Label), 16, fact.Text)
-	}
-	for line := range strings.Lines(string(reply.Header)) {
+	return text
+}
+
+func addHeader(page *term.Page, trace workers.Trace) {
+	for line := range strings.Lines(string(trace.Reply.Header)) {
 		name, value, _ := strings.Cut(line, ":")
-		p.Field("  < ", 4, a.Redactor.MaskKnown(name)+": "+a.Redactor.Header(name, strings.TrimSpace(value)))
+		masked := trace.Redactor.MaskKnown(name) + ": " + trace.Redactor.Header(name, strings.TrimSpace(value))
+		page.Field(responsePrefix, len(responsePrefix), masked)
 	}
-	body(&p, a)
-	if a.Event.Fate == retry.Retrying {
-		p.Line(term.Warm("  retrying in " + human.Duration(a.Event.Wait)))
-	} else if a.Event.Fate.Failed() {
-		p.Line(ending("  giving up: " + a.Event.Fate.String()))
-	}
-	p.Line("")
-	_, _ = io.WriteString(term.Writer(out), p.String()) // the summary that follows reports a closed output
 }
 
-func body(p *term.Page, a workers.Trace) {
-	// More is masked than shown, so that the cut cannot leave half a secret behind.
-	text := string(a.Body[:min(len(a.Body), 16*mostBodyShown)])
-	if strings.ContainsRune(text, 0) || !utf8.ValidString(text[:max(0, len(text)-utf8.UTFMax)]) && strings.Count(strings.ToValidUTF8(text, "\x00"), "\x00") > 1 {
-		p.Line("  < (a body that is not text)")
+func addBody(page *term.Page, trace workers.Trace) {
+	text := string(trace.Body[:min(len(trace.Body), maxBodyMasked)])
+	if isBinary(text) {
+		page.Line(responsePrefix + "(a body that is not text)")
 		return
 	}
-	masked := []rune(a.Redactor.Text(text))
-	if len(masked) > mostBodyShown {
-		masked = append(masked[:mostBodyShown], []rune(" ...")...)
+	masked := trace.Redactor.Text(text)
+	if characters := []rune(masked); len(characters) > maxBodyShown {
+		masked = string(characters[:maxBodyShown]) + " ..."
 	}
-	for line := range strings.Lines(string(masked)) {
-		p.Field("  < ", 4, line)
+	for line := range strings.Lines(strings.ToValidUTF8(masked, "\ufffd")) {
+		page.Field(responsePrefix, len(responsePrefix), line)
 	}
+}
+
+// isBinary reports whether the start of a body is not text. It forgives one stretch
+// of invalid UTF-8, and any in the last bytes, where a character may have been cut in two.
+func isBinary(text string) bool {
+	if strings.ContainsRune(text, 0) {
+		return true
+	}
+	withoutEnd := text[:max(0, len(text)-utf8.UTFMax)]
+	invalidStretches := strings.Count(strings.ToValidUTF8(text, "\x00"), "\x00")
+	return !utf8.ValidString(withoutEnd) && invalidStretches > 1
 }

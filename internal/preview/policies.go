@@ -6,118 +6,152 @@ import (
 	"time"
 
 	"stampede/internal/backoff"
-	"stampede/internal/human"
 	"stampede/internal/report"
 	"stampede/internal/report/term"
 	"stampede/internal/retry"
 	"stampede/internal/spec"
 )
 
-var policyKeys = report.Facts{
-	{Label: "delay", Text: "the wait of fixed (1s)"},
-	{Label: "base, cap", Text: "where the others' waits start (500ms) and stop growing (10s)"},
-	{Label: "factor", Text: "how much those waits grow with each retry (2); not for decorrelated"},
-	{Label: "slack", Text: "the most that additive adds (1s)"},
-	{Label: "strategy", Text: "gives a preset a strategy's waits, as in got:strategy=full,base=200ms"},
-	{Label: "retries", Text: "attempts after the first (5), or unlimited"},
-	{Label: "on", Text: "what is retried (" + retry.DefaultOn + ")"},
-	{Label: "retry-after", Text: "add (the default) waits the hint and then its own delay; exact; ignore"},
-	{Label: "max-retry-after", Text: "a longer hint ends the call (" + spec.FormatDuration(retry.DefaultMaxHint) + ")"},
-	{Label: "unsafe", Text: "true also retries POST and PATCH that have no idempotency key"},
-	{Label: "idempotency-key", Text: "true sends a key with this policy's calls"},
-	{Label: "budget, tokens", Text: "retries earned per success, as in 10%, and the most saved up (10)"},
-	{Label: "breaker, window", Text: "no retries while this share of first tries fails, over this long (10s)"},
-	{Label: "timeout, deadline", Text: "this policy's own, in place of the flags"},
-	{Label: "label", Text: "what reports call the policy"},
+var policyKeys = []struct{ name, help string }{
+	{"retries", "how many attempts may follow the first, or unlimited (default 5)"},
+	{"delay", "how long fixed waits before each retry (default 1s)"},
+	{"base", "where the waits of the other strategies start (default 500ms)"},
+	{"cap", "where their waits stop growing (default " + spec.FormatDuration(retry.DefaultCap) + ")"},
+	{"factor", "how much v grows with each retry (default 2); decorrelated does not use it"},
+	{"slack", "the most that additive adds to a wait (default 1s)"},
+	{"strategy", "makes a preset wait as this strategy does, as in got:strategy=full,base=200ms"},
+	{"on", "the failures to retry, joined by + (default " + retry.DefaultOn + ")"},
+	{"retry-after", "what to do with a Retry-After header: 'add' (the default) waits that long plus the usual wait, " +
+		"'exact' waits just that long, and 'ignore' ignores it"},
+	{"max-retry-after", "give up if Retry-After is longer than this " +
+		"(default " + spec.FormatDuration(retry.DefaultMaxHint) + ")"},
+	{"unsafe", "if true, also retry a POST or PATCH that has no idempotency key"},
+	{"idempotency-key", "if true, send an idempotency key with each call"},
+	{"budget", "limit each client's retries to this share of its successful calls, as in budget=10%"},
+	{"tokens", "how many retries a client's budget can save up (default 10)"},
+	{"breaker", "stop retrying while this share of a client's first tries fails, as in breaker=50%"},
+	{"window", "how far back the breaker looks (default 10s)"},
+	{"timeout", "the time limit for one attempt, in place of --timeout"},
+	{"deadline", "the time limit for one call, in place of --deadline"},
+	{"label", "the name of the policy in reports"},
 }
 
-// Policies writes the list of strategies, and the keys that they take.
+// Policies writes the lists of strategies, of the keys that adjust them, and of presets.
 func Policies(out io.Writer) error {
-	var p term.Page
-	t := report.Table{{"strategy", "waits", ""}}
+	const nameWidth = 20
+	var page term.Page
+	page.Text("A retry policy is a strategy or a library's preset, followed by any keys that adjust it, "+
+		"as in --retry full:base=200ms,retries=3.", term.Unstyled)
+	page.Line("")
+
+	page.Text("Strategies decide how long to wait before each retry. In this table, v starts at base, "+
+		"and is multiplied by factor with each retry until it reaches cap.", term.Unstyled)
+	page.Line("")
+	table := report.Table{{"strategy", "waits", ""}}
 	for _, kind := range retry.Strategies {
-		t = append(t, []string{kind.Name, kind.Wait, kind.Summary})
+		table = append(table, []string{kind.Name, kind.Wait, kind.Summary})
 	}
-	p.Table(3, t)
-	p.Text("v starts at base, and is multiplied by factor with each retry, up to cap.", term.Faint)
-	p.Line("")
-	p.Text("Presets are client libraries' defaults.", term.Unstyled)
-	for _, preset := range retry.Presets {
-		p.Field("  "+preset.Name, 20, preset.Library+". "+preset.Know)
-	}
-	p.Line("")
-	p.Text("A policy is a strategy or a preset, and keys, as in full:base=200ms,retries=3.", term.Unstyled)
+	page.Table(3, table)
+	page.Line("")
+
+	page.Text("Keys adjust a policy. A preset has its library's defaults in place of these.", term.Unstyled)
 	for _, key := range policyKeys {
-		p.Field("  "+key.Label, 20, key.Text)
+		page.Field("  "+key.name, nameWidth, key.help)
 	}
-	p.Line("")
-	p.Text("stampede policies POLICY shows one policy's waits.", term.Unstyled)
-	_, err := io.WriteString(term.Writer(out), p.String())
-	return err
+	page.Line("")
+
+	page.Text("Presets retry as a client library does with its default settings.", term.Unstyled)
+	for _, preset := range retry.Presets {
+		page.Field("  "+preset.Name, nameWidth, preset.Library+". "+preset.Know)
+	}
+	page.Line("")
+
+	page.Text("To see what one policy retries and how long it waits, run: stampede policies POLICY", term.Unstyled)
+	return write(out, &page)
 }
 
 // Policy writes what one policy retries, and how long it can wait.
 func Policy(out io.Writer, policy retry.Policy) error {
-	const mostRows = 12
-	var p term.Page
-	p.Text(policy.String(), term.Bold)
+	var page term.Page
+	page.Text(policy.String(), term.Bold)
 	if preset := policy.Preset; preset != nil {
-		p.Text(preset.Library+", checked against "+map[bool]string{true: "the running library. ", false: "its source. "}[preset.Checked]+preset.Know, term.Unstyled)
+		evidence := "its source"
+		if preset.Checked {
+			evidence = "the running library"
+		}
+		page.Text(preset.Library+", checked against "+evidence+". "+preset.Know, term.Unstyled)
 	}
-	p.Line("")
+	page.Line("")
 	if policy.Retries > 0 {
-		t := report.Table{{"retry", "shortest wait", "longest wait"}}
-		for n, wait := range backoff.Bounds(policy.Strategy, min(policy.Retries, mostRows)) {
-			t = append(t, []string{strconv.Itoa(n), exact(wait.Min), exact(wait.Max)})
-		}
-		if policy.Retries > mostRows {
-			t = append(t, []string{"...", "", ""})
-		}
-		p.Table(0, t)
-		p.Line("")
+		page.Table(0, waitsTable(policy))
+		page.Line("")
 	}
-	report.Fields(&p, policyFacts(policy))
-	_, err := io.WriteString(term.Writer(out), p.String())
-	return err
+	report.Fields(&page, policyFacts(policy))
+	return write(out, &page)
 }
 
-func exact(d time.Duration) string { return spec.FormatDuration(d.Round(time.Microsecond)) }
+func waitsTable(policy retry.Policy) report.Table {
+	const maxRows = 12
+	table := report.Table{{"retry", "shortest wait", "longest wait"}}
+	for n, wait := range backoff.Bounds(policy.Strategy, min(policy.Retries, maxRows)) {
+		table = append(table, []string{strconv.Itoa(n), formatWait(wait.Min), formatWait(wait.Max)})
+	}
+	if policy.Retries > maxRows {
+		table = append(table, []string{"...", "", ""})
+	}
+	return table
+}
+
+func formatWait(d time.Duration) string { return spec.FormatDuration(d.Round(time.Microsecond)) }
 
 func policyFacts(policy retry.Policy) report.Facts {
-	var f report.Facts
 	if policy.Retries == 0 {
 		return report.Facts{{Label: "attempts", Text: "1, with no retries"}}
 	}
 	rules := retry.NewRules(policy, 0, 0, 0)
-	wait, bounded := policy.LongestWait()
-	f.Add(bounded && policy.Retries != retry.Unlimited, "worst case", "%s and %s of waiting in all", human.Plural(policy.Retries+1, "attempt"), exact(wait))
-	f.Add(bounded && policy.Retries == retry.Unlimited, "worst case", "any number of attempts, and %s of waiting in all", exact(wait))
-	f.Add(!bounded, "worst case", "no limit to the waiting, unless --deadline sets one")
-	f.Add(true, "retries", "%s", policy.On.Describe())
-	f.Add(policy.Hints.Unlock.Describe() != "", "", "%s, if they have Retry-After", policy.Hints.Unlock.Describe())
-	f.Add(true, "writes", "%s", writes(policy))
-	f.Add(true, "Retry-After", "%s", rules.Hints.Describe())
+	unlocked := policy.Hints.Unlock
+
+	var facts report.Facts
+	facts.Add(true, "worst case", "%s", describeWorstCase(policy))
+	facts.Add(true, "retries on", "%s", policy.On.Describe())
+	facts.Add(unlocked != retry.Triggers{}, "", "%s, if the response has Retry-After", unlocked.Describe())
+	facts.Add(true, "writes", "%s", describeWrites(policy))
+	facts.Add(true, "Retry-After", "%s", rules.Hints.Describe())
 	if policy.Preset != nil {
-		f.Add(true, "limits", "%s", limits(rules))
-		f.Add(policy.DescribeSilence() != "", "", "%s", policy.DescribeSilence())
-		f.Add(true, "a body", "%s", policy.DescribeBody(false))
-		f.Add(true, "a stream", "%s", policy.DescribeBody(true))
+		silence := policy.DescribeSilence()
+		facts.Add(true, "limits", "%s", limitsOf(rules).describe())
+		facts.Add(silence != "", "", "%s", silence)
+		facts.Add(true, "broken body", "%s", policy.DescribeBody(false))
+		facts.Add(true, "broken stream", "%s", policy.DescribeBody(true))
 	}
-	return f
+	return facts
 }
 
-func writes(policy retry.Policy) string {
-	switch r := policy.Repeats; {
-	case policy.Keys != retry.KeyNone && (r.All || r.Keyed):
+func describeWorstCase(policy retry.Policy) string {
+	wait, bounded := policy.LongestWait()
+	if !bounded {
+		return "no limit to the waiting, unless --deadline sets one"
+	}
+	text := mostAttempts(policy) + " and " + formatWait(wait) + " of waiting in all"
+	if waitLeavesOutHints(policy) {
+		text += ", not counting any wait that the server asks for"
+	}
+	return text
+}
+
+func describeWrites(policy retry.Policy) string {
+	repeats := policy.Repeats
+	switch {
+	case policy.Keys != retry.KeyNone && (repeats.All || repeats.Keyed):
 		return "retried, with an idempotency key"
-	case r.All:
+	case repeats.All:
 		return "retried, even with no idempotency key"
-	case r.Keyed:
+	case repeats.Keyed:
 		return "retried only with an idempotency key, or if never sent"
-	case r.Unsent:
+	case repeats.Unsent:
 		return "retried only if never sent"
-	case r.After.Describe() != "":
-		return "retried only after " + r.After.Describe() + ", and then with no idempotency key"
+	case repeats.After != retry.Triggers{}:
+		return "retried only after " + repeats.After.Describe() + ", even with no idempotency key"
 	}
 	return "never retried"
 }
