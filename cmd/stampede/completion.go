@@ -3,40 +3,54 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"stampede/internal/config"
 	"stampede/internal/fault"
 	"stampede/internal/retry"
 	"stampede/internal/tune/library"
 )
 
-// addCompletions gives shells the words that flags take, and cobra's own commands their examples.
+// addCompletions tells shells the values that flags take, and adds cobra's help and completion commands.
 func addCompletions(root *cobra.Command) {
-	words := map[string][]string{
-		"retry":        retry.Names(),
-		"library":      library.Names(),
-		"fault":        fault.Names(),
-		"arrivals":     {"even", "poisson"},
-		"har-keep":     {"deletes", "credentials", "conditionals"},
-		"http":         {"1.1", "2"},
-		"inconclusive": {"pass", "fail"},
-	}
-	for _, cmd := range root.Commands() {
-		for flag, choices := range words {
+	for flag, choices := range flagChoices() {
+		complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+		for _, cmd := range root.Commands() {
 			if cmd.Flags().Lookup(flag) != nil {
-				_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+				cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 			}
 		}
 	}
+	addCobraCommands(root)
+}
+
+// flagChoices returns the words that a shell can offer after a flag, by the flag's name.
+func flagChoices() map[string][]string {
+	choices := map[string][]string{
+		"retry":        retry.Names(),
+		"library":      library.Names(),
+		"fault":        fault.Names(),
+		"inconclusive": {"pass", "fail"},
+	}
+	for _, option := range config.Options {
+		if option.Choices != nil {
+			choices[option.Name] = option.Choices
+		}
+	}
+	return choices
+}
+
+// addCobraCommands adds the commands that cobra would add by itself, so that they can have examples as the others do.
+func addCobraCommands(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
-	for example, path := range map[string][]string{
-		"stampede help run":                                               {"help"},
-		"stampede completion bash":                                        {"completion"},
-		"source <(stampede completion bash)":                              {"completion", "bash"},
-		"source <(stampede completion zsh)":                               {"completion", "zsh"},
-		"stampede completion fish | source":                               {"completion", "fish"},
-		"stampede completion powershell | Out-String | Invoke-Expression": {"completion", "powershell"},
-	} {
-		cmd, _, _ := root.Find(path)
+	setExample := func(example string, path ...string) {
+		cmd, _, err := root.Find(path)
+		cobra.CheckErr(err)
 		cmd.Example = "  " + example
 	}
+	setExample("stampede help run", "help")
+	setExample("stampede completion bash", "completion")
+	setExample("source <(stampede completion bash)", "completion", "bash")
+	setExample("source <(stampede completion zsh)", "completion", "zsh")
+	setExample("stampede completion fish | source", "completion", "fish")
+	setExample("stampede completion powershell | Out-String | Invoke-Expression", "completion", "powershell")
 }

@@ -14,29 +14,38 @@ func newDemo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
 		Short: "Watch retry policies meet an outage on the bundled server",
-		Long: `Run a built-in comparison against the bundled server. Each demo is a scenario
-file, and flags override it. Its description says when its lesson stops
-applying.`,
-		Example: `  stampede demo
+		Long: `Compare retry policies in a built-in scenario. The load goes to a server that is
+bundled with stampede, so there is nothing to set up. With no NAME, it runs the
+` + config.DefaultDemo + ` demo.
+
+Each demo starts by explaining what it shows, and suggests a flag that changes
+the outcome. Flags override the demo's own settings.`,
+		Example: `  # Run the default demo, then see which others there are
+  stampede demo
   stampede demo --list
+
+  # Run one in virtual time, without waiting for it
+  stampede demo metastable --simulate
+
+  # Save one as a starting point for your own scenario
   stampede demo herd --print > herd.yaml`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: config.DemoNames(),
 	}
-	cmd.Flags().BoolVar(&list, "list", false, "name the demos")
-	cmd.Flags().BoolVar(&printFile, "print", false, "write the demo out as a scenario file, for stampede compare -f")
+	cmd.Flags().BoolVar(&list, "list", false, "list the demos")
+	cmd.Flags().BoolVar(&printFile, "print", false, "print the demo's scenario file, to edit and run with 'stampede compare -f'")
 	flags := addLoadFlags(cmd, false)
+	listFirst(cmd, "list", "print", "simulate", "retry", "fault", "herd", "rate", "duration", "seed", "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		name := append(args, config.DefaultDemo)[0]
+		name := config.DefaultDemo
+		if len(args) > 0 {
+			name = args[0]
+		}
 		switch {
 		case list:
 			return listDemos(cmd.OutOrStdout())
 		case printFile:
-			text, err := config.DemoText(name)
-			if err == nil {
-				_, err = io.WriteString(cmd.OutOrStdout(), text)
-			}
-			return err
+			return printDemo(cmd.OutOrStdout(), name)
 		}
 		in, err := config.Demo(name, flags.given)
 		if err != nil {
@@ -47,15 +56,25 @@ applying.`,
 	return cmd
 }
 
+func printDemo(out io.Writer, name string) error {
+	text, err := config.DemoText(name)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, text)
+	return err
+}
+
 func listDemos(out io.Writer) error {
-	var p term.Page
+	const nameWidth = 15
+	var page term.Page
 	for _, name := range config.DemoNames() {
 		in, err := config.Demo(name, nil)
 		if err != nil {
 			return err
 		}
-		p.Field(name, 15, in["name"][0].Text)
+		page.Field(name, nameWidth, in["name"][0].Text)
 	}
-	_, err := io.WriteString(out, p.String())
+	_, err := io.WriteString(out, page.String())
 	return err
 }

@@ -26,23 +26,34 @@ func printError(stderr io.Writer, err error, args []string) {
 	}
 }
 
-// userInfo is loose, since the error may well be about a password that a URL cannot hold as it is.
+// userInfo matches the user and password of a URL. It is looser than a URL parser, since the
+// error may well be about a password with characters that a URL cannot hold unescaped.
 var userInfo = regexp.MustCompile(`^(?:--[\w-]+=)?(?:\w+:/+)?([^/:@ ]+:(.+)|[^/:@ ]{8,})@[\w.\[-]`)
 
 func maskArguments(text string, args []string) string {
 	var redactor secret.Redactor
 	for _, arg := range args {
 		if parts := userInfo.FindStringSubmatch(arg); parts != nil {
-			// A long word may have been cut short, so the start of it is masked too.
-			text = regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(parts[1][:min(len(parts[1]), 24)], ""))+`\S*\.\.\.`).ReplaceAllString(text, secret.Masked+"...")
-			redactor.Add(parts[1], parts[2])
+			credentials, password := parts[1], parts[2]
+			text = maskTruncated(text, credentials)
+			redactor.Add(credentials, password)
 		}
-		if name, value, isHeader := strings.Cut(arg, ":"); isHeader && !strings.ContainsAny(name, "/ ") && secret.IsCredential(name, value) {
+		name, value, hasColon := strings.Cut(arg, ":")
+		isHeader := hasColon && !strings.ContainsAny(name, "/ ")
+		if isHeader && secret.IsCredential(name, value) {
 			redactor.AddHeader(name, strings.TrimSpace(value))
 		}
 		redactor.AddFrom(arg)
 	}
 	return redactor.Text(text)
+}
+
+// maskTruncated masks credentials that an error has cut short with "...", which a search for all of them would miss.
+func maskTruncated(text, credentials string) string {
+	const startLength = 24
+	start := strings.ToValidUTF8(credentials[:min(len(credentials), startLength)], "")
+	truncated := regexp.MustCompile(regexp.QuoteMeta(start) + `\S*\.\.\.`)
+	return truncated.ReplaceAllString(text, secret.Masked+"...")
 }
 
 // explainUnknownCommand refuses a first argument that names no command.
@@ -51,7 +62,7 @@ func explainUnknownCommand(root *cobra.Command, args []string) error {
 		return nil
 	}
 	if strings.ContainsAny(args[0], ":/.") {
-		return errors.New("a command comes first, as in: stampede run URL, or stampede run -f FILE")
+		return errors.New("the command is missing; write stampede run URL, or stampede run -f FILE")
 	}
 	var names []string
 	for _, cmd := range root.Commands() {

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -19,49 +19,61 @@ import (
 	"stampede/internal/threshold"
 )
 
-// onCluster sends the load from pods.
-type onCluster struct{ *kube.Job }
+// kubernetesGenerator sends the load from the pods of a Job.
+type kubernetesGenerator struct{ job *kube.Job }
 
-func (c onCluster) dryRun(cmd *cobra.Command, s *config.Config) error {
-	// Standard output holds YAML alone, for other tools to read.
-	return errors.Join(preview.Plan(cmd.ErrOrStderr(), s), preview.Requests(cmd.ErrOrStderr(), s), c.WriteManifests(cmd.OutOrStdout()))
+func (g kubernetesGenerator) dryRun(cmd *cobra.Command, cfg *config.Config) error {
+	// Standard output holds only the manifests, so that other tools can read it.
+	return errors.Join(
+		preview.Plan(cmd.ErrOrStderr(), cfg),
+		preview.Requests(cmd.ErrOrStderr(), cfg.Requests),
+		g.job.WriteManifests(cmd.OutOrStdout()),
+	)
 }
 
-func (c onCluster) run(cmd *cobra.Command, s *config.Config, keep func(*result.File)) (err error) {
+func (g kubernetesGenerator) run(cmd *cobra.Command, cfg *config.Config, save func(*result.File)) error {
 	var leader fleet.Leader
-	stopMetrics, err := serveMetrics(s, leader.Progress)
+	stopMetrics, err := serveMetrics(cfg, leader.Progress)
 	if err != nil {
 		return err
 	}
 	defer stopMetrics()
-	if err := c.Check(cmd.Context()); err != nil {
+	if err := g.job.Check(cmd.Context()); err != nil {
 		return err
 	}
 	defer func() {
-		if left := c.Remove(); left != nil {
-			cmd.PrintErrln("stampede:", left)
+		if err := g.job.Remove(); err != nil {
+			cmd.PrintErrln("stampede:", err)
 		}
 	}()
-	_ = preview.Plan(chatter(cmd, s), s)
-	_, _ = fmt.Fprintf(chatter(cmd, s), "starting the Job %s\n", c.Name)
-	links, err := c.Start(cmd.Context(), func(news string) { _, _ = fmt.Fprintln(chatter(cmd, s), news) })
+
+	status := chatter(cmd, cfg)
+	printStatus := func(line string) { _, _ = fmt.Fprintln(status, line) }
+	_ = preview.Plan(status, cfg) // a closed stderr is no reason not to run
+	printStatus("starting the Job " + g.job.Name)
+	links, err := g.job.Start(cmd.Context(), printStatus)
 	if err != nil {
 		return exitError{exitNoAnswer, err}
 	}
-	stopProgress := showProgress(cmd, s, leader.Progress)
+
+	stopProgress := showProgress(cmd, cfg, leader.Progress)
 	file, err := leader.Run(cmd.Context(), links)
-	if stopProgress(); file == nil && err != nil {
-		return exitError{exitNoAnswer, err}
+	stopProgress()
+	if file == nil {
+		if err != nil {
+			return exitError{exitNoAnswer, err}
+		}
+		return nil
 	}
-	if stopped := c.StoppedSidecar(); stopped != "" && file != nil {
+	if stopped := g.job.StoppedSidecar(); stopped != "" {
 		cmd.PrintErrln("stampede: during the test,", stopped)
 		err = errors.Join(err, discount(file, stopped))
 	}
-	keep(file)
+	save(file)
 	return err
 }
 
-// discount voids each run in which an attempt failed, since the sidecar that stopped may be why.
+// discount marks each run in which an attempt failed as having no valid result, since the sidecar that stopped may be the cause.
 func discount(file *result.File, stopped string) error {
 	for _, run := range file.Runs {
 		if run.Calls.Succeeded < run.Attempts.Total {
@@ -73,29 +85,38 @@ func discount(file *result.File, stopped string) error {
 	return threshold.Apply(file)
 }
 
-// newPod is what each pod of --kubernetes runs.
+// newPod is the command that each pod of --kubernetes runs.
 func newPod() *cobra.Command {
 	return &cobra.Command{
 		Use:    "pod",
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			paths, _ := filepath.Glob(kube.ParcelFolder + "/[^.]*")
-			if paths == nil {
-				return errors.New("this command is for the pods that --kubernetes starts")
+			packed, err := readPackedScenario()
+			if err != nil {
+				return err
 			}
-			var pieces []io.Reader
-			for _, path := range paths {
-				piece, err := os.Open(path)
-				if err != nil {
-					return err
-				}
-				defer piece.Close()
-				pieces = append(pieces, piece)
+			unpack := func(index, count int) (*scenario.Scenario, error) {
+				return config.Unpack(bytes.NewReader(packed), index, count, os.Getenv)
 			}
-			return fleet.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), func(index, count int) (*scenario.Scenario, error) {
-				return config.Unpack(io.MultiReader(pieces...), index, count)
-			})
+			return fleet.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), unpack)
 		},
 	}
+}
+
+// readPackedScenario joins the pieces of the scenario that are mounted in a pod.
+func readPackedScenario() ([]byte, error) {
+	paths, err := filepath.Glob(kube.ParcelFolder + "/[^.]*") // names that start with a dot are Kubernetes' own
+	if err != nil || paths == nil {
+		return nil, errors.New("this command is only for the pods that --kubernetes starts")
+	}
+	var packed []byte
+	for _, path := range paths {
+		piece, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		packed = append(packed, piece...)
+	}
+	return packed, nil
 }

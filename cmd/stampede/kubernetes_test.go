@@ -56,12 +56,15 @@ func TestWhatCannotPassEndsTheRunWithNoLoad(t *testing.T) {
 }
 
 func TestTheTargetIsNotBlamedIfASidecarStoppedUnderTheLoad(t *testing.T) {
-	running, done := mock.Ready("stampede"), mock.Exited("stampede", 0, 10)
-	classic, native := mock.Pod(mock.Ready("proxy"), running), mock.Pod(running).Init(mock.Ready("proxy"))
+	running := mock.Ready("stampede")
+	done := mock.Exited("stampede", 0, 10)
+	classic := mock.Pod(mock.Ready("proxy"), running)
+	native := mock.Pod(running).Init(mock.Ready("proxy"))
 	restarted := mock.Ready("proxy").After(mock.Exited("proxy", 137, 5))
 	for name, c := range map[string]struct {
-		before, after mock.Status
-		status, code  int
+		before, after mock.Status // the pod, before and after the load
+		status        int         // of the target's responses
+		code          int         // that stampede exits with
 	}{
 		"died":                   {classic, mock.Pod(mock.Exited("proxy", 137, 10), done), 503, exitNoAnswer},
 		"restarted":              {native, mock.Pod(done).Init(restarted), 503, exitNoAnswer},
@@ -74,7 +77,8 @@ func TestTheTargetIsNotBlamedIfASidecarStoppedUnderTheLoad(t *testing.T) {
 			mock.Install(t, mock.Cluster{Looks: []mock.Status{c.before}, AfterLoad: c.after})
 			file, _ := measured(t, c.code, inOnePod(server.URL, "--threshold", "success>99%", "--abort-if", "success<50%")...)
 			void := c.code == exitNoAnswer
-			testkit.Equal(t, "named", strings.Contains(file.Finding, "the sidecar proxy of the pod pod-0 exited with code 137"), void)
+			named := strings.Contains(file.Finding, "the sidecar proxy of the pod pod-0 exited with code 137")
+			testkit.Equal(t, "named", named, void)
 			testkit.Equal(t, "inconclusive", file.Runs[0].Thresholds[0].Standing == result.Unknown, void)
 		})
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -17,100 +18,110 @@ import (
 	"stampede/internal/workers"
 )
 
-// venue is where a test's load is sent from.
-type venue interface {
-	dryRun(cmd *cobra.Command, s *config.Config) error
-	// run gives keep the result, which is nil if nothing was sent, before it cleans up.
-	run(cmd *cobra.Command, s *config.Config, keep func(*result.File)) error
+// loadGenerator sends a test's load, from this process or from Kubernetes pods.
+type loadGenerator interface {
+	// dryRun shows what run would do.
+	dryRun(cmd *cobra.Command, cfg *config.Config) error
+	// run sends the load. If that gives a result, run passes it to save before it cleans up, which may be slow.
+	run(cmd *cobra.Command, cfg *config.Config, save func(*result.File)) error
 }
 
-func venueOf(s *config.Config) (venue, error) {
-	if s.Cluster != nil {
-		job, err := kube.NewJob(s)
-		return onCluster{job}, err
+func newLoadGenerator(cfg *config.Config) (loadGenerator, error) {
+	if cfg.Cluster != nil {
+		job, err := kube.NewJob(cfg)
+		return kubernetesGenerator{job}, err
 	}
-	test, err := engine.New(&s.Scenario)
-	return here{test}, err
+	runner, err := engine.New(&cfg.Scenario)
+	return localGenerator{runner}, err
 }
 
 // loadTest is what run, compare and demo do once they have their settings.
 func loadTest(cmd *cobra.Command, in config.Input, mode config.Mode) error {
-	s, err := config.Build(in, mode)
+	cfg, err := config.Build(in, mode, os.Getenv)
 	if err != nil {
 		return err
 	}
-	place, err := venueOf(s)
+	generator, err := newLoadGenerator(cfg)
 	if err != nil {
 		return err
 	}
-	outputs, err := checkOutputs(report.ResultFormats, s.Out, s.Files)
+	outputs, err := checkOutputs(report.ResultFormats, cfg.Out, cfg.Files)
 	if err != nil {
 		return err
 	}
-	if s.Log != "" {
-		if err := outputs.claim(s.Log); err != nil {
+	if cfg.Log != "" {
+		if err := outputs.claim(cfg.Log); err != nil {
 			return fmt.Errorf("--log: %w", err)
 		}
 	}
-	preview.Cautions(cmd.ErrOrStderr(), s.Cautions)
-	if s.DryRun {
-		return place.dryRun(cmd, s)
+	preview.Cautions(cmd.ErrOrStderr(), cfg.Cautions)
+	if cfg.DryRun {
+		return generator.dryRun(cmd, cfg)
 	}
+
+	// The files are saved before the summary is printed, so that a stuck or closed terminal cannot lose them.
 	var file *result.File
-	var unsaved error
-	trouble := place.run(cmd, s, func(made *result.File) {
-		if file = made; file == nil {
-			return
+	var saveErr error
+	runErr := generator.run(cmd, cfg, func(made *result.File) {
+		file = made
+		file.Scenario.Command = cfg.Command // a pod knows only its own part of it
+		if cfg.SavesJSON() {
+			file.Scenario.Fingerprints = cfg.Fingerprints()
 		}
-		file.Scenario.Command = s.Command // a pod knows only its own part of it
-		if s.SavesJSON() {
-			file.Scenario.Fingerprints = s.Fingerprints()
-		}
-		unsaved = outputs.save(file) // first: files are what a stuck or closed terminal must not lose
+		saveErr = outputs.save(file)
 	})
-	if file != nil && (!s.Once || len(s.Thresholds) > 0) { // after the log, which may go to the same place
-		unsaved = errors.Join(unsaved, report.Terminal(cmd.OutOrStdout(), file))
+	if file == nil {
+		if interrupted := cmd.Context().Err() != nil; interrupted {
+			return exitWith(cmd, nil, nil)
+		}
+		return runErr
 	}
-	switch {
-	case file != nil:
-		return exitFor(cmd, file, errors.Join(trouble, unsaved))
-	case cmd.Context().Err() != nil:
-		return exitWith(cmd, nil, nil)
+
+	// The summary comes after the log is closed, since both may go to standard output.
+	var printErr error
+	if !cfg.Once || len(cfg.Thresholds) > 0 {
+		printErr = report.Terminal(cmd.OutOrStdout(), file)
 	}
-	return trouble
+	return exitFor(cmd, file, errors.Join(runErr, saveErr, printErr))
 }
 
-// here sends the load from this process.
-type here struct{ *engine.Runner }
+// localGenerator sends the load from this process.
+type localGenerator struct{ runner *engine.Runner }
 
-func (here) dryRun(cmd *cobra.Command, s *config.Config) error {
-	return errors.Join(preview.Plan(cmd.OutOrStdout(), s), preview.Requests(cmd.OutOrStdout(), s))
+func (localGenerator) dryRun(cmd *cobra.Command, cfg *config.Config) error {
+	out := cmd.OutOrStdout()
+	return errors.Join(preview.Plan(out, cfg), preview.Requests(out, cfg.Requests))
 }
 
-func (h here) run(cmd *cobra.Command, s *config.Config, keep func(*result.File)) error {
-	stopMetrics, err := serveMetrics(s, h.Progress)
+func (g localGenerator) run(cmd *cobra.Command, cfg *config.Config, save func(*result.File)) error {
+	stopMetrics, err := serveMetrics(cfg, g.runner.Progress)
 	if err != nil {
 		return err
 	}
 	defer stopMetrics()
+
 	var log *record.Log
 	var logFile *files.Stream
-	if s.Log != "" {
-		logFile = files.NewStream(s.Log, s.Simulated())
+	if cfg.Log != "" {
+		logFile = files.NewStream(cfg.Log, cfg.Simulated())
 		log = record.NewLog(logFile)
 	}
-	_ = preview.Plan(chatter(cmd, s), s) // a closed stderr is no reason not to run
-	if s.Once {
-		h.Trace = func(t workers.Trace) {
-			t.Redactor.AddHeader("Proxy-Authorization", s.ProxyAuthorization())
-			preview.Attempt(cmd.OutOrStdout(), t)
+	_ = preview.Plan(chatter(cmd, cfg), cfg) // a closed stderr is no reason not to run
+	if cfg.Once {
+		g.runner.Trace = func(trace workers.Trace) {
+			trace.Redactor.AddHeader("Proxy-Authorization", cfg.ProxyAuthorization())
+			preview.Attempt(cmd.OutOrStdout(), trace)
 		}
 	}
-	stopProgress := showProgress(cmd, s, h.Progress)
-	file, err := h.Run(cmd.Context(), log)
+
+	stopProgress := showProgress(cmd, cfg, g.runner.Progress)
+	file, err := g.runner.Run(cmd.Context(), log)
 	stopProgress()
-	keep(file)
-	if logFile != nil && file != nil { // a run that never started leaves an earlier log as it was
+	if file == nil { // the run never started, so an earlier log is left as it was
+		return err
+	}
+	save(file)
+	if logFile != nil {
 		if logErr := logFile.Close(); logErr != nil {
 			err = errors.Join(err, fmt.Errorf("the log is incomplete: %w", logErr))
 		}

@@ -10,7 +10,9 @@ import (
 func newPolicies() *cobra.Command {
 	return &cobra.Command{
 		Use:   "policies [POLICY]",
-		Short: "List strategies and library presets, or show one policy's waits",
+		Short: "List the retry policies, or explain one",
+		Long: `List the strategies, library presets and keys that make up a retry policy. Given
+a policy, show what it retries and how long it waits before each retry.`,
 		Example: `  stampede policies
   stampede policies full:base=200ms,retries=8
   stampede policies stripe-node`,

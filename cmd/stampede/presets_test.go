@@ -30,7 +30,8 @@ func TestPresetsAfterTheHeaders(t *testing.T) {
 func TestOpenAIOutwaitsItsTimeoutOnAStalledStream(t *testing.T) {
 	const flags = "-n 1 --retry openai --timeout 1s --fault stream:events=2,end=silence"
 	testkit.Equal(t, "cancelled by the drain", simulated(t, 0, flags).Calls.Cancelled, 1)
-	testkit.Equal(t, "given five minutes", simulated(t, 0, flags+" --drain 6m").Calls.GaveUp, map[string]int64{"after-headers": 1})
+	patient := simulated(t, 0, flags+" --drain 6m")
+	testkit.Equal(t, "given five minutes", patient.Calls.GaveUp, map[string]int64{"after-headers": 1})
 }
 
 func TestOpenAIDoesNotWaitForTheBodyOfAResponseThatItRetries(t *testing.T) {
@@ -43,6 +44,6 @@ func TestPoliciesSaysWhatAPresetDoesAfterTheHeaders(t *testing.T) {
 	stdout, _ := stampede(t, 0, "policies", "anthropic")
 	testkit.Contains(t, strings.Join(strings.Fields(stdout), " "),
 		"5m without data ends an attempt",
-		"a body retried after cuts, resets and timeouts; a timeout limits all of it",
-		"a stream not retried after the headers; a timeout stops at the headers")
+		"broken body retried after cuts, resets and timeouts; a timeout limits all of it",
+		"broken stream not retried after the headers; a timeout stops at the headers")
 }

@@ -25,11 +25,14 @@ func checkFitsAPipe(t *testing.T, text string) {
 }
 
 func TestTheDemoShowsWhyFixedDelayHurts(t *testing.T) {
-	file, summary := measured(t, 0, "demo", "--retry", "fixed", "--retry", "decorrelated:cap=3s,retries=9", "--herd", "600",
-		"--fault", "status:for=1.5s", "--fault", "capacity:workers=10,service=100ms,queue=10")
+	t.Parallel() // it spends its time waiting
+	file, summary := measured(t, 0, "demo", "--herd", "120",
+		"--retry", "fixed:delay=200ms", "--retry", "decorrelated:base=100ms,cap=600ms,retries=9",
+		"--fault", "status:for=300ms", "--fault", "capacity:workers=3,service=50ms,queue=3")
 	fixed, jitter := file.Runs[0].Analysis, file.Runs[1].Analysis
 	testkit.Between(t, "success of fixed", *fixed.Success, 0, *jitter.Success-0.1)
-	testkit.Contains(t, summary, "Attempts per 100ms", "policy success attempts amplif. peak sync p50 p99 slept", "decorrelated did best")
+	testkit.Contains(t, summary, "Attempts per 100ms",
+		"policy success attempts amplif. peak sync p50 p99 slept", "decorrelated did best")
 	checkFitsAPipe(t, summary)
 }
 
@@ -43,22 +46,26 @@ func TestTheResultFileHasItsFixedFields(t *testing.T) {
 	testkit.NoError(t, json.Unmarshal([]byte(testkit.Read(t, path)), &file))
 	for field, want := range map[string]any{
 		"format": 1.0, "seed": 42.0, "runs.policy": "fixed:delay=1ms,retries=2", "runs.partial": false,
-		"runs.calls.scheduled": 4.0, "runs.calls.failed": 4.0, "runs.calls.dropped": 0.0, "runs.calls.gave_up.out-of-retries": 4.0,
-		"runs.calls.by_retries": []any{0.0, 0.0, 4.0},
-		"runs.attempts.total":   12.0, "runs.attempts.retries": 8.0, "runs.attempts.outcomes.503": 12.0,
-		"runs.latency_ms.call.count": 4.0, "runs.latency_ms.lag.count": 12.0, "runs.latency_ms.first_byte.p999": nil, "runs.slept_ms": 8.0,
+		"runs.calls.scheduled": 4.0, "runs.calls.failed": 4.0, "runs.calls.dropped": 0.0,
+		"runs.calls.gave_up.out-of-retries": 4.0,
+		"runs.calls.by_retries":             []any{0.0, 0.0, 4.0},
+		"runs.attempts.total":               12.0, "runs.attempts.retries": 8.0, "runs.attempts.outcomes.503": 12.0,
+		"runs.latency_ms.call.count": 4.0, "runs.latency_ms.lag.count": 12.0,
+		"runs.latency_ms.first_byte.p999": nil, "runs.slept_ms": 8.0,
 		"runs.seconds.first_tries": 4.0, "runs.connections.peak": 4.0,
-		"runs.analysis.amplification": 3.0, "runs.analysis.sync": nil, "runs.analysis.verdict": nil, "runs.analysis.recovery_ms": nil,
+		"runs.analysis.amplification": 3.0, "runs.analysis.sync": nil,
+		"runs.analysis.verdict": nil, "runs.analysis.recovery_ms": nil,
 	} {
 		value := file
 		for key := range strings.SplitSeq(field, ".") {
 			if list, ok := value.([]any); ok {
 				value = list[0]
 			}
-			var present bool
-			if value, present = value.(map[string]any)[key]; !present {
+			member, present := value.(map[string]any)[key]
+			if !present {
 				t.Fatalf("%s is missing", field)
 			}
+			value = member
 		}
 		testkit.Equal(t, field, value, want)
 	}
@@ -95,7 +102,8 @@ func readLogs(t *testing.T, paths ...string) (lines []logLine) {
 
 func TestTheSameSeedGivesTheSameWaitsAndNoRetryIsEarly(t *testing.T) {
 	waits := func(seed string) (all []float64) {
-		lines := logged(t, "run", "--fault", "status", "--herd", "30", "--retry", "decorrelated:base=2ms,retries=3", "--seed", seed)
+		lines := logged(t, "run", "--fault", "status", "--herd", "30",
+			"--retry", "decorrelated:base=2ms,retries=3", "--seed", seed)
 		testkit.Equal(t, "lines", len(lines), 120)
 		for i, line := range lines {
 			testkit.Equal(t, "whether a wait follows", line.Wait != nil, line.Attempt < 4)
@@ -121,7 +129,8 @@ func TestRetryAfterAsSecondsOrADate(t *testing.T) {
 			w.Header().Set("Retry-After", hint)
 			w.WriteHeader(http.StatusTooManyRequests)
 		})
-		file, _ := measured(t, exitNoAnswer, "run", server.URL, "-n", "1", "--retry", "fixed:delay=1h,retry-after=exact", "--deadline", "1m")
+		file, _ := measured(t, exitNoAnswer, "run", server.URL, "-n", "1",
+			"--retry", "fixed:delay=1h,retry-after=exact", "--deadline", "1m")
 		testkit.Equal(t, hint, file.Runs[0].Calls.GaveUp, map[string]int64{want: 1})
 	}
 }
@@ -195,8 +204,11 @@ func TestBadInputIsRefusedBeforeAnythingIsSent(t *testing.T) {
 	testkit.Equal(t, "requests sent", server.count(), 0)
 }
 
-func TestATargetThatGivesNoAnswerExits3(t *testing.T) {
-	for want, url := range map[string]string{"connection refused": testkit.ClosedAddress(), "401 or 403": newTarget(t, answering(403)).URL} {
+func TestATargetThatGivesNoValidResultExits3(t *testing.T) {
+	for want, url := range map[string]string{
+		"connection refused": testkit.ClosedAddress(),
+		"401 or 403":         newTarget(t, answering(403)).URL,
+	} {
 		for _, through := range [][]string{nil, {"--fault", "status:share=10%"}} {
 			args := []string{"compare", url, "--rate", "1000", "-d", "1h", "--retry", "none", "--retry", "full"}
 			file, _ := measured(t, exitNoAnswer, append(args, through...)...)
@@ -207,7 +219,8 @@ func TestATargetThatGivesNoAnswerExits3(t *testing.T) {
 }
 
 func TestATargetThatHangsBehindFaultsExits3(t *testing.T) {
-	measured(t, exitNoAnswer, "run", newTarget(t, hanging).URL, "--herd", "3", "--timeout", "500ms", "--fault", "delay:time=1ms")
+	measured(t, exitNoAnswer, "run", newTarget(t, hanging).URL,
+		"--herd", "3", "--timeout", "500ms", "--fault", "delay:time=1ms")
 }
 
 func TestGoodputIsOverTheWholeOfTheLoadsTime(t *testing.T) {
@@ -220,7 +233,8 @@ func TestEachPolicyMeetsFreshFaults(t *testing.T) {
 	for _, url := range [][]string{nil, {newTarget(t, answering(200)).URL}} {
 		file, _ := measured(t, 0, append(strings.Fields(command), url...)...)
 		for _, run := range file.Runs {
-			testkit.Equal(t, run.Label, []any{run.Attempts.Outcomes, run.Server.Arrivals}, []any{map[string]int64{"200": 4, "429": 6}, int64(10)})
+			testkit.Equal(t, run.Label+": outcomes", run.Attempts.Outcomes, map[string]int64{"200": 4, "429": 6})
+			testkit.Equal(t, run.Label+": arrivals", run.Server.Arrivals, 10)
 		}
 		testkit.Contains(t, file.Finding, ": 40.0% of calls succeeded, at 1.00 attempts a call.")
 	}

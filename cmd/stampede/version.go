@@ -11,7 +11,7 @@ import (
 	"stampede/internal/result"
 )
 
-// release is set by make dist. Other builds go by what Go recorded of the checkout.
+// release is set by make dist. Other builds use the version that Go derived from the checkout.
 var release string
 
 func version() string {
@@ -19,7 +19,8 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		built = cmp.Or(info.Main.Version, built)
 	}
-	return fmt.Sprintf("%s, result format %d, %s %s/%s", cmp.Or(release, built), result.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s, result format %d, %s %s/%s",
+		cmp.Or(release, built), result.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func newVersion() *cobra.Command {
