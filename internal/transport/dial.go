@@ -13,52 +13,57 @@ import (
 	"stampede/internal/message"
 )
 
-// dial opens a tracked connection along a route, up to where TLS would start,
-// and notes in reply how long that took.
-func (n *Network) dial(r *route, expiry time.Duration, reply *message.Response) (net.Conn, error) {
+// dial opens a connection along a route, up to where TLS would start, and records in
+// response how long that took. The caller must release the connection.
+func (n *Network) dial(r *route, expiry time.Duration, response *message.Response) (net.Conn, error) {
 	began := clock.Now()
-	ctx, cancel := context.WithDeadline(n.ctx, clock.Time(expiry))
-	defer cancel()
-	var conn net.Conn
-	err := r.err
-	switch {
-	case err != nil:
-	case r.unix != "":
-		conn, err = dialer.DialContext(ctx, "unix", r.unix)
-	default:
-		conn, err = n.names.dial(ctx, r.peer)
-	}
-	if err == nil {
-		err = n.track(conn)
-	}
-	if err == nil && r.tunnel {
-		if err = openTunnel(conn, r, expiry); err != nil {
-			n.release(conn)
-		}
-	}
+	conn, err := n.dialPeer(r, expiry)
 	if err != nil {
 		return nil, &dialError{err}
 	}
-	reply.Connect = clock.Now() - began
+	if err := n.track(conn); err != nil {
+		return nil, &dialError{err}
+	}
+	if r.tunnel {
+		if err := openTunnel(conn, r, expiry); err != nil {
+			n.release(conn)
+			return nil, &dialError{err}
+		}
+	}
+	response.Connect = clock.Now() - began
 	return conn, nil
+}
+
+func (n *Network) dialPeer(r *route, expiry time.Duration) (net.Conn, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	ctx, cancel := context.WithDeadline(n.ctx, clock.Time(expiry))
+	defer cancel()
+	if r.unixSocket != "" {
+		return dialer.DialContext(ctx, "unix", r.unixSocket)
+	}
+	return n.resolver.dial(ctx, r.peer)
 }
 
 // Keep-alive probes would cost four system calls per connection, and a timeout
 // finds a dead peer sooner.
 var dialer = net.Dialer{KeepAlive: -1}
 
+// openTunnel asks the proxy at the other end of conn to connect it to the route's origin.
 func openTunnel(conn net.Conn, r *route, expiry time.Duration) error {
 	_ = conn.SetDeadline(clock.Time(expiry))
-	if _, err := io.WriteString(conn, fmt.Sprintf("CONNECT %[1]s HTTP/1.1\r\nHost: %[1]s\r\n%s\r\n", r.origin.Address(), r.proxyAuth)); err != nil {
+	_, err := fmt.Fprintf(conn, "CONNECT %[1]s HTTP/1.1\r\nHost: %[1]s\r\n%s\r\n", r.origin.Address(), r.proxyAuth)
+	if err != nil {
 		return err
 	}
-	// A byte at a time, since an h2c server may speak right behind the proxy's answer.
-	var answer answerReader
-	if err := answer.readHead(bufio.NewReader(oneByteReader{conn})); err != nil {
-		return fmt.Errorf("the proxy did not answer: %w", err)
+	// Read one byte at a time, because an h2c server's first frame may directly follow the proxy's response.
+	var response responseReader
+	if err := response.readHead(bufio.NewReader(oneByteReader{conn})); err != nil {
+		return fmt.Errorf("the proxy did not respond to CONNECT: %w", err)
 	}
-	if answer.status/100 != 2 {
-		return fmt.Errorf("the proxy refused the tunnel with %d %s", answer.status, http.StatusText(answer.status))
+	if !is2xx(response.status) {
+		return fmt.Errorf("the proxy refused the tunnel with %d %s", response.status, http.StatusText(response.status))
 	}
 	return conn.SetDeadline(time.Time{})
 }
@@ -67,13 +72,15 @@ type oneByteReader struct{ io.Reader }
 
 func (r oneByteReader) Read(p []byte) (int, error) { return r.Reader.Read(p[:1]) }
 
-// connect is dial and any handshake. It returns the connection to release, and the one to use.
-func (n *Network) connect(r *route, expiry time.Duration, reply *message.Response) (raw, stream net.Conn, err error) {
-	if raw, err = n.dial(r, expiry, reply); err != nil || !r.secure {
+// connect dials, and starts TLS if the route has it. The caller reads and writes stream, and releases raw.
+func (n *Network) connect(r *route, expiry time.Duration, response *message.Response) (raw, stream net.Conn, err error) {
+	raw, err = n.dial(r, expiry, response)
+	if err != nil || !r.secure {
 		return raw, raw, err
 	}
 	_ = raw.SetDeadline(clock.Time(expiry))
-	if stream, err = n.handshake(raw, r, reply); err != nil {
+	stream, err = n.handshake(raw, r, response)
+	if err != nil {
 		n.release(raw)
 		return nil, nil, err
 	}

@@ -25,7 +25,7 @@ type handshakeError struct{ error }
 
 func (e *handshakeError) Unwrap() error { return e.error }
 
-// malformedError says which rule of HTTP an answer broke.
+// malformedError says which rule of HTTP a response broke.
 type malformedError string
 
 func (e malformedError) Error() string { return string(e) }
@@ -38,50 +38,54 @@ func (e streamResetError) Error() string {
 }
 
 var (
-	errCancelled = errors.New("the run ended before the answer came")
-	errTimeout   = errors.New("no whole answer came in time")
-	errClosed    = errors.New("the server closed the connection without answering")
-	errNotHTTP   = errors.New("the answer was not valid HTTP")
+	errCancelled = errors.New("the run ended before the response came")
+	errTimeout   = errors.New("the response did not arrive in full before the timeout")
+	errClosed    = errors.New("the server closed the connection without responding")
+	errNotHTTP   = errors.New("the response was not valid HTTP")
 	errNotHTTP2  = errors.New("the server does not offer HTTP/2; try --http 1.1")
 	errNotHTTP1  = errors.New("the server does not offer HTTP/1.1; try --http 2")
 	errNotTLS    = errors.New("the server does not speak TLS; try http://")
 
-	errHandshakeRefused = errors.New("the server refused the handshake; it may want a client certificate (--cert), or older TLS or ciphers (-k)")
+	errHandshakeRefused = errors.New("the server refused the handshake; " +
+		"it may want a client certificate (--cert), or older TLS or ciphers (-k)")
 )
 
-// classError is an error that knows its class.
-type classError struct {
-	class outcome.Outcome
-	text  string
+// outcomeError is an error that always leads to the same outcome.
+type outcomeError struct {
+	outcome outcome.Outcome
+	text    string
 }
 
-func (e classError) Error() string { return e.text }
+func (e outcomeError) Error() string { return e.text }
 
 var (
-	errTruncated    = classError{outcome.Truncated, "the connection ended in the middle of the answer"}
-	errEventCut     = classError{outcome.Truncated, "the stream ended in the middle of an event"}
-	errEncodingCut  = classError{outcome.Truncated, "the stream ended before its compressed data did"}
-	errNoGRPCStatus = classError{outcome.Truncated, "the gRPC response ended without a grpc-status"}
-	errErrorEvent   = classError{outcome.StreamError, "the stream carried an error event"}
-	errNoEvents     = classError{outcome.StreamError, "the stream ended without any event"}
+	errTruncated    = outcomeError{outcome.Truncated, "the connection ended in the middle of the response"}
+	errEventCut     = outcomeError{outcome.Truncated, "the stream ended in the middle of an event"}
+	errEncodingCut  = outcomeError{outcome.Truncated, "the stream ended before its compressed data did"}
+	errNoGRPCStatus = outcomeError{outcome.Truncated, "the gRPC response ended without a grpc-status"}
+	errErrorEvent   = outcomeError{outcome.StreamError, "the stream carried an error event"}
+	errNoEvents     = outcomeError{outcome.StreamError, "the stream ended without any event"}
 
-	errUploadCut     = classError{outcome.Truncated, "the server responded early, and then broke off the upload"}
-	errUploadTimeout = classError{outcome.Timeout, "the server responded early, and did not take the whole upload in time"}
-	errNoSettings    = classError{outcome.Closed, "the server closed the connection before it sent its HTTP/2 settings"}
-	errNoResend      = classError{outcome.Cancelled, "the server did not process the request, and --max-attempts allows no resend"}
+	errUploadCut     = outcomeError{outcome.Truncated, "the server responded early, and then broke off the upload"}
+	errUploadTimeout = outcomeError{outcome.Timeout, "the server responded early, but did not read the whole upload in time"}
+	errNoSettings    = outcomeError{outcome.Closed, "the server closed the connection before it sent its HTTP/2 settings"}
+	errNoResend      = outcomeError{
+		outcome.Cancelled, "the server did not process the request, and resending it would exceed --max-attempts",
+	}
 )
 
-// fail sorts err into its class.
-func (n *Network) fail(reply *message.Response, err error) {
-	reply.Outcome, reply.Err = classify(err, reply.Heard)
-	reply.Err = withoutAddresses(reply.Err)
+// fail sets the outcome and the error of an attempt that ended with err.
+func (n *Network) fail(response *message.Response, err error) {
+	response.Outcome, response.Err = classify(err, response.Heard)
+	response.Err = withoutAddresses(response.Err)
 	if n.ctx.Err() != nil {
-		reply.Outcome, reply.Err = outcome.Cancelled, errCancelled
+		response.Outcome = outcome.Cancelled
+		response.Err = errCancelled
 	}
 }
 
-// withoutAddresses leaves out the names and addresses that an error repeats,
-// since they may have come from a variable.
+// withoutAddresses removes host names and addresses from an error, because they
+// may have come from an environment variable that holds a secret.
 func withoutAddresses(err error) error {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return errors.New("looking up the name: " + lookup.Err)
@@ -98,25 +102,27 @@ func withoutAddresses(err error) error {
 	return err
 }
 
-// Failure is an error of a Relay, with its class.
+// Failure is the type of every error that Relay.RoundTrip returns.
 type Failure struct {
 	Outcome outcome.Outcome
-	Written bool
+	Written bool // the server may have seen the request
 	error
 }
 
-// explain turns an error into a Failure, which quotes nothing of the answer.
-func (n *Network) explain(err error, written bool) error {
-	var reply message.Response
-	n.fail(&reply, err)
-	return Failure{reply.Outcome, written, reply.Err}
+// asFailure turns an error into a Failure, which quotes nothing from the response.
+func (n *Network) asFailure(err error, written bool) error {
+	var response message.Response
+	n.fail(&response, err)
+	return Failure{Outcome: response.Outcome, Written: written, error: response.Err}
 }
 
+// classify returns the outcome that err stands for, and the error to show for it.
+// heard says whether any of the response had arrived.
 func classify(err error, heard bool) (outcome.Outcome, error) {
-	if known, ok := errors.AsType[classError](err); ok {
-		return known.class, known
+	if known, ok := errors.AsType[outcomeError](err); ok {
+		return known.outcome, known
 	}
-	timedOut, ended, reset := isTimeout(err), isEOF(err), isAny(err, resetErrors)
+	timedOut := isTimeout(err)
 	switch {
 	case is[grpcError](err):
 		return outcome.GRPCError, err
@@ -138,9 +144,9 @@ func classify(err error, heard bool) (outcome.Outcome, error) {
 		return outcome.Truncated, err
 	case heard:
 		return outcome.Truncated, errTruncated
-	case reset || is[streamResetError](err):
+	case isAny(err, resetErrors) || is[streamResetError](err):
 		return outcome.Reset, err
-	case ended && !is[*dialError](err):
+	case isEOF(err) && !is[*dialError](err):
 		return outcome.Closed, errClosed
 	case is[*handshakeError](err) && is[tls.RecordHeaderError](err):
 		return outcome.TLS, errNotTLS
@@ -151,7 +157,7 @@ func classify(err error, heard bool) (outcome.Outcome, error) {
 	case is[*net.OpError](err) || is[syscall.Errno](err):
 		return outcome.Reset, err
 	}
-	return outcome.Malformed, errNotHTTP // net/http's own text would quote the answer
+	return outcome.Malformed, errNotHTTP // net/http's own text would quote the response
 }
 
 func isTimeout(err error) bool {
@@ -163,8 +169,8 @@ func isEOF(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.
 // isHangUp reports whether the server closed or reset the connection.
 func isHangUp(err error) bool { return isEOF(err) || isAny(err, resetErrors) }
 
-// isAlert finds a TLS alert. In TLS 1.3 the one that refuses a client's
-// certificate comes after the handshake.
+// isAlert reports whether err is a TLS alert. In TLS 1.3, the alert that refuses
+// a client's certificate comes after the handshake.
 func isAlert(err error) bool {
 	op, ok := errors.AsType[*net.OpError](err)
 	return ok && (op.Op == "remote error" || op.Op == "local error")

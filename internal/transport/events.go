@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	maxEventText = message.MaxKept // the rest of a longer line is not looked at
-	gapBatch     = 256
+	maxEventText = message.MaxKept // the rest of a longer line is ignored
+	gapBatch     = 256             // how many gaps between events are reported at once
 )
 
-// failureEvents are the names with which APIs say that a stream has failed. Not
-// every name that ends in ".failed" does: "payment.failed" is news, well delivered.
+// failureEvents are the event names with which APIs say that the stream itself has failed.
+// A suffix would not do: "payment.failed" is an ordinary event in a healthy stream.
 var failureEvents = []string{"error", "response.error", "response.failed", "thread.run.failed"}
 
 // eventScanner follows a stream of server-sent events, as the HTML standard
@@ -26,7 +26,7 @@ type eventScanner struct {
 	report func([]time.Duration)
 	gaps   []time.Duration
 	line   []byte
-	data   []byte // of the event under way, as far as it has not been judged
+	data   []byte // the part of the current event that has not yet been checked for an error
 
 	afterCR   bool
 	pending   bool // data has come, and not yet the blank line that ends its event
@@ -35,13 +35,19 @@ type eventScanner struct {
 }
 
 func (s *eventScanner) reset() {
-	*s = eventScanner{report: s.report, gaps: s.gaps[:0], line: message.Emptied(s.line), data: message.Emptied(s.data)}
+	*s = eventScanner{
+		report: s.report,
+		gaps:   s.gaps[:0],
+		line:   message.Emptied(s.line),
+		data:   message.Emptied(s.data),
+	}
 }
 
 func (s *eventScanner) scan(part []byte, now time.Duration) {
 	for len(part) > 0 {
 		if s.afterCR && part[0] == '\n' {
-			s.afterCR, part = false, part[1:]
+			s.afterCR = false
+			part = part[1:]
 			continue
 		}
 		end := bytes.IndexAny(part, "\r\n")
@@ -50,7 +56,8 @@ func (s *eventScanner) scan(part []byte, now time.Duration) {
 			text = part[:end]
 		}
 		s.line = append(s.line, text[:min(len(text), maxEventText-len(s.line))]...)
-		if s.afterCR = end >= 0 && part[end] == '\r'; end < 0 {
+		s.afterCR = end >= 0 && part[end] == '\r'
+		if end < 0 {
 			return
 		}
 		s.endLine(now)
@@ -67,7 +74,7 @@ func (s *eventScanner) endLine(now time.Duration) {
 		s.failed = s.failed || slices.Contains(failureEvents, string(trimSpace(value)))
 	case string(name) == "data":
 		if len(s.data) >= maxEventText {
-			s.judgeData()
+			s.checkData()
 		}
 		s.pending = true
 		s.data = append(append(s.data, value...), '\n')
@@ -76,23 +83,24 @@ func (s *eventScanner) endLine(now time.Duration) {
 }
 
 func (s *eventScanner) endEvent(now time.Duration) {
-	s.judgeData()
+	s.checkData()
 	if s.lastEvent != 0 {
 		s.gaps = append(s.gaps, now-s.lastEvent)
 	}
-	s.lastEvent, s.pending = now, false
+	s.lastEvent = now
+	s.pending = false
 	if len(s.gaps) == gapBatch {
 		s.flush()
 	}
 }
 
-func (s *eventScanner) judgeData() {
+func (s *eventScanner) checkData() {
 	s.failed = s.failed || reportsError(s.data)
 	s.data = s.data[:0]
 }
 
-// reportsError knows how LLM gateways report an error in the data itself. The
-// word "error" in a completion's text is not one of those ways.
+// reportsError reports whether an event's data is an error in one of the forms that
+// LLM gateways use. The word "error" in a completion's text does not count.
 func reportsError(data []byte) (found bool) {
 	worthParsing := bytes.Contains(data, []byte(`error"`)) || bytes.Contains(data, []byte(`failed"`))
 	if !worthParsing || !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
@@ -100,8 +108,8 @@ func reportsError(data []byte) (found bool) {
 	}
 	// There is more than one value if the server left out the blank lines between its events.
 	gjson.ForEachLine(string(data), func(event gjson.Result) bool {
-		namedAsOne := slices.Contains(failureEvents, event.Get("type").Str) || event.Get("object").Str == "error"
-		found = namedAsOne || !meansNoError(event.Get("error"), 0)
+		hasErrorType := slices.Contains(failureEvents, event.Get("type").Str) || event.Get("object").Str == "error"
+		found = hasErrorType || !meansNoError(event.Get("error"), 0)
 		return !found
 	})
 	return found
@@ -113,7 +121,7 @@ func meansNoError(value gjson.Result, depth int) bool {
 	switch {
 	case value.Type == gjson.String:
 		return value.Str == "" || value.Str == "0"
-	case value.Type == gjson.Number: // a fraction is a measurement, and no code
+	case value.Type == gjson.Number: // a fraction is a measurement, not an error code
 		return value.Num == 0 || value.Num != math.Trunc(value.Num)
 	case value.Type != gjson.JSON:
 		return !value.Bool()
@@ -137,19 +145,19 @@ func (s *eventScanner) flush() {
 	s.gaps = s.gaps[:0]
 }
 
-// finish says how the stream ended. Many servers leave out the last blank
-// line, which is fine when the framing shows that they meant to stop.
+// finish returns what was wrong with the stream, or nil. Many servers leave out the
+// last blank line, which is fine when the HTTP framing shows that they meant to stop.
 func (s *eventScanner) finish(err error, unframed bool) error {
 	s.flush()
-	s.judgeData()
+	s.checkData()
 	saidDone := bytes.HasSuffix(s.line, []byte("[DONE]"))
-	inComment := bytes.HasPrefix(s.line, []byte(":"))
+	midLine := len(s.line) > 0 && s.line[0] != ':' // a comment may be cut off harmlessly
 	switch {
 	case s.failed:
 		return errErrorEvent
 	case err != nil || saidDone:
 		return err
-	case len(s.line) > 0 && !inComment || s.pending && unframed:
+	case midLine, s.pending && unframed:
 		return errEventCut
 	case s.lastEvent != 0 || s.pending:
 		return nil

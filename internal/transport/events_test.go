@@ -67,12 +67,20 @@ func FuzzEventsDoNotDependOnPackets(f *testing.F) {
 }
 
 func TestTheTimeoutLimitsEachSilenceOfAStream(t *testing.T) {
+	t.Parallel()
+	// The stream lasts longer than the timeout, and each gap is far shorter.
+	const (
+		timeout = time.Second
+		events  = 60
+		gap     = 20 * time.Millisecond
+	)
 	server := anyServer(t, false, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
-		for range 30 {
+		tick := time.Tick(gap)
+		for range events {
 			_, _ = io.WriteString(w, "data: x\n\n")
 			_ = http.NewResponseController(w).Flush()
-			time.Sleep(50 * time.Millisecond)
+			<-tick
 		}
 		switch r.URL.Path {
 		case "/timeout":
@@ -84,9 +92,15 @@ func TestTheTimeoutLimitsEachSilenceOfAStream(t *testing.T) {
 	var running sync.WaitGroup
 	for _, useHTTP2 := range []bool{false, true} {
 		for _, want := range []outcome.Outcome{200, outcome.Timeout, outcome.Truncated} {
-			c, gaps := newClient(t, server.URL, Options{HTTP2: useHTTP2}), 0
-			c.timeout, c.message.Target, c.message.Gaps = time.Second, []byte("/"+want.String()), func(batch []time.Duration) { gaps += len(batch) }
-			running.Go(func() { testkit.Equal(t, "outcome, gaps", []int{int(c.send().Outcome), gaps}, []int{int(want), 29}) })
+			gaps := 0
+			c := newClient(t, server.URL, Options{HTTP2: useHTTP2})
+			c.timeout = timeout
+			c.request.Target = []byte("/" + want.String())
+			c.request.Gaps = func(batch []time.Duration) { gaps += len(batch) }
+			running.Go(func() {
+				testkit.Equal(t, "outcome", c.send().Outcome, want)
+				testkit.Equal(t, "gaps", gaps, events-1)
+			})
 		}
 	}
 	running.Wait()

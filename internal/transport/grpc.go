@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"strings"
 )
 
 // grpcError is a gRPC status other than OK. It comes with an HTTP status of 200.
@@ -12,8 +11,11 @@ type grpcError int64
 
 const grpcUnknown grpcError = 2
 
-var grpcNames = strings.Fields(`OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED
-	RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED`)
+var grpcNames = [...]string{
+	"OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND", "ALREADY_EXISTS",
+	"PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED", "OUT_OF_RANGE",
+	"UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS", "UNAUTHENTICATED",
+}
 
 func (e grpcError) Error() string {
 	if int(e) >= len(grpcNames) {
@@ -22,11 +24,12 @@ func (e grpcError) Error() string {
 	return fmt.Sprintf("grpc-status %d (%s)", e, grpcNames[e])
 }
 
-// grpcFailure is the error that the grpc-status of a whole 2xx amounts to, or nil.
-func (r *receiver) grpcFailure() error {
+// grpcFailure returns the error that a complete 2xx response reports in its grpc-status, or nil.
+func (r *responseCollector) grpcFailure() error {
 	status := r.fields[grpcStatus]
 	if !status.present {
-		if r.format == grpcBody || r.format == grpcWebBody && !r.grpcWeb.ended {
+		lacksTrailers := r.format == grpcWebBody && !r.grpcWeb.ended
+		if r.format == grpcBody || lacksTrailers {
 			return errNoGRPCStatus
 		}
 		return nil
@@ -50,8 +53,8 @@ const (
 
 // grpcWebScanner finds the trailers of gRPC-Web, which are the last frame of its body.
 type grpcWebScanner struct {
-	prefix   []byte // of the frame under way
-	left     int64  // of that frame, once its prefix is whole
+	prefix   []byte // of the current frame
+	left     int64  // bytes of that frame still to come, once its prefix is complete
 	trailers []byte
 	ended    bool // a whole frame of trailers has come, even one that cannot be read
 }
@@ -63,7 +66,8 @@ func (s *grpcWebScanner) reset() {
 func (s *grpcWebScanner) scan(part []byte) {
 	for len(part) > 0 {
 		if len(s.prefix) < grpcPrefixSize {
-			s.prefix, part = append(s.prefix, part[0]), part[1:]
+			s.prefix = append(s.prefix, part[0])
+			part = part[1:]
 			if len(s.prefix) < grpcPrefixSize {
 				continue
 			}
@@ -73,7 +77,8 @@ func (s *grpcWebScanner) scan(part []byte) {
 		if s.prefix[0] == grpcTrailersFlag { // and not compressed
 			s.trailers = append(s.trailers, part[:min(n, maxGRPCTrailers-len(s.trailers))]...)
 		}
-		s.left, part = s.left-int64(n), part[n:]
+		s.left -= int64(n)
+		part = part[n:]
 		if s.left == 0 {
 			s.ended = s.prefix[0]&grpcTrailersFlag != 0
 			s.prefix = s.prefix[:0]

@@ -9,25 +9,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// hangupWatcher tells wires when their servers have closed.
+// hangupWatcher tells sockets when their servers have closed.
 //
-// Go's poller wakes a reader once for a response and a close that arrive
-// together. A wire reads the response, and does not read again until it is
+// Go's poller wakes a reader only once for a response and a close that arrive
+// together. A socketIO reads the response, and does not read again until it is
 // woken, so it would never learn of the close. The watcher has an epoll set of
 // its own that asks only about closes, and so costs nothing for each request.
 type hangupWatcher struct {
-	epoll   *os.File // nil if there is none, and then no wire is watched
+	epoll   *os.File // nil if it could not be created, in which case no socket is watched
 	fd      int
 	running sync.WaitGroup
 
 	mu      sync.Mutex
-	wires   map[int32]*wire
+	sockets map[int32]*socketIO
 	lastKey int32
 	started bool
 }
 
-// add reports whether w is now watched.
-func (h *hangupWatcher) add(w *wire) bool {
+// add reports whether s is being watched when it returns.
+func (h *hangupWatcher) add(s *socketIO) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !h.started {
@@ -37,24 +37,24 @@ func (h *hangupWatcher) add(w *wire) bool {
 		return false
 	}
 	h.lastKey++
-	var refusal error
-	err := w.raw.Control(func(fd uintptr) {
+	var ctlErr error
+	err := s.raw.Control(func(fd uintptr) {
 		event := unix.EpollEvent{Events: unix.EPOLLRDHUP | unix.EPOLLONESHOT, Fd: h.lastKey}
-		refusal = unix.EpollCtl(h.fd, unix.EPOLL_CTL_ADD, int(fd), &event)
+		ctlErr = unix.EpollCtl(h.fd, unix.EPOLL_CTL_ADD, int(fd), &event)
 	})
-	if err != nil || refusal != nil {
+	if err != nil || ctlErr != nil {
 		return false
 	}
-	w.key = h.lastKey
-	h.wires[w.key] = w
+	s.key = h.lastKey
+	h.sockets[s.key] = s
 	return true
 }
 
-// remove forgets w. Closing its socket takes that out of the epoll set.
-func (h *hangupWatcher) remove(w *wire) {
+// remove forgets s. Closing its socket takes that out of the epoll set.
+func (h *hangupWatcher) remove(s *socketIO) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.wires, w.key)
+	delete(h.sockets, s.key)
 }
 
 func (h *hangupWatcher) start() {
@@ -64,12 +64,14 @@ func (h *hangupWatcher) start() {
 		return
 	}
 	_ = unix.SetNonblock(fd, true) // so that Go's poller waits on it
-	h.fd, h.epoll, h.wires = fd, os.NewFile(uintptr(fd), "epoll"), map[int32]*wire{}
+	h.fd = fd
+	h.epoll = os.NewFile(uintptr(fd), "epoll")
+	h.sockets = map[int32]*socketIO{}
 	raw, _ := h.epoll.SyscallConn() // fails only for a nil file
 	h.running.Go(func() { _ = raw.Read(h.notify) })
 }
 
-// notify runs whenever the set has events. It is never done, so the read lasts until close.
+// notify runs whenever the epoll set has events. It always returns false, so the read lasts until close.
 func (h *hangupWatcher) notify(fd uintptr) (done bool) {
 	var events [64]unix.EpollEvent
 	for {
@@ -79,9 +81,9 @@ func (h *hangupWatcher) notify(fd uintptr) (done bool) {
 		}
 		h.mu.Lock()
 		for _, event := range events[:n] {
-			if w := h.wires[event.Fd]; w != nil {
-				w.closed.Store(true)
-				_ = w.conn.SetReadDeadline(longAgo) // the socket renews its deadline, and reads
+			if s := h.sockets[event.Fd]; s != nil {
+				s.closed.Store(true)
+				_ = s.conn.SetReadDeadline(longAgo) // wakes the reader, which renews its deadline and finds the close
 			}
 		}
 		h.mu.Unlock()
@@ -91,7 +93,8 @@ func (h *hangupWatcher) notify(fd uintptr) (done bool) {
 func (h *hangupWatcher) close() {
 	h.mu.Lock()
 	epoll := h.epoll
-	h.epoll, h.started = nil, true
+	h.epoll = nil
+	h.started = true // so that add does not start it again
 	h.mu.Unlock()
 	if epoll != nil {
 		_ = epoll.Close()

@@ -15,10 +15,10 @@ const (
 	// idleCheckAfter is how long a connection may sit before it is checked for
 	// a close. Back-to-back requests skip the check and its system call.
 	idleCheckAfter = 2 * time.Millisecond
-	readBuffer     = 4 << 10
+	readBufferSize = 4 << 10
 )
 
-// http1Conn is one HTTP/1.1 connection, for a lane or for a Relay.
+// http1Conn is one HTTP/1.1 connection, for a Sender or a Relay.
 type http1Conn struct {
 	network *Network
 	route   *route
@@ -26,17 +26,17 @@ type http1Conn struct {
 	stream  io.ReadWriter // socket, or TLS over it
 	in      *bufio.Reader
 
-	responses int64
+	responses int64 // how many it has carried
 	idleSince time.Duration
 }
 
-// openHTTP1 returns a new connection, or the one that is due to show whether reuse works again.
-func (n *Network) openHTTP1(origin message.Origin, expiry time.Duration, reply *message.Response) (*http1Conn, error) {
+// openHTTP1 returns a new connection, or the route's canary if that is due to be tried (see reuseGuard).
+func (n *Network) openHTTP1(origin message.Origin, expiry time.Duration, response *message.Response) (*http1Conn, error) {
 	route := n.route(origin, http1)
-	if trial := route.reuse.takeTrial(); trial != nil && trial.check(clock.Now()) {
-		return trial, nil
+	if canary := route.reuse.takeCanary(); canary != nil && canary.check(clock.Now()) {
+		return canary, nil
 	}
-	raw, err := n.dial(route, expiry, reply)
+	raw, err := n.dial(route, expiry, response)
 	if err != nil {
 		return nil, err
 	}
@@ -44,28 +44,29 @@ func (n *Network) openHTTP1(origin message.Origin, expiry time.Duration, reply *
 	c := &http1Conn{network: n, route: route, socket: socket, stream: socket}
 	if err == nil && route.secure {
 		socket.expireAt(expiry)
-		c.stream, err = n.handshake(socket, route, reply)
+		c.stream, err = n.handshake(socket, route, response)
 	}
 	if err != nil {
 		n.release(raw)
 		return nil, err
 	}
-	c.in, c.idleSince = bufio.NewReaderSize(c.stream, readBuffer), clock.Now()
+	c.in = bufio.NewReaderSize(c.stream, readBufferSize)
+	c.idleSince = clock.Now()
 	return c, nil
 }
 
 // needsCheck reports whether the server may well have closed the connection.
-// One that never keeps connections does so right after its first response.
+// A server that never keeps connections closes each one right after its first response.
 func (c *http1Conn) needsCheck(now time.Duration) bool {
-	return now-c.idleSince > idleCheckAfter || c.responses == 1 || c.socket.wire.hungUp()
+	return now-c.idleSince > idleCheckAfter || c.responses == 1 || c.socket.io.hungUp()
 }
 
 // check reports whether the connection can take a request, and closes it if not.
 func (c *http1Conn) check(now time.Duration) bool {
 	if c.responses == 1 {
-		c.socket.wire.watch(&c.network.hangups)
+		c.socket.io.watch(&c.network.hangups)
 	}
-	if c.quiet() {
+	if c.isOpenAndSilent() {
 		return true
 	}
 	c.close()
@@ -75,19 +76,19 @@ func (c *http1Conn) check(now time.Duration) bool {
 	return false
 }
 
-// quiet reports whether the connection is open and silent. It reads
-// through TLS, where a session ticket is no sign of trouble.
-func (c *http1Conn) quiet() bool {
-	c.socket.probing = true
+// isOpenAndSilent reports, without waiting, whether the server has neither closed nor sent
+// anything. It reads through TLS, so that a session ticket does not count as data.
+func (c *http1Conn) isOpenAndSilent() bool {
+	c.socket.polling = true
 	_, err := c.in.Peek(1)
-	c.socket.probing = false
+	c.socket.polling = false
 	return errors.Is(err, os.ErrDeadlineExceeded)
 }
 
-// keep takes in a whole exchange in which neither side asked to close. It
-// reports whether the caller is to keep the connection, which is otherwise disposed of.
+// keep is called after a complete response, if neither side asked to close. It reports
+// whether the caller may use the connection again. If not, the caller must not close it.
 func (c *http1Conn) keep(now time.Duration) bool {
-	// Bytes past the end would be taken for the next request's answer.
+	// Extra bytes after the response would be mistaken for the next request's response.
 	if c.network.options.NoKeepAlive || c.in.Buffered() > 0 {
 		c.close()
 		return false
@@ -97,7 +98,7 @@ func (c *http1Conn) keep(now time.Duration) bool {
 	return c.route.reuse.allow(c)
 }
 
-// fail closes a connection on which a request met err, and no response.
+// fail closes a connection on which a request ended with err before any response came.
 func (c *http1Conn) fail(err error, written bool) {
 	c.close()
 	if isHangUp(err) {
@@ -106,6 +107,6 @@ func (c *http1Conn) fail(err error, written bool) {
 }
 
 func (c *http1Conn) close() {
-	c.socket.wire.unwatch(&c.network.hangups)
+	c.socket.io.unwatch(&c.network.hangups)
 	c.network.release(c.socket.Conn)
 }

@@ -17,72 +17,87 @@ import (
 )
 
 const (
-	// Bodies are taken as fast as they come, so the windows for them are wide.
+	// Senders read bodies as fast as they come, so their flow-control windows can be large.
 	receiveWindow = 1 << 30
 	// The protocol's starting values (RFC 9113, 6.5.2).
 	initialWindow    = 65535
 	initialFrameSize = 16384
 	initialTableSize = 4096
 	lastStreamID     = 1<<31 - 1
-	// maxUnsent bounds the frames that wait for the socket.
+	// maxUnsent is how many bytes of frames may wait to be written before uploads pause.
 	maxUnsent = 1 << 20
 )
 
-// http2Conn is one HTTP/2 connection. One goroutine reads it, and another
-// writes, in one call, all the frames that lanes have queued meanwhile.
+// http2Conn is one HTTP/2 connection. One goroutine reads it. Another writes, in
+// one system call, all the frames that have been queued since its last write.
+//
+// The framer writes to the unsent buffer, so its write methods cannot fail.
 type http2Conn struct {
-	pool        *http2Pool
-	raw, stream net.Conn
-	framer      *http2.Framer
-	flush       chan struct{}
+	pool   *http2Pool
+	raw    net.Conn
+	stream net.Conn // raw, or TLS over it
+	framer *http2.Framer
+	flush  chan struct{} // wakes writeLoop
 
-	limit, reserved, uses int // guarded by the pool
+	// These are guarded by pool.mu.
+	limit    int // the most streams that may be open at once
+	reserved int // streams that are open, or about to be
+	uses     int // streams reserved so far
 
-	mu       sync.Mutex
-	unsent   bytes.Buffer
-	block    bytes.Buffer
-	encoder  *hpack.Encoder
-	streams  map[uint32]*http2Stream
-	nextID   uint32
-	draining bool // it takes no new streams
-	ended    bool
-	blocked  bool // some stream is waiting for unsent to shrink
+	mu            sync.Mutex // guards the rest, and every stream
+	unsent        bytes.Buffer
+	block         bytes.Buffer // the header block that encoder writes
+	encoder       *hpack.Encoder
+	streams       map[uint32]*http2Stream
+	nextID        uint32
+	draining      bool // it takes no new streams
+	ended         bool
+	uploadsPaused bool // some stream is waiting for unsent to shrink
 
-	sendWindow, streamWindow int64
-	frameSize                int
-	unacknowledged           uint32 // bytes received since the last window update
+	sendWindow     int64 // of the connection
+	streamWindow   int64 // the send window that each new stream starts with
+	frameSize      int
+	unacknowledged uint32 // bytes received since the last window update
 
-	roundTrip      time.Duration // of the first settings
+	rtt            time.Duration // how long the server's first settings took to come
 	framesReceived uint64
-	probing        bool
+	probing        bool // probeIfSilent is waiting for an acknowledgement
 	pinged         bool // since the last response
 }
 
-// dialHTTP2 waits for the server's settings, so that no stream is sent past its limit.
-func dialHTTP2(pool *http2Pool, expiry time.Duration, reply *message.Response) (*http2Conn, error) {
-	raw, stream, err := pool.network.connect(pool.route, expiry, reply)
+// dialHTTP2 connects and waits for the server's settings, so that its limit on streams is never exceeded.
+func dialHTTP2(pool *http2Pool, expiry time.Duration, response *message.Response) (*http2Conn, error) {
+	raw, stream, err := pool.network.connect(pool.route, expiry, response)
 	if err != nil {
 		return nil, err
 	}
 	c := &http2Conn{
-		pool: pool, raw: raw, stream: stream, flush: make(chan struct{}, 1), limit: pool.streams(),
-		streams: map[uint32]*http2Stream{}, nextID: 1,
-		sendWindow: initialWindow, streamWindow: initialWindow, frameSize: initialFrameSize,
+		pool:         pool,
+		raw:          raw,
+		stream:       stream,
+		flush:        make(chan struct{}, 1),
+		limit:        pool.streamsPerConn(),
+		streams:      map[uint32]*http2Stream{},
+		nextID:       1,
+		sendWindow:   initialWindow,
+		streamWindow: initialWindow,
+		frameSize:    initialFrameSize,
 	}
 	c.encoder = hpack.NewEncoder(&c.block)
 	c.framer = http2.NewFramer(&c.unsent, bufio.NewReaderSize(stream, 32<<10))
-	c.framer.ReadMetaHeaders, c.framer.MaxHeaderListSize = hpack.NewDecoder(initialTableSize, nil), maxHead
+	c.framer.ReadMetaHeaders = hpack.NewDecoder(initialTableSize, nil)
+	c.framer.MaxHeaderListSize = maxHeadSize
 	c.framer.SetMaxReadFrameSize(initialFrameSize)
 	c.framer.SetReuseFrames()
-	if err := c.greet(expiry); err != nil {
+	if err := c.handshake(expiry); err != nil {
 		pool.network.release(raw)
 		return nil, err
 	}
 	return c, nil
 }
 
-// Writes to the framer go to a buffer and cannot fail, here or elsewhere.
-func (c *http2Conn) greet(expiry time.Duration) error {
+// handshake sends the client's preface, and reads the server's settings.
+func (c *http2Conn) handshake(expiry time.Duration) error {
 	c.unsent.WriteString(http2.ClientPreface)
 	_ = c.framer.WriteSettings(
 		http2.Setting{ID: http2.SettingEnablePush, Val: 0},
@@ -91,15 +106,15 @@ func (c *http2Conn) greet(expiry time.Duration) error {
 	_ = c.framer.WriteWindowUpdate(0, receiveWindow)
 	_ = c.raw.SetDeadline(clock.Time(expiry))
 	began := clock.Now()
-	// If this fails, the read says why: the server may have sent an alert or an answer, and closed.
+	// If this fails, the read says why: the server may have sent an alert or a response, and closed.
 	_, _ = c.unsent.WriteTo(c.stream)
 	frame, err := c.framer.ReadFrame()
-	c.roundTrip = clock.Now() - began
+	c.rtt = clock.Now() - began
 	switch settings, ok := frame.(*http2.SettingsFrame); {
 	case ok:
 		_ = c.raw.SetDeadline(time.Time{})
 		return c.onSettings(settings)
-	case isEOF(err) || err == nil && frame.Header().Type == http2.FrameGoAway:
+	case isEOF(err), err == nil && frame.Header().Type == http2.FrameGoAway:
 		return errNoSettings
 	case is[net.Error](err):
 		return err
@@ -112,8 +127,8 @@ func (c *http2Conn) start() {
 	c.pool.network.running.Go(c.writeLoop)
 }
 
-// kick has the queued frames written. The caller holds the lock.
-func (c *http2Conn) kick() {
+// requestFlush wakes writeLoop to write the queued frames. The caller must hold c.mu.
+func (c *http2Conn) requestFlush() {
 	if !c.ended && len(c.flush) == 0 {
 		c.flush <- struct{}{}
 	}
@@ -122,16 +137,16 @@ func (c *http2Conn) kick() {
 func (c *http2Conn) writeLoop() {
 	var sending bytes.Buffer
 	for range c.flush {
-		runtime.Gosched() // lanes that are ready to run can add to this write
+		runtime.Gosched() // senders that are ready to run can add to this write
 		c.mu.Lock()
 		sending, c.unsent = c.unsent, sending
-		if c.blocked {
-			c.blocked = false
+		if c.uploadsPaused {
+			c.uploadsPaused = false
 			c.signalUploads()
 		}
 		c.mu.Unlock()
 		if _, err := sending.WriteTo(c.stream); err != nil {
-			// The reader ends the streams, once it has read the answers that did come.
+			// The reader ends the streams, once it has read the responses that did come.
 			sending.Reset()
 			c.mu.Lock()
 			c.drain()
@@ -140,11 +155,11 @@ func (c *http2Conn) writeLoop() {
 	}
 }
 
-// signalUploads wakes the streams that may have been waiting for room.
+// signalUploads wakes the streams that may be waiting to send more of their bodies.
 func (c *http2Conn) signalUploads() {
 	for _, s := range c.streams {
 		if s.uploading {
-			s.receiver.signal()
+			s.handler.signal()
 		}
 	}
 }
@@ -181,14 +196,15 @@ func (c *http2Conn) readLoop() {
 	}
 }
 
-const errBadHTTP2 = malformedError("the server broke the rules of HTTP/2")
+const errBadHTTP2 = malformedError("the server violated the HTTP/2 protocol")
 
+// fail ends every stream, and the connection, after a read has failed with err.
 func (c *http2Conn) fail(err error) {
 	if is[http2.ConnectionError](err) {
 		err = errBadHTTP2
 	}
 	for _, s := range c.streams {
-		if s.responded && !s.uploading { // it was only waiting to hear that its body had been read
+		if s.awaitsConfirmation() {
 			c.end(s, nil)
 		} else {
 			c.end(s, err)

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/http2"
 )
 
-// onFrame takes in one frame, under the lock. An error ends the connection.
+// onFrame handles one frame. The caller must hold c.mu. An error ends the connection.
 func (c *http2Conn) onFrame(frame http2.Frame) error {
 	s := c.streams[frame.Header().StreamID]
 	switch f := frame.(type) {
@@ -16,7 +16,7 @@ func (c *http2Conn) onFrame(frame http2.Frame) error {
 			c.onHeaders(s, f)
 		}
 	case *http2.DataFrame:
-		c.widen(0, &c.unacknowledged, f.Length, receiveWindow)
+		c.replenishWindow(0, &c.unacknowledged, f.Length, receiveWindow)
 		if s != nil {
 			c.onData(s, f)
 		}
@@ -30,7 +30,7 @@ func (c *http2Conn) onFrame(frame http2.Frame) error {
 			c.signalUploads()
 		} else if s != nil {
 			s.sendWindow += int64(f.Increment)
-			s.receiver.signal()
+			s.handler.signal()
 		}
 	case *http2.SettingsFrame:
 		return c.onSettings(f)
@@ -57,17 +57,18 @@ func (c *http2Conn) onHeaders(s *http2Stream, f *http2.MetaHeadersFrame) {
 		c.cancel(s, errBadHTTP2)
 		return
 	case isTrailers:
-		s.receiver.onTrailers(f.RegularFields())
+		s.handler.onTrailers(f.RegularFields())
 	default:
-		s.status, s.length = int(status), declaredLength(f)
-		s.receiver.onHead(s.status, f.RegularFields())
+		s.status = int(status)
+		s.contentLength = declaredLength(f)
+		s.handler.onHead(s.status, f.RegularFields())
 	}
 	if f.StreamEnded() {
 		c.onResponded(s)
 	}
 }
 
-// declaredLength is a head's Content-Length, or -1.
+// declaredLength returns the Content-Length in a response's headers, or -1.
 func declaredLength(f *http2.MetaHeadersFrame) int64 {
 	for _, field := range f.RegularFields() {
 		if field.Name == "content-length" {
@@ -87,12 +88,12 @@ func (c *http2Conn) onData(s *http2Stream, f *http2.DataFrame) {
 	consumed := f.Length // padding too
 	if part := f.Data(); len(part) > 0 {
 		s.bodyLength += int64(len(part))
-		if !s.receiver.onData(part) {
+		if !s.handler.onData(part) {
 			consumed -= uint32(len(part))
 		}
 	}
 	switch {
-	case s.done != 0: // the receiver gave up
+	case s.done != 0: // the handler cancelled the stream
 	case f.StreamEnded():
 		c.onResponded(s)
 	default:
@@ -100,13 +101,13 @@ func (c *http2Conn) onData(s *http2Stream, f *http2.DataFrame) {
 	}
 }
 
-// onResponded takes in the end of a response.
+// onResponded handles the end of a response.
 func (c *http2Conn) onResponded(s *http2Stream) {
 	var err error
 	switch {
-	case s.status < http.StatusOK, s.length >= 0 && s.length < s.bodyLength:
+	case s.status < http.StatusOK, s.contentLength >= 0 && s.contentLength < s.bodyLength:
 		err = errBadHTTP2
-	case s.length > s.bodyLength && !bodiless(s.status, s.headRequest):
+	case s.contentLength > s.bodyLength && !hasNoBody(s.status, s.headRequest):
 		err = io.ErrUnexpectedEOF
 	}
 	switch {
@@ -114,7 +115,7 @@ func (c *http2Conn) onResponded(s *http2Stream) {
 		c.end(s, err)
 	case err == nil && wantsRestOfBody(s.status) && !s.endsWithResponse:
 		s.responded = true
-		s.receiver.signal()
+		s.handler.signal()
 	default:
 		c.cancel(s, err)
 	}
@@ -128,17 +129,18 @@ func (c *http2Conn) onReset(s *http2Stream, code http2.ErrCode) {
 	}
 }
 
-// acknowledge takes in that so many bytes of a response have been consumed.
+// acknowledge records that bytes of a response have been consumed, so that the server may send more.
 func (c *http2Conn) acknowledge(s *http2Stream, consumed uint32) {
-	c.widen(s.id, &s.unacknowledged, consumed, c.pool.network.streamWindow)
+	c.replenishWindow(s.id, &s.unacknowledged, consumed, c.pool.network.streamWindow)
 }
 
-// widen opens a window again once half of it is used.
-func (c *http2Conn) widen(id uint32, used *uint32, more, window uint32) {
-	if *used += more; *used >= window/2 {
+// replenishWindow adds more to used, and sends a WINDOW_UPDATE once half of the window is used.
+func (c *http2Conn) replenishWindow(id uint32, used *uint32, more, window uint32) {
+	*used += more
+	if *used >= window/2 {
 		_ = c.framer.WriteWindowUpdate(id, *used)
 		*used = 0
-		c.kick()
+		c.requestFlush()
 	}
 }
 
@@ -147,7 +149,7 @@ func (c *http2Conn) onSettings(f *http2.SettingsFrame) error {
 		return nil
 	}
 	if c.unsent.Len() >= 16*maxUnsent {
-		return errBadHTTP2 // it asks for acknowledgements, and reads none
+		return errBadHTTP2 // the server keeps sending settings, and reads none of the acknowledgements
 	}
 	err := f.ForeachSetting(func(s http2.Setting) error {
 		if s.Valid() != nil {
@@ -171,7 +173,7 @@ func (c *http2Conn) onSettings(f *http2.SettingsFrame) error {
 		return nil
 	})
 	_ = c.framer.WriteSettingsAck()
-	c.kick()
+	c.requestFlush()
 	return err
 }
 
@@ -179,9 +181,9 @@ func (c *http2Conn) onGoAway(f *http2.GoAwayFrame) {
 	c.drain()
 	for id, s := range c.streams {
 		switch {
-		case id <= f.LastStreamID:
+		case id <= f.LastStreamID: // the server will still respond
 		case f.LastStreamID == 0: // this connection served nothing, and the next may not either
-			c.end(s, errRefused)
+			c.end(s, errStreamRefused)
 		default:
 			c.end(s, errPastGoAway)
 		}

@@ -54,7 +54,8 @@ func (s *fuzzSocket) serveOne(t *testing.T, serve func(net.Conn)) {
 func relayPost(t *testing.T, relay *Relay, header http.Header, body []byte) (*http.Response, []byte, error) {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://test/", bytes.NewReader(body))
 	testkit.NoError(t, err)
-	if request.Header = header; len(body) == 0 {
+	request.Header = header
+	if len(body) == 0 {
 		request.Body = nil
 	}
 	response, err := relay.RoundTrip(request)
@@ -80,7 +81,8 @@ func echo(ways uint8, status int) http.HandlerFunc {
 		if ways&echoEarlyHints != 0 {
 			w.WriteHeader(http.StatusEarlyHints)
 		}
-		w.Header()["Location"], w.Header()["Content-Type"] = r.Header["X-Echo"], nil
+		w.Header()["Location"] = r.Header["X-Echo"]
+		w.Header()["Content-Type"] = nil
 		if ways&echoLength != 0 {
 			w.Header().Set("Content-Length", strconv.FormatInt(r.ContentLength, 10))
 		}
@@ -101,14 +103,18 @@ func echo(ways uint8, status int) http.HandlerFunc {
 	}
 }
 
-// FuzzHTTP2AgainstXNet has lanes and a Relay send at once to x/net's server, under any of its limits.
+// FuzzHTTP2AgainstXNet has senders and a Relay send at once to x/net's server, under any of its limits.
 func FuzzHTTP2AgainstXNet(f *testing.F) {
 	f.Add([]byte("body"), uint16(1), "value", uint8(1), uint32(0), uint16(0), uint8(0), uint8(0), uint8(0))
-	f.Add([]byte("0123456789"), uint16(9000), "é", uint8(250), uint32(1000), uint16(1), uint8(2), uint8(echoWhileReading|echoLength), uint8(0))
+	f.Add([]byte("0123456789"), uint16(9000), "é", uint8(250), uint32(1000), uint16(1),
+		uint8(2), uint8(echoWhileReading|echoLength), uint8(0))
 	f.Add([]byte{}, uint16(0), "", uint8(0), uint32(1), uint16(100), uint8(1), uint8(echoEarlyHints|echoGRPCFailure), uint8(0))
-	f.Add(bytes.Repeat([]byte("x"), 30), uint16(50_000), "v", uint8(3), uint32(70_000), uint16(9), uint8(1), uint8(echoAborts), uint8(1))
+	f.Add(bytes.Repeat([]byte("x"), 30), uint16(50_000), "v", uint8(3), uint32(70_000), uint16(9),
+		uint8(1), uint8(echoAborts), uint8(1))
 	socket := newFuzzSocket(f)
-	f.Fuzz(func(t *testing.T, unit []byte, units uint16, text string, texts uint8, window uint32, table uint16, streams, ways, statusAt uint8) {
+	f.Fuzz(func(t *testing.T, unit []byte, units uint16, text string, texts uint8,
+		window uint32, table uint16, streams, ways, statusAt uint8,
+	) {
 		const senders, each = 3, 2
 		body := bytes.Repeat(unit[:min(len(unit), 32)], int(units))
 		value := strings.Repeat(url.PathEscape(text[:min(len(text), 100)]), int(texts))
@@ -118,10 +124,14 @@ func FuzzHTTP2AgainstXNet(f *testing.F) {
 			server := &http2.Server{
 				MaxUploadBufferPerStream:  int32(max(window%(2<<20), uint32(len(body)/200))),
 				MaxReadFrameSize:          window,
-				MaxEncoderHeaderTableSize: uint32(table), MaxDecoderHeaderTableSize: uint32(table),
-				MaxConcurrentStreams: uint32(streams % 4),
+				MaxEncoderHeaderTableSize: uint32(table),
+				MaxDecoderHeaderTableSize: uint32(table),
+				MaxConcurrentStreams:      uint32(streams % 4),
 			}
-			server.ServeConn(conn, &http2.ServeConnOpts{Handler: echo(ways, status), BaseConfig: &http.Server{ErrorLog: log.New(io.Discard, "", 0)}})
+			server.ServeConn(conn, &http2.ServeConnOpts{
+				Handler:    echo(ways, status),
+				BaseConfig: &http.Server{ErrorLog: log.New(io.Discard, "", 0)},
+			})
 		}
 		want := outcome.Outcome(status)
 		if ways&echoAborts != 0 {
@@ -134,17 +144,18 @@ func FuzzHTTP2AgainstXNet(f *testing.F) {
 		socket.serveOne(t, serve)
 		first := newClient(t, "http://test", socket.options)
 		first.post(len(body))
-		first.message.Body, first.message.KeepBody = body, true
-		first.message.Header = append(first.message.Header, "X-Echo: "+value+"\r\n"...)
+		first.request.Body = body
+		first.request.KeepBody = true
+		first.request.Header = append(first.request.Header, "X-Echo: "+value+"\r\n"...)
 		for range senders {
 			c := *first
-			c.lane = c.network.NewLane()
+			c.sender = c.network.NewSender()
 			sending.Go(func() {
 				for range each {
-					reply := c.send()
-					testkit.Equal(t, "a lane's outcome", reply.Outcome, want)
-					if want.IsStatus() && (!bytes.Equal(reply.Body, body) || string(reply.Location) != value) {
-						t.Error("a lane got another echo")
+					response := c.send()
+					testkit.Equal(t, "a sender's outcome", response.Outcome, want)
+					if want.IsStatus() && (!bytes.Equal(response.Body, body) || string(response.Location) != value) {
+						t.Error("a sender got another echo")
 					}
 				}
 			})
@@ -171,7 +182,7 @@ func FuzzHTTP2AgainstXNet(f *testing.F) {
 	})
 }
 
-// FuzzHTTP2FramesEndEveryAttempt answers a request with any bytes, and closes. Nothing may panic or be left waiting.
+// FuzzHTTP2FramesEndEveryAttempt responds to a request with any bytes, and closes. Nothing may panic or be left waiting.
 func FuzzHTTP2FramesEndEveryAttempt(f *testing.F) {
 	for _, script := range []func(*http2.Framer){
 		func(f *http2.Framer) {
@@ -182,7 +193,10 @@ func FuzzHTTP2FramesEndEveryAttempt(f *testing.F) {
 		},
 		func(f *http2.Framer) {
 			testkit.WriteHead(f, 1, true, ":status", "202", "content-length", "0")
-			_ = f.WriteSettings(http2.Setting{ID: http2.SettingInitialWindowSize, Val: 1}, http2.Setting{ID: http2.SettingMaxConcurrentStreams})
+			_ = f.WriteSettings(
+				http2.Setting{ID: http2.SettingInitialWindowSize, Val: 1},
+				http2.Setting{ID: http2.SettingMaxConcurrentStreams},
+			)
 			_ = f.WriteWindowUpdate(0, 1<<20)
 			_ = f.WriteWindowUpdate(1, 1<<20)
 			_ = f.WritePing(true, [8]byte{3: 1})
@@ -212,21 +226,23 @@ func FuzzHTTP2FramesEndEveryAttempt(f *testing.F) {
 		}
 		socket.serveOne(t, serve)
 		c := newClient(t, "http://test", socket.options)
-		c.timeout, c.message.MayResend = 20*time.Second, func() bool { return false }
+		c.timeout = 20 * time.Second
+		c.request.MayResend = func() bool { return false }
 		if uploads {
 			c.post(2 * initialWindow)
 		}
-		reply := c.send()
-		if reply.Outcome == outcome.Timeout || reply.Outcome.IsStatus() != (reply.Err == nil) || reply.Outcome < 200 {
-			t.Errorf("the attempt ended as %s, %v", reply.Outcome, reply.Err)
+		response := c.send()
+		consistent := response.Outcome.IsStatus() == (response.Err == nil)
+		if !consistent || response.Outcome == outcome.Timeout || response.Outcome < 200 {
+			t.Errorf("the attempt ended as %s, %v", response.Outcome, response.Err)
 		}
 
 		socket.serveOne(t, serve)
 		relay := NewRelay(socket.options, time.Minute)
 		defer relay.Close()
-		response, _, err := relayPost(t, relay, http.Header{}, c.message.Body)
-		if reply.Outcome.IsStatus() && !uploads && (err != nil || response.StatusCode != int(reply.Outcome)) {
-			t.Errorf("a lane got %s, and the relay %v", reply.Outcome, err)
+		relayed, _, err := relayPost(t, relay, http.Header{}, c.request.Body)
+		if response.Outcome.IsStatus() && !uploads && (err != nil || relayed.StatusCode != int(response.Outcome)) {
+			t.Errorf("a sender got %s, and the relay %v", response.Outcome, err)
 		}
 	})
 }

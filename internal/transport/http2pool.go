@@ -20,7 +20,7 @@ type http2Pool struct {
 	conns      []*http2Conn // that take new streams
 	connecting int
 	waiting    []*waiter
-	prepared   int // lanes that asked for room ahead of a herd
+	prepared   int // how many Senders have called Prepare
 }
 
 func (n *Network) http2Pool(origin message.Origin) *http2Pool {
@@ -31,28 +31,37 @@ func (n *Network) http2Pool(origin message.Origin) *http2Pool {
 	return pool.(*http2Pool)
 }
 
-func (p *http2Pool) streams() int { return cmp.Or(p.network.options.Streams, DefaultStreams) }
+func (p *http2Pool) streamsPerConn() int { return cmp.Or(p.network.options.Streams, DefaultStreams) }
 
-// prepare makes room for one more lane.
+// prepare opens a connection if one more Sender would otherwise have to wait for one.
 func (p *http2Pool) prepare(expiry time.Duration) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.prepared++
-	room := p.connecting * p.streams()
+	capacity := p.connecting * p.streamsPerConn()
 	for _, conn := range p.conns {
-		room += conn.limit
+		capacity += conn.limit
 	}
-	if fixed := p.network.options.Connections; fixed > 0 && len(p.conns)+p.connecting >= fixed || fixed == 0 && (room >= p.prepared || p.barred()) {
+	if !p.wantsConnection(capacity < p.prepared) {
 		return nil
 	}
 	_, err := p.connect(expiry, new(message.Response))
 	return err
 }
 
-// lockStream returns a connection, locked, on which one stream may be opened. The caller releases it after that stream's end.
-func (p *http2Pool) lockStream(w *waiter, expiry time.Duration, reply *message.Response) (*http2Conn, error) {
+// wantsConnection reports whether to open another connection, given whether more streams are needed.
+func (p *http2Pool) wantsConnection(needsStreams bool) bool {
+	if fixed := p.network.options.Connections; fixed > 0 {
+		return len(p.conns)+p.connecting < fixed
+	}
+	return needsStreams && !p.allowsNoStreams()
+}
+
+// lockStream returns a locked connection on which one stream may be opened.
+// The caller must unlock it, and call release once that stream has ended.
+func (p *http2Pool) lockStream(w *waiter, expiry time.Duration, response *message.Response) (*http2Conn, error) {
 	for {
-		c, err := p.acquire(w, expiry, reply)
+		c, err := p.acquire(w, expiry, response)
 		if err != nil {
 			return nil, err
 		}
@@ -65,20 +74,18 @@ func (p *http2Pool) lockStream(w *waiter, expiry time.Duration, reply *message.R
 	}
 }
 
-// acquire reserves a stream on the least busy connection, and opens one or waits if it must.
-func (p *http2Pool) acquire(w *waiter, expiry time.Duration, reply *message.Response) (*http2Conn, error) {
+// acquire reserves a stream on the least busy connection. If none is free, it connects or waits.
+func (p *http2Pool) acquire(w *waiter, expiry time.Duration, response *message.Response) (*http2Conn, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for fixed := p.network.options.Connections; ; {
-		var conn *http2Conn
-		for _, c := range p.conns {
-			if c.reserved < c.limit && (conn == nil || c.reserved < conn.reserved || c.reserved == conn.reserved && c.uses < conn.uses) {
-				conn = c
-			}
-		}
-		if len(p.conns)+p.connecting < fixed || conn == nil && fixed == 0 && !p.barred() && len(p.waiting) >= p.connecting*(p.streams()-1) {
+	for {
+		conn := p.leastBusy()
+		// Each connection that is being opened has streams for its opener and for this many waiters.
+		coming := p.connecting * (p.streamsPerConn() - 1)
+		if p.wantsConnection(conn == nil && len(p.waiting) >= coming) {
 			var err error
-			if conn, err = p.connect(expiry, reply); err != nil {
+			conn, err = p.connect(expiry, response)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -87,22 +94,45 @@ func (p *http2Pool) acquire(w *waiter, expiry time.Duration, reply *message.Resp
 			conn.uses++
 			return conn, nil
 		}
-		if err := p.wait(w, expiry, reply); err != nil {
+		if err := p.wait(w, expiry, response); err != nil {
 			return nil, err
 		}
 	}
 }
 
-// barred reports whether the server has set its limit on streams to zero, which another connection would not change.
-func (p *http2Pool) barred() bool {
-	return slices.ContainsFunc(p.conns, func(c *http2Conn) bool { return c.limit == 0 })
+// leastBusy returns the connection with the fewest open streams, and of those the least used.
+// It returns nil if all are full.
+func (p *http2Pool) leastBusy() (best *http2Conn) {
+	for _, c := range p.conns {
+		if c.reserved >= c.limit {
+			continue
+		}
+		if best == nil || c.isLessBusyThan(best) {
+			best = c
+		}
+	}
+	return best
 }
 
-// connect lets go of the lock while it dials.
-func (p *http2Pool) connect(expiry time.Duration, reply *message.Response) (*http2Conn, error) {
+func (c *http2Conn) isLessBusyThan(other *http2Conn) bool {
+	return c.reserved < other.reserved || c.reserved == other.reserved && c.uses < other.uses
+}
+
+// allowsNoStreams reports whether the server has set its limit on streams to zero, which another connection would not change.
+func (p *http2Pool) allowsNoStreams() bool {
+	for _, c := range p.conns {
+		if c.limit == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// connect adds a connection. The caller must hold p.mu, which is unlocked while dialling.
+func (p *http2Pool) connect(expiry time.Duration, response *message.Response) (*http2Conn, error) {
 	p.connecting++
 	p.mu.Unlock()
-	conn, err := dialHTTP2(p, min(expiry, clock.Now()+p.network.connectLimit), reply)
+	conn, err := dialHTTP2(p, min(expiry, clock.Now()+p.network.connectLimit), response)
 	p.mu.Lock()
 	p.connecting--
 	if err == nil {
@@ -113,9 +143,10 @@ func (p *http2Pool) connect(expiry time.Duration, reply *message.Response) (*htt
 	return conn, err
 }
 
-// wait lets go of the lock until something changes.
-func (p *http2Pool) wait(w *waiter, expiry time.Duration, reply *message.Response) error {
-	began, full := clock.Now(), p.connecting == 0
+// wait unlocks p.mu until a stream may have become free, or until expiry.
+func (p *http2Pool) wait(w *waiter, expiry time.Duration, response *message.Response) error {
+	began := clock.Now()
+	full := p.connecting == 0 // otherwise the wait is for a connection, which counts as latency
 	p.waiting = append(p.waiting, w)
 	p.mu.Unlock()
 	inTime := w.sleep(expiry)
@@ -123,10 +154,10 @@ func (p *http2Pool) wait(w *waiter, expiry time.Duration, reply *message.Respons
 	if at := slices.Index(p.waiting, w); at >= 0 {
 		p.waiting = slices.Delete(p.waiting, at, at+1)
 	} else if !inTime {
-		p.wake(1) // the turn that this waiter was given
+		p.wake(1) // pass on the turn that this waiter was given too late
 	}
 	if full {
-		reply.StreamWait += clock.Now() - began
+		response.StreamWait += clock.Now() - began
 	}
 	if !inTime {
 		return os.ErrDeadlineExceeded
@@ -149,11 +180,11 @@ func (p *http2Pool) release(conn *http2Conn) {
 	p.wake(1)
 }
 
-// setLimit takes in how many streams the server allows.
+// setLimit records how many streams the server allows.
 func (p *http2Pool) setLimit(conn *http2Conn, limit uint32) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	conn.limit = int(min(limit, uint32(p.streams())))
+	conn.limit = int(min(limit, uint32(p.streamsPerConn())))
 	p.wake(len(p.waiting))
 }
 

@@ -12,35 +12,39 @@ import (
 	"stampede/internal/clock"
 )
 
-// http2Receiver is told what comes on a stream, with the connection locked.
-type http2Receiver interface {
-	onHead(status int, fields []hpack.HeaderField) // interim heads too
-	// onData reports whether it is done with part. If not, it calls acknowledge once it is.
+// streamHandler is given what arrives on a stream. Its methods are called with the connection locked.
+type streamHandler interface {
+	onHead(status int, fields []hpack.HeaderField) // also for a 1xx
+	// onData reports whether it has consumed part. If not, the handler calls acknowledge once it has.
 	onData(part []byte) (consumed bool)
 	onTrailers(fields []hpack.HeaderField)
 	// signal says that the stream has ended, or may be able to send more.
 	signal()
 }
 
-// http2Stream is one request and its response. Its connection's lock guards it.
+// http2Stream is one request and its response. It is guarded by its connection's lock.
 type http2Stream struct {
-	receiver    http2Receiver
+	handler     streamHandler
 	id          uint32
 	headRequest bool
 
 	sendWindow int64
 	uploading  bool
-	// endsWithResponse gives up the upload once the response is whole, whatever its status.
+	// endsWithResponse abandons the upload once the response is complete, whatever its status.
 	endsWithResponse bool
 
-	status             int
-	length, bodyLength int64 // as declared, or -1; and as received
-	unacknowledged     uint32
-	responded          bool // in full, which ends the stream unless it is still uploading
+	status         int
+	contentLength  int64  // as declared, or -1
+	bodyLength     int64  // as received
+	unacknowledged uint32 // bytes consumed since the last window update
+	responded      bool   // the response was complete before the upload was
 
 	done time.Duration // when it ended, or zero
 	err  error
 }
+
+// awaitsConfirmation reports whether all that is left is for the server to acknowledge confirmUpload's ping.
+func (s *http2Stream) awaitsConfirmation() bool { return s.responded && !s.uploading }
 
 // http2Head is what the HEADERS of a request say.
 type http2Head struct {
@@ -48,24 +52,28 @@ type http2Head struct {
 	fields                          []hpack.HeaderField // with names in lower case
 }
 
-// Both prove that the server did not process a request (RFC 9113, 8.7).
+// Each of these errors proves that the server did not process a request (RFC 9113, 8.7).
 var (
-	errPastGoAway = errors.New("the server was closing the connection")
-	errRefused    = streamResetError(http2.ErrCodeRefusedStream)
+	errPastGoAway    = errors.New("the server was closing the connection")
+	errStreamRefused = streamResetError(http2.ErrCodeRefusedStream)
 )
 
 func isUnprocessed(err error) bool {
-	return errors.Is(err, errPastGoAway) || errors.Is(err, errRefused)
+	return errors.Is(err, errPastGoAway) || errors.Is(err, errStreamRefused)
 }
 
-// open starts a request on s, whose receiver is set.
+// open starts a request on s, whose handler must be set. The caller must hold c.mu.
 func (c *http2Conn) open(s *http2Stream, head *http2Head, hasBody bool) {
 	*s = http2Stream{
-		receiver: s.receiver, id: c.nextID, headRequest: head.method == http.MethodHead,
-		sendWindow: c.streamWindow, uploading: hasBody,
+		handler:     s.handler,
+		id:          c.nextID,
+		headRequest: head.method == http.MethodHead,
+		sendWindow:  c.streamWindow,
+		uploading:   hasBody,
 	}
 	c.streams[s.id] = s
-	if c.nextID += 2; c.nextID > lastStreamID {
+	c.nextID += 2
+	if c.nextID > lastStreamID {
 		c.drain()
 	}
 	c.block.Reset()
@@ -80,13 +88,16 @@ func (c *http2Conn) open(s *http2Stream, head *http2Head, hasBody bool) {
 	}
 	first := c.block.Next(c.frameSize)
 	_ = c.framer.WriteHeaders(http2.HeadersFrameParam{
-		StreamID: s.id, BlockFragment: first, EndStream: !hasBody, EndHeaders: c.block.Len() == 0,
+		StreamID:      s.id,
+		BlockFragment: first,
+		EndStream:     !hasBody,
+		EndHeaders:    c.block.Len() == 0,
 	})
 	for c.block.Len() > 0 {
 		more := c.block.Next(c.frameSize)
 		_ = c.framer.WriteContinuation(s.id, c.block.Len() == 0, more)
 	}
-	c.kick()
+	c.requestFlush()
 }
 
 // allowedInHTTP2 is false for a field that would make the request malformed (RFC 9113, 8.2.2).
@@ -102,10 +113,10 @@ func allowedInHTTP2(field hpack.HeaderField) bool {
 
 // upload queues as much of part as the windows allow, and returns the rest. last says that the body ends with part.
 func (c *http2Conn) upload(s *http2Stream, part []byte, last bool) []byte {
-	defer c.kick()
+	defer c.requestFlush()
 	for s.uploading && (len(part) > 0 || last) {
 		if c.unsent.Len() >= maxUnsent {
-			c.blocked = true
+			c.uploadsPaused = true
 			break
 		}
 		n := max(0, min(int64(len(part)), int64(c.frameSize), s.sendWindow, c.sendWindow))
@@ -124,25 +135,27 @@ func (c *http2Conn) upload(s *http2Stream, part []byte, last bool) []byte {
 	return part
 }
 
-// end gives a stream its result.
+// end finishes a stream with err, which is nil for a complete response, and wakes its handler.
 func (c *http2Conn) end(s *http2Stream, err error) {
 	delete(c.streams, s.id)
-	s.err, s.done, s.uploading = err, clock.Now(), false
+	s.err = err
+	s.done = clock.Now()
+	s.uploading = false
 	if err != nil && s.responded {
 		s.err = errUploadCut
 		if isTimeout(err) {
 			s.err = errUploadTimeout
 		}
 	}
-	s.receiver.signal()
+	s.handler.signal()
 	if c.draining {
 		c.drain()
 	}
 }
 
-// cancel is end for a stream that the server may think is still open.
+// cancel resets a stream that the server may think is still open, and ends it.
 func (c *http2Conn) cancel(s *http2Stream, err error) {
 	_ = c.framer.WriteRSTStream(s.id, http2.ErrCodeCancel)
-	c.kick()
+	c.requestFlush()
 	c.end(s, err)
 }

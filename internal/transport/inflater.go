@@ -15,7 +15,7 @@ const maxInflation = 1000
 
 const (
 	errInflatesTooFar = malformedError("the stream inflates to more than 1,000 times its size")
-	errNotItsEncoding = malformedError("the stream is not what its Content-Encoding says")
+	errNotItsEncoding = malformedError("the stream cannot be decoded with its Content-Encoding")
 )
 
 // inflater decodes a compressed stream as it arrives, so that its events can be
@@ -27,9 +27,10 @@ type inflater struct {
 	stop   func()
 	pause  func(struct{}) bool // false once the stream has ended
 
-	unread             []byte
-	received, inflated int64
-	err                error
+	unread   []byte
+	received int64 // bytes before decoding
+	inflated int64 // bytes after decoding
+	err      error
 }
 
 func newInflater(codings coding.Codings, events *eventScanner) *inflater {

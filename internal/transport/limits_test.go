@@ -28,26 +28,27 @@ func TestTheLimitsOfABodyThatStalls(t *testing.T) {
 	for _, useHTTP2 := range []bool{false, true} {
 		c := newClient(t, server.URL, Options{HTTP2: useHTTP2})
 		send := func(limits message.Limits) []outcome.Outcome {
-			var reply message.Response
-			c.lane.Send(&c.message, clock.Now(), limits, &reply)
-			return []outcome.Outcome{reply.Outcome, reply.Status}
+			var response message.Response
+			c.sender.Send(&c.request, clock.Now(), limits, &response)
+			return []outcome.Outcome{response.Outcome, response.Status}
 		}
 		testkit.Equal(t, "one that is not wanted",
 			send(message.Limits{Expiry: never, Discard: oneStatus(503), DiscardWait: short}),
 			[]outcome.Outcome{503, outcome.None})
+		briefSilence := message.BodyLimits{Silence: short, Final: never + 1}
 		testkit.Equal(t, "one that is silent for too long",
-			send(message.Limits{Expiry: never, Discard: oneStatus(500), Body: message.BodyLimits{Silence: short, Final: never + 1}}),
+			send(message.Limits{Expiry: never, Discard: oneStatus(500), Body: briefSilence}),
 			[]outcome.Outcome{outcome.Timeout, 503})
 	}
 }
 
-func TestAReplySaysHowFarItGot(t *testing.T) {
+func TestAResponseSaysHowFarItGot(t *testing.T) {
 	type progress struct {
 		status        outcome.Outcome
 		stream, reset bool
 	}
 	const cutBody = "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nok"
-	for answer, want := range map[string]progress{
+	for text, want := range map[string]progress{
 		"HTTP/1.1 200 OK\r\nContent-Le": {},
 		cutBody:                         {status: 200},
 		cutBody + "!":                   {status: 200, reset: true},
@@ -55,14 +56,14 @@ func TestAReplySaysHowFarItGot(t *testing.T) {
 	} {
 		url := testkit.RawServer(t, func(conn testkit.Conn) {
 			conn.Next()
-			conn.Say(answer)
+			conn.Say(text)
 			if want.reset {
 				_ = conn.SetLinger(0)
 			}
 		})
-		reply := newClient(t, url, Options{}).send()
-		if reply.Heard || !want.reset { // some systems drop what came before a reset
-			testkit.Equal(t, answer, progress{reply.Status, reply.Stream, reply.Reset}, want)
+		response := newClient(t, url, Options{}).send()
+		if response.Heard || !want.reset { // some systems drop what came before a reset
+			testkit.Equal(t, text, progress{response.Status, response.Stream, response.Reset}, want)
 		}
 	}
 }

@@ -15,10 +15,11 @@ import (
 // Options is how to reach the servers of one run.
 type Options struct {
 	HTTP2 bool
-	// Connections is how many HTTP/2 connections each origin gets; zero for as
-	// many as the load needs. Streams is the most requests on each at once.
-	Connections, Streams int
-	NoKeepAlive          bool
+	// Connections is how many HTTP/2 connections each origin gets, or zero for as many as the load needs.
+	Connections int
+	// Streams is the most requests in flight on each of them, or zero for DefaultStreams.
+	Streams     int
+	NoKeepAlive bool
 
 	Insecure    bool           // accept any certificate
 	Roots       *x509.CertPool // nil for the system's
@@ -31,23 +32,24 @@ type Options struct {
 	Divert *Diversion
 }
 
-// Diversion sends every request for an origin to a fault server, in the clear.
+// Diversion sends every request for an origin to a fault server, without TLS.
 type Diversion struct {
 	Origin  message.Origin
 	Address string
 }
 
-// takes is true also when a redirect leads back to the origin from elsewhere.
-func (d *Diversion) takes(origin message.Origin) bool {
+// applies reports whether requests for origin are diverted, as they are even after a redirect from elsewhere.
+func (d *Diversion) applies(origin message.Origin) bool {
 	origin.Foreign = false
 	return d != nil && d.Origin == origin
 }
 
-// DefaultStreams is the least that RFC 9113 advises servers to allow.
+// DefaultStreams is the fewest concurrent streams that RFC 9113 advises servers to allow.
 const DefaultStreams = 100
 
 // Redirection connects somewhere other than a URL says, and changes nothing in
-// the request or in TLS. An empty part matches anything, or stays as it was.
+// the request or in TLS. An empty Host or Port matches any, and an empty ToHost or
+// ToPort leaves that part unchanged.
 type Redirection struct{ Host, Port, ToHost, ToPort string }
 
 var redirection = regexp.MustCompile(`^(\[[^\]]+\]|[^:]*):(\d{0,5}):(\[[^\]]+\]|[^:]*):(\d{0,5})$`)
@@ -56,9 +58,15 @@ var redirection = regexp.MustCompile(`^(\[[^\]]+\]|[^:]*):(\d{0,5}):(\[[^\]]+\]|
 func ParseRedirection(text string) (Redirection, error) {
 	parts := redirection.FindStringSubmatch(strings.ToLower(text))
 	if parts == nil {
-		return Redirection{}, errors.New("write HOST:PORT:TO-HOST:TO-PORT, as in api.example.com:443:127.0.0.1:8443; any part may be empty")
+		return Redirection{}, errors.New("write HOST:PORT:TO-HOST:TO-PORT, " +
+			"as in api.example.com:443:127.0.0.1:8443; any part may be empty")
 	}
-	return Redirection{strings.Trim(parts[1], "[]"), parts[2], strings.Trim(parts[3], "[]"), parts[4]}, nil
+	return Redirection{
+		Host:   strings.Trim(parts[1], "[]"),
+		Port:   parts[2],
+		ToHost: strings.Trim(parts[3], "[]"),
+		ToPort: parts[4],
+	}, nil
 }
 
 // ProxyFor returns the proxy that requests to origin go through, or nil.
@@ -68,7 +76,8 @@ func (o *Options) ProxyFor(origin message.Origin) (*url.URL, error) {
 	}
 	proxy, err := o.Proxy(&url.URL{Scheme: origin.Scheme(), Host: origin.Address()})
 	if err != nil || proxy != nil && proxy.Scheme != "http" {
-		return nil, errors.New("the proxy in HTTP_PROXY or HTTPS_PROXY must be an http:// URL; to go direct, name the host in NO_PROXY")
+		return nil, errors.New("the proxy in HTTP_PROXY or HTTPS_PROXY must be an http:// URL; " +
+			"to connect without it, name the host in NO_PROXY")
 	}
 	return proxy, nil
 }

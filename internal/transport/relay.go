@@ -13,15 +13,15 @@ import (
 
 const (
 	relayConnectTimeout = 10 * time.Second
-	// relayStallLimit is how long an upload that has been answered may make no progress.
-	// Its client's leaving would go unseen, since nothing is reading from that client.
+	// relayStallLimit is how long an upload may make no progress once its response has come.
+	// Nothing reads from the client during a stall, so the relay would not notice if it left.
 	relayStallLimit = 30 * time.Second
-	// relayWindow is the most of an HTTP/2 response that waits for a slow client.
+	// relayWindow is the most of an HTTP/2 response that is buffered for a slow client.
 	relayWindow = 1 << 20
 )
 
 // Relay is an http.RoundTripper for a proxy. It streams bodies both ways, on
-// the same kinds of connection as lanes use. http.Transport would not do,
+// the same kinds of connection as a Sender uses. http.Transport would not do,
 // because it resends some requests when a reused connection dies.
 type Relay struct {
 	network *Network
@@ -33,12 +33,13 @@ type Relay struct {
 // are expected to wait, within which it tries to notice a dead connection.
 func NewRelay(options Options, timeout time.Duration) *Relay {
 	network := NewNetwork(options)
-	network.connectLimit, network.streamWindow = relayConnectTimeout, relayWindow
-	network.parked.limit = math.MaxInt // all of a relay's idle connections are parked
+	network.connectLimit = relayConnectTimeout
+	network.streamWindow = relayWindow
+	network.idle.limit = math.MaxInt // a relay has no Senders, so all its idle connections are in the pool
 	return &Relay{network: network, timeout: timeout}
 }
 
-// RoundTrip has the server process the request at most once. Its errors are of type Failure.
+// RoundTrip forwards a request, which the server processes at most once. Its errors are of type Failure.
 func (r *Relay) RoundTrip(request *http.Request) (*http.Response, error) {
 	if r.network.options.HTTP2 {
 		return r.roundTripHTTP2(request)
@@ -55,13 +56,13 @@ func (r *Relay) Connections() result.Connections { return r.network.Connections(
 // Close ends every connection.
 func (r *Relay) Close() { r.network.Close() }
 
-// passInterim hands a 1xx to whoever asked for it, as httputil.ReverseProxy does.
-func passInterim(request *http.Request, response *http.Response) {
+// forwardInterim passes a 1xx response to the request's trace hook, which is where httputil.ReverseProxy expects it.
+func forwardInterim(request *http.Request, response *http.Response) {
 	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.Got1xxResponse != nil {
 		_ = trace.Got1xxResponse(response.StatusCode, textproto.MIMEHeader(response.Header))
 	}
 }
 
-// passOnAtOnce marks a response that came before its request had ended. Its body ends only with the
-// upload, and ReverseProxy would hold it back until then unless its length were unknown.
-func passOnAtOnce(response *http.Response) { response.ContentLength = -1 }
+// flushImmediately marks a response that came before its request had ended. Its body ends only when
+// the upload does, and ReverseProxy would buffer it until then unless its length is unknown.
+func flushImmediately(response *http.Response) { response.ContentLength = -1 }

@@ -13,45 +13,70 @@ import (
 	"stampede/internal/message"
 )
 
-// http1Relayed is one relayed HTTP/1.1 exchange, and the body of its response.
+// http1Relayed is one relayed HTTP/1.1 request. It also serves as the body of the response.
 type http1Relayed struct {
 	conn     *http1Conn
 	request  *http.Request
 	response *http.Response
 	body     io.Reader
 	upload   *upload // nil if the request has no body
-	uploaded *watchedBody
+	uploaded *countingBody
 	detach   func() bool // false if the client has left, which closed the connection
-	whole    bool        // both bodies have gone to their ends
+	complete bool        // the request's body and the response's have both been passed on in full
 }
 
 func (r *Relay) roundTripHTTP1(request *http.Request) (*http.Response, error) {
 	conn, err := r.http1Conn(message.OriginOf(request.URL))
 	if err != nil {
-		return nil, r.network.explain(err, false)
+		return nil, r.network.asFailure(err, false)
 	}
 	request.Close = request.Close || r.network.options.NoKeepAlive
-	e := &http1Relayed{conn: conn, request: request, detach: context.AfterFunc(request.Context(), conn.close)}
-	if err := e.exchange(); err != nil {
-		e.detach()
+	relayed := &http1Relayed{
+		conn:    conn,
+		request: request,
+		detach:  context.AfterFunc(request.Context(), conn.close),
+	}
+	if err := relayed.start(); err != nil {
+		relayed.detach()
 		conn.fail(err, true)
-		return nil, r.network.explain(cmp.Or(request.Context().Err(), err), true)
+		return nil, r.network.asFailure(cmp.Or(request.Context().Err(), err), true)
 	}
-	e.body, e.response.Body = e.response.Body, e
-	if e.upload != nil && !e.upload.ended() {
-		passOnAtOnce(e.response)
+	response := relayed.response
+	relayed.body = response.Body
+	response.Body = relayed
+	if relayed.upload != nil && !relayed.upload.ended() {
+		flushImmediately(response)
 	}
-	if e.response.StatusCode == http.StatusSwitchingProtocols {
-		e.detach()
-		e.response.Body = switchedConn{conn}
+	if response.StatusCode == http.StatusSwitchingProtocols {
+		relayed.detach()
+		response.Body = switchedConn{conn}
 	}
-	return e.response, nil
+	return response, nil
+}
+
+// start sends the request, or begins to, and reads the status and header of its response.
+func (r *http1Relayed) start() (err error) {
+	r.conn.socket.expireAt(clock.Now() + forever) // the client decides how long to wait
+	if err := r.startRequest(); err != nil {
+		return err
+	}
+	// http.ReadResponse sets no limit of its own on the size of a header.
+	r.conn.socket.limitReads(maxHeadSize)
+	defer r.conn.socket.limitReads(math.MaxInt64)
+	for {
+		r.response, err = http.ReadResponse(r.conn.in, r.request)
+		if err != nil || isFinal(r.response.StatusCode) {
+			return err
+		}
+		forwardInterim(r.request, r.response)
+	}
 }
 
 // http1Conn returns an idle connection that is still open, or else a new one.
 func (r *Relay) http1Conn(origin message.Origin) (*http1Conn, error) {
 	for {
-		conn, now := r.network.parked.take(origin), clock.Now()
+		conn := r.network.idle.take(origin)
+		now := clock.Now()
 		if conn == nil {
 			return r.network.openHTTP1(origin, now+r.network.connectLimit, new(message.Response))
 		}
@@ -61,29 +86,10 @@ func (r *Relay) http1Conn(origin message.Origin) (*http1Conn, error) {
 	}
 }
 
-// exchange starts the request, and reads the head of its response.
-func (e *http1Relayed) exchange() (err error) {
-	e.conn.socket.expireAt(clock.Now() + forever) // the client decides how long to wait
-	if err := e.startRequest(); err != nil {
-		return err
-	}
-	// http.ReadResponse sets no limit of its own on a head.
-	e.conn.socket.limitReads(maxHead)
-	defer e.conn.socket.limitReads(math.MaxInt64)
-	for {
-		if e.response, err = http.ReadResponse(e.conn.in, e.request); err != nil {
-			return err
-		}
-		if status := e.response.StatusCode; status >= http.StatusOK || status == http.StatusSwitchingProtocols {
-			return nil
-		}
-		passInterim(e.request, e.response)
-	}
-}
-
 // startRequest writes the request, or if it has a body, starts to.
-func (e *http1Relayed) startRequest() error {
-	request, route := e.request, e.conn.route
+func (r *http1Relayed) startRequest() error {
+	request := r.request
+	route := r.conn.route
 	write := request.Write
 	if route.targetPrefix != "" {
 		write = request.WriteProxy
@@ -92,28 +98,28 @@ func (e *http1Relayed) startRequest() error {
 		}
 	}
 	if request.Body == nil {
-		return write(e.conn.stream)
+		return write(r.conn.stream)
 	}
-	e.uploaded = &watchedBody{ReadCloser: request.Body}
-	request.Body = e.uploaded
-	e.upload = e.conn.startUpload(func(w io.Writer) error {
+	r.uploaded = &countingBody{ReadCloser: request.Body}
+	request.Body = r.uploaded
+	r.upload = r.conn.startUpload(func(w io.Writer) error {
 		err := write(w)
-		if e.uploaded.failed { // or the server would wait for the rest, and the client for the server
-			e.conn.close()
+		if r.uploaded.failed { // close, or the server would wait for the rest of the body for ever
+			r.conn.close()
 		}
 		return err
 	})
 	return nil
 }
 
-// watchedBody notes how far it has been read, and whether a read has failed.
-type watchedBody struct {
+// countingBody records how far it has been read, and whether a read has failed.
+type countingBody struct {
 	io.ReadCloser
 	bytes  atomic.Int64
 	failed bool
 }
 
-func (b *watchedBody) Read(p []byte) (int, error) {
+func (b *countingBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.bytes.Add(int64(n))
 	b.failed = err != nil && !errors.Is(err, io.EOF)
@@ -121,39 +127,40 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 }
 
 // Read ends only once the upload has, so that a response that comes early does not cut it short.
-func (e *http1Relayed) Read(p []byte) (int, error) {
-	n, err := e.body.Read(p)
+func (r *http1Relayed) Read(p []byte) (int, error) {
+	n, err := r.body.Read(p)
 	switch {
 	case !errors.Is(err, io.EOF):
 		return n, err
-	case e.upload == nil:
-		e.whole = true
+	case r.upload == nil:
+		r.complete = true
 		return n, io.EOF
 	case n > 0: // these bytes need not wait
 		return n, nil
 	}
-	return 0, cmp.Or(e.finishUpload(), io.EOF)
+	return 0, cmp.Or(r.finishUpload(), io.EOF)
 }
 
-func (e *http1Relayed) finishUpload() (err error) {
+// finishUpload waits for the upload for as long as it makes progress.
+func (r *http1Relayed) finishUpload() (err error) {
 	for {
-		before := e.uploaded.bytes.Load()
-		e.whole, err = e.upload.finish(e.response.StatusCode, e.response.Close, clock.Now()+relayStallLimit)
-		if !errors.Is(err, errUploadTimeout) || e.uploaded.bytes.Load() == before {
+		before := r.uploaded.bytes.Load()
+		r.complete, err = r.upload.finish(r.response.StatusCode, r.response.Close, clock.Now()+relayStallLimit)
+		if !errors.Is(err, errUploadTimeout) || r.uploaded.bytes.Load() == before {
 			return err
 		}
 	}
 }
 
-// Close parks the connection if it can take another request.
-func (e *http1Relayed) Close() error {
-	conn := e.conn
+// Close returns the connection to the idle pool if it can take another request.
+func (r *http1Relayed) Close() error {
+	conn := r.conn
 	switch {
-	case !e.detach(): // closed already
-	case !e.whole || e.request.Close || e.response.Close:
+	case !r.detach(): // closed already
+	case !r.complete || r.request.Close || r.response.Close:
 		conn.close()
 	case conn.keep(clock.Now()):
-		conn.network.parked.park(conn)
+		conn.network.idle.put(conn)
 	}
 	return nil
 }

@@ -22,7 +22,8 @@ import (
 // maxInterim bounds the 1xx responses that wait to be passed on.
 const maxInterim = 100
 
-// http2Relayed is one relayed HTTP/2 stream, and the body of its response. Its connection's lock guards it.
+// http2Relayed is one relayed HTTP/2 request. It also serves as the body of the response.
+// It is guarded by its connection's lock.
 type http2Relayed struct {
 	conn    *http2Conn
 	stream  http2Stream
@@ -34,7 +35,7 @@ type http2Relayed struct {
 	trailer  http.Header
 	unread   bytes.Buffer
 
-	receivedBefore uint64 // the connection's frames before this request
+	receivedBefore uint64 // conn.framesReceived when the request was sent
 	detach         func() bool
 	closed         bool
 }
@@ -42,41 +43,45 @@ type http2Relayed struct {
 // roundTripHTTP2 sends a request again only if a GOAWAY crossed it on the
 // wire. Healthy servers send one every so many requests, and ignore those after it.
 func (r *Relay) roundTripHTTP2(request *http.Request) (*http.Response, error) {
-	pool, w := r.network.http2Pool(message.OriginOf(request.URL)), newWaiter(request.Context().Done())
+	pool := r.network.http2Pool(message.OriginOf(request.URL))
+	w := newWaiter(request.Context().Done())
 	defer w.timer.Stop()
-	head, body := headOf(request), &replayableBody{source: request.Body}
+	head := headOf(request)
+	body := &replayableBody{source: request.Body}
 	for first := true; ; first = false {
 		conn, err := pool.lockStream(&w, clock.Now()+forever, new(message.Response))
 		if err != nil {
-			return nil, r.network.explain(err, false)
+			return nil, r.network.asFailure(err, false)
 		}
 		if !first {
 			r.resent.Add(1)
 		}
-		e := startRelayed(conn, request, head, &replay{body: body})
+		relayed := startRelayed(conn, request, head, &replay{body: body})
 		conn.mu.Unlock()
-		response, err := e.awaitResponse(r.timeout)
+		response, err := relayed.awaitResponse(r.timeout)
 		if err == nil {
 			return response, nil
 		}
-		_ = e.Close()
+		_ = relayed.Close()
 		if errors.Is(err, errPastGoAway) && body.canReplay() {
 			continue
 		}
-		return nil, r.network.explain(err, !isUnprocessed(err))
+		return nil, r.network.asFailure(err, !isUnprocessed(err))
 	}
 }
 
 func headOf(request *http.Request) *http2Head {
 	head := &http2Head{
-		method: request.Method, scheme: request.URL.Scheme,
-		authority: cmp.Or(request.Host, request.URL.Host), path: request.URL.RequestURI(),
+		method:    request.Method,
+		scheme:    request.URL.Scheme,
+		authority: cmp.Or(request.Host, request.URL.Host),
+		path:      request.URL.RequestURI(),
 	}
 	for name, values := range request.Header {
 		name = strings.ToLower(name)
 		for _, value := range values {
-			// An empty User-Agent is net/http's way to ask for none.
-			if name != "content-length" && (name != "user-agent" || value != "") {
+			suppressed := name == "user-agent" && value == "" // which is how net/http asks for none
+			if name != "content-length" && !suppressed {
 				head.fields = append(head.fields, hpack.HeaderField{Name: name, Value: value})
 			}
 		}
@@ -88,117 +93,129 @@ func headOf(request *http.Request) *http2Head {
 	return head
 }
 
-// startRelayed opens a stream on a connection that is locked.
+// startRelayed opens a stream, and starts its upload. The caller must hold conn.mu.
 func startRelayed(conn *http2Conn, request *http.Request, head *http2Head, body io.Reader) *http2Relayed {
-	e := &http2Relayed{conn: conn, request: request, receivedBefore: conn.framesReceived}
-	e.changed.L, e.stream.receiver = &conn.mu, e
-	conn.open(&e.stream, head, request.Body != nil)
+	r := &http2Relayed{conn: conn, request: request, receivedBefore: conn.framesReceived}
+	r.changed.L = &conn.mu
+	r.stream.handler = r
+	conn.open(&r.stream, head, request.Body != nil)
 	// A gRPC client may keep its side open until it has seen the response end.
-	e.stream.endsWithResponse = strings.HasPrefix(request.Header.Get("Content-Type"), "application/grpc")
-	e.detach = context.AfterFunc(request.Context(), e.abandon)
+	r.stream.endsWithResponse = strings.HasPrefix(request.Header.Get("Content-Type"), "application/grpc")
+	r.detach = context.AfterFunc(request.Context(), r.abandon)
 	if request.Body != nil {
-		go e.upload(body)
+		go r.upload(body)
 	}
-	return e
+	return r
 }
 
-func (e *http2Relayed) upload(body io.Reader) {
+func (r *http2Relayed) upload(body io.Reader) {
 	buffer := make([]byte, initialFrameSize)
 	for {
 		n, err := body.Read(buffer)
 		if err != nil && err != io.EOF {
-			e.abandon()
+			r.abandon()
 			return
 		}
-		if more := e.send(buffer[:n], err == io.EOF); !more {
+		if more := r.send(buffer[:n], err == io.EOF); !more {
 			return
 		}
 	}
 }
 
 // send waits until part is queued, and reports whether the stream takes more.
-func (e *http2Relayed) send(part []byte, last bool) (more bool) {
-	e.conn.mu.Lock()
-	defer e.conn.mu.Unlock()
+func (r *http2Relayed) send(part []byte, last bool) (more bool) {
+	r.conn.mu.Lock()
+	defer r.conn.mu.Unlock()
 	for {
-		part = e.conn.upload(&e.stream, part, last)
-		if !e.stream.uploading || len(part) == 0 && !last {
-			return e.stream.uploading
+		part = r.conn.upload(&r.stream, part, last)
+		queued := len(part) == 0 && !last // the last part is queued only once the upload has ended
+		if queued || !r.stream.uploading {
+			return r.stream.uploading
 		}
-		e.awaitRoom()
+		r.awaitWindow()
 	}
 }
 
-func (e *http2Relayed) awaitRoom() {
-	if e.stream.responded {
-		stalled := time.AfterFunc(relayStallLimit, e.abandon)
+func (r *http2Relayed) awaitWindow() {
+	if r.stream.responded {
+		stalled := time.AfterFunc(relayStallLimit, r.abandon)
 		defer stalled.Stop()
 	}
-	e.changed.Wait()
+	r.changed.Wait()
 }
 
 // abandon ends the stream because its client has left.
-func (e *http2Relayed) abandon() {
-	e.conn.mu.Lock()
-	defer e.conn.mu.Unlock()
-	if e.stream.done == 0 {
-		e.conn.cancel(&e.stream, context.Canceled)
-		e.conn.probeIfSilent(e.receivedBefore, 0)
+func (r *http2Relayed) abandon() {
+	r.conn.mu.Lock()
+	defer r.conn.mu.Unlock()
+	if r.stream.done == 0 {
+		r.conn.cancel(&r.stream, context.Canceled)
+		r.conn.probeIfSilent(r.receivedBefore, 0)
 	}
 }
 
-// awaitResponse probes a silent connection when a lane with this timeout would.
-func (e *http2Relayed) awaitResponse(timeout time.Duration) (*http.Response, error) {
+// awaitResponse returns the final response. It probes a silent connection when a Sender with this timeout would.
+func (r *http2Relayed) awaitResponse(timeout time.Duration) (*http.Response, error) {
 	halfway := time.AfterFunc(timeout/2, func() {
-		e.conn.mu.Lock()
-		defer e.conn.mu.Unlock()
-		e.conn.probeIfSilent(e.receivedBefore, timeout/4)
+		r.conn.mu.Lock()
+		defer r.conn.mu.Unlock()
+		r.conn.probeIfSilent(r.receivedBefore, timeout/4)
 	})
 	defer halfway.Stop()
 	for {
-		head, err := e.nextHead()
+		head, err := r.nextHead()
 		if err != nil || head.StatusCode >= http.StatusOK {
 			return head, err
 		}
-		passInterim(e.request, head)
+		forwardInterim(r.request, head)
 	}
 }
 
-func (e *http2Relayed) nextHead() (*http.Response, error) {
-	e.conn.mu.Lock()
-	defer e.conn.mu.Unlock()
-	for len(e.heads) == 0 {
-		if e.stream.done != 0 {
-			return nil, e.stream.err
+func (r *http2Relayed) nextHead() (*http.Response, error) {
+	r.conn.mu.Lock()
+	defer r.conn.mu.Unlock()
+	for len(r.heads) == 0 {
+		if r.stream.done != 0 {
+			return nil, r.stream.err
 		}
-		e.changed.Wait()
+		r.changed.Wait()
 	}
-	e.response, e.heads = e.heads[0], e.heads[1:]
-	switch s := &e.stream; {
+	r.response = r.heads[0]
+	r.heads = r.heads[1:]
+	s := &r.stream
+	endedWell := s.done != 0 && s.err == nil
+	switch {
 	case s.uploading:
-		passOnAtOnce(e.response)
-	case s.done != 0 && s.err == nil && s.length < 0 && s.bodyLength == 0:
-		// gRPC clients need a head that ended its stream to do so again, so it must not be flushed by itself.
-		e.response.ContentLength = 0
+		flushImmediately(r.response)
+	case endedWell && s.contentLength < 0 && s.bodyLength == 0:
+		// A gRPC client expects a trailers-only response to be one frame. A known length
+		// keeps ReverseProxy from flushing the header before it ends the stream.
+		r.response.ContentLength = 0
 	}
-	return e.response, nil
+	return r.response, nil
 }
 
-func (e *http2Relayed) signal() { e.changed.Broadcast() }
+func (r *http2Relayed) signal() { r.changed.Broadcast() }
 
-func (e *http2Relayed) onHead(status int, fields []hpack.HeaderField) {
-	if status < http.StatusOK && len(e.heads) >= maxInterim {
+func (r *http2Relayed) onHead(status int, fields []hpack.HeaderField) {
+	if status < http.StatusOK && len(r.heads) >= maxInterim {
 		return
 	}
 	header := headerOf(fields)
-	e.heads = append(e.heads, &http.Response{
-		StatusCode: status, Proto: "HTTP/2.0", ProtoMajor: 2, Header: header, Trailer: announcedTrailers(header),
-		ContentLength: e.stream.length, Body: e, Request: e.request,
+	r.heads = append(r.heads, &http.Response{
+		StatusCode:    status,
+		Proto:         "HTTP/2.0",
+		ProtoMajor:    2,
+		Header:        header,
+		Trailer:       announcedTrailers(header),
+		ContentLength: r.stream.contentLength,
+		Body:          r,
+		Request:       r.request,
 	})
-	e.signal()
+	r.signal()
 }
 
-// announcedTrailers has the names, and no values yet, as net/http gives them.
+// announcedTrailers returns the names in the Trailer header with no values, as net/http does.
 func announcedTrailers(header http.Header) http.Header {
 	trailer := http.Header{}
 	for _, names := range header["Trailer"] {
@@ -209,17 +226,17 @@ func announcedTrailers(header http.Header) http.Header {
 	return trailer
 }
 
-func (e *http2Relayed) onData(part []byte) (consumed bool) {
-	if e.unread.Len()+len(part) > relayWindow {
-		e.conn.cancel(&e.stream, errBadHTTP2)
+func (r *http2Relayed) onData(part []byte) (consumed bool) {
+	if r.unread.Len()+len(part) > relayWindow {
+		r.conn.cancel(&r.stream, errBadHTTP2)
 		return false
 	}
-	e.unread.Write(part)
-	e.signal()
+	r.unread.Write(part)
+	r.signal()
 	return false
 }
 
-func (e *http2Relayed) onTrailers(fields []hpack.HeaderField) { e.trailer = headerOf(fields) }
+func (r *http2Relayed) onTrailers(fields []hpack.HeaderField) { r.trailer = headerOf(fields) }
 
 func headerOf(fields []hpack.HeaderField) http.Header {
 	header := make(http.Header, len(fields))
@@ -230,29 +247,29 @@ func headerOf(fields []hpack.HeaderField) http.Header {
 }
 
 // Read ends only once the upload has, so that a response that comes early does not cut it short.
-func (e *http2Relayed) Read(p []byte) (int, error) {
-	e.conn.mu.Lock()
-	defer e.conn.mu.Unlock()
-	for e.unread.Len() == 0 {
-		if e.stream.done != 0 {
-			maps.Copy(e.response.Trailer, e.trailer)
-			return 0, cmp.Or(e.stream.err, io.EOF)
+func (r *http2Relayed) Read(p []byte) (int, error) {
+	r.conn.mu.Lock()
+	defer r.conn.mu.Unlock()
+	for r.unread.Len() == 0 {
+		if r.stream.done != 0 {
+			maps.Copy(r.response.Trailer, r.trailer)
+			return 0, cmp.Or(r.stream.err, io.EOF)
 		}
-		e.changed.Wait()
+		r.changed.Wait()
 	}
-	n, _ := e.unread.Read(p)
-	if e.stream.done == 0 {
-		e.conn.acknowledge(&e.stream, uint32(n))
+	n, _ := r.unread.Read(p)
+	if r.stream.done == 0 {
+		r.conn.acknowledge(&r.stream, uint32(n))
 	}
 	return n, nil
 }
 
-func (e *http2Relayed) Close() error {
-	if !e.closed {
-		e.closed = true
-		e.detach()
-		e.abandon()
-		e.conn.pool.release(e.conn)
+func (r *http2Relayed) Close() error {
+	if !r.closed {
+		r.closed = true
+		r.detach()
+		r.abandon()
+		r.conn.pool.release(r.conn)
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func TestAGRPCResponseEndsWhileItsClientIsStillSending(t *testing.T) {
 
 func TestAnEarlyResponseIsMarkedToBePassedOnAtOnce(t *testing.T) {
 	response := startStreaming(t, newRelay(t, Options{}), testkit.RawServer(t, func(c testkit.Conn) {
-		c.Say(okAnswer)
+		c.Say(okResponse)
 		c.Wait()
 	}), "text/plain")
 	testkit.Equal(t, "length", response.ContentLength, -1)
@@ -68,18 +68,18 @@ func TestAStreamingRequestThatCrossedAGoAwayIsSentAgainAtOnce(t *testing.T) {
 	testkit.Equal(t, "message, resent", []any{response.Header.Get("X-Got"), relay.Resent()}, []any{"message", int64(1)})
 }
 
-func TestConnectionsThatStayParkedAreClosed(t *testing.T) {
+func TestConnectionsThatStayIdleAreClosed(t *testing.T) {
 	c := newClient(t, anyServer(t, false, http.NotFound).URL, Options{})
-	parked := &c.network.parked
+	idle := &c.network.idle
 	var conns [2]*http1Conn
 	for i := range conns {
-		conn, err := c.network.openHTTP1(c.message.Origin, forever, new(message.Response))
+		conn, err := c.network.openHTTP1(c.request.Origin, forever, new(message.Response))
 		testkit.NoError(t, err)
 		conns[i] = conn
-		parked.park(conn)
+		idle.put(conn)
 	}
-	conns[0].idleSince -= parkedFor
-	parked.sweep()
-	testkit.Equal(t, "open, parked", []int{len(c.network.open), parked.count}, []int{1, 1})
-	testkit.Equal(t, "whether the newer is kept", parked.take(c.message.Origin) == conns[1], true)
+	conns[0].idleSince -= idleTimeout
+	idle.sweep()
+	testkit.Equal(t, "open, idle", []int{len(c.network.open), idle.count}, []int{1, 1})
+	testkit.Equal(t, "whether the newer is kept", idle.take(c.request.Origin) == conns[1], true)
 }

@@ -9,7 +9,7 @@ import (
 // maxReplayable is the most of a streamed body that is kept for sending again.
 const maxReplayable = 1 << 20
 
-var errNotReplayable = errors.New("too much of the body had gone to send it again")
+var errNotReplayable = errors.New("the request cannot be resent, because too much of its body had already been forwarded")
 
 // replayableBody is a body that can be read again from its start, unless too
 // much of it has been read. A new reader need not wait for an earlier one, which

@@ -18,14 +18,14 @@ import (
 const (
 	// resolveEvery is how long a name's addresses are trusted.
 	resolveEvery = 5 * time.Second
-	// An address that did not answer is avoided for avoidSilent. One that refused is
-	// avoided for avoidFactor times as long as that took, so that trying again costs little.
+	// An address that timed out is avoided for avoidSilent. One that failed in another way is
+	// avoided for avoidFactor times as long as the failure took, so that trying again costs little.
 	avoidSilent = 30 * time.Second
 	avoidFactor = 20
 	maxNames    = 10_000
 )
 
-// resolver spreads connections over all of a name's addresses.
+// resolver spreads connections over all of a name's addresses. It is safe for concurrent use.
 type resolver struct {
 	lookup  func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	lookups singleflight.Group
@@ -34,6 +34,7 @@ type resolver struct {
 	names map[message.Origin]*addresses
 }
 
+// addresses are those of one name. They are guarded by the resolver's lock.
 type addresses struct {
 	all      []netip.Addr
 	avoided  map[netip.Addr]time.Duration // until when
@@ -66,7 +67,8 @@ func (r *resolver) dial(ctx context.Context, peer message.Origin) (net.Conn, err
 		if failure == nil {
 			return conn, nil
 		}
-		// A family that this machine lacks says less about the server than any other failure.
+		// Report the failure that says most about the server. A refusal says the most. A port
+		// error says the least, because it also comes when this machine lacks IPv6.
 		if err == nil || isAny(err, portErrors) || isAny(failure, refusedErrors) {
 			err = failure
 		}
@@ -84,15 +86,19 @@ func (r *resolver) dial(ctx context.Context, peer message.Origin) (net.Conn, err
 func (r *resolver) next(known *addresses, tried []netip.Addr) (address netip.Addr, untried int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now, chosen, chosenIsAvoided := clock.Now(), 0, false
+	now := clock.Now()
+	chosen := 0
+	chosenIsAvoided := false
 	for step := range known.all {
 		at := (known.turn + step) % len(known.all)
 		if slices.Contains(tried, known.all[at]) {
 			continue
 		}
 		untried++
-		if avoided := now < known.avoided[known.all[at]]; untried == 1 || chosenIsAvoided && !avoided {
-			chosen, chosenIsAvoided = at, avoided
+		avoided := now < known.avoided[known.all[at]]
+		if untried == 1 || chosenIsAvoided && !avoided {
+			chosen = at
+			chosenIsAvoided = avoided
 		}
 	}
 	if untried == 0 {
@@ -103,7 +109,8 @@ func (r *resolver) next(known *addresses, tried []netip.Addr) (address netip.Add
 }
 
 func (r *resolver) avoid(known *addresses, address netip.Addr, began time.Duration, failure error) {
-	now, length := clock.Now(), avoidSilent
+	now := clock.Now()
+	length := avoidSilent
 	if !isTimeout(failure) {
 		length = min(length, avoidFactor*(now-began))
 	}
@@ -130,16 +137,18 @@ func (r *resolver) resolve(ctx context.Context, peer message.Origin) (*addresses
 	if len(r.names) >= maxNames || r.names == nil {
 		r.names = map[message.Origin]*addresses{}
 	}
-	if known = cmp.Or(r.names[peer], known); known == nil {
+	known = cmp.Or(r.names[peer], known)
+	if known == nil {
 		known = &addresses{avoided: map[netip.Addr]time.Duration{}}
 	}
-	// If the lookup failed, the last answer is better than none.
-	if r.names[peer], known.resolved = known, clock.Now(); err == nil {
+	r.names[peer] = known
+	known.resolved = clock.Now()
+	if err == nil { // otherwise the old addresses are better than none
 		known.all = nil
 		for _, address := range found.([]netip.Addr) {
 			known.all = append(known.all, address.Unmap())
 		}
-		slices.SortFunc(known.all, netip.Addr.Compare) // servers rotate their answers, which would upset the turns
+		slices.SortFunc(known.all, netip.Addr.Compare) // DNS servers rotate the order, which would upset the turns
 	}
 	return known, nil
 }

@@ -29,7 +29,7 @@ func closingServer(t *testing.T, limit func() int64, end func(testkit.Conn)) (ur
 				return
 			}
 			served.Add(1)
-			c.Say(okAnswer)
+			c.Say(okResponse)
 		}
 		end(c)
 	}), served
@@ -42,9 +42,10 @@ func TestConnectionsAreNotUsedPastWhereTheServerClosesThem(t *testing.T) {
 			c := newClient(t, url, Options{})
 			c.timeout = 20 * time.Second
 			outcomes := c.inParallel(1, 100)
-			// Three to learn from, and a trial for each pause that a slow machine lets pass.
+			// Three to learn from, and a canary for each pause that a slow machine lets pass.
 			testkit.Between(t, name+": successes", outcomes[200], 93, 100)
-			testkit.Equal(t, name+": served, timeouts", []int{int(served.Load()), outcomes[outcome.Timeout]}, []int{outcomes[200], 0})
+			testkit.Equal(t, name+": served", int(served.Load()), outcomes[200])
+			testkit.Equal(t, name+": timeouts", outcomes[outcome.Timeout], 0)
 			testkit.Equal(t, name+": stops", c.network.Connections().ReuseStopped, 1)
 		}
 	}
@@ -64,18 +65,22 @@ func TestACloseThatComesWithAResponseIsNeverWaitedOn(t *testing.T) {
 }
 
 func TestReuseResumesWhenTheServerKeepsConnectionsAgain(t *testing.T) {
+	t.Parallel()
 	for name, end := range unannouncedCloses {
 		var keeps atomic.Bool
 		c := newClient(t, testkit.RawServer(t, func(c testkit.Conn) {
 			for c.Next() != nil {
 				closes := !keeps.Load()
-				if c.Say(okAnswer); closes {
+				c.Say(okResponse)
+				if closes {
 					end(c)
 					return
 				}
 			}
 		}), Options{})
-		testkit.Eventually(t, "reuse to stop", func() bool { return c.send().Outcome == 200 && c.network.Connections().ReuseStopped == 1 })
+		testkit.Eventually(t, "reuse to stop", func() bool {
+			return c.send().Outcome == 200 && c.network.Connections().ReuseStopped == 1
+		})
 		keeps.Store(true)
 		testkit.Eventually(t, "reuse to resume after "+name, func() bool {
 			before := c.network.Connections().Opened
@@ -92,21 +97,8 @@ func TestIdleTimeoutsDoNotStopReuse(t *testing.T) {
 	c := newClient(t, server.URL, Options{})
 	for range 2 * failuresToStop {
 		testkit.Equal(t, "outcome", c.send().Outcome, 404)
-		conn := c.lane.(*http1Lane).conn
-		conn.idleSince -= closesWithin
-		server.CloseClientConnections()
-		testkit.Eventually(t, "the close", func() bool { return !conn.quiet() })
+		c.conn().idleSince -= closesWithin
+		c.closeFromServer(t, server)
 	}
 	testkit.Equal(t, "stops", c.network.Connections().ReuseStopped, 0)
-}
-
-func TestAskingToCloseIsFoundInAnySpelling(t *testing.T) {
-	for header, want := range map[string]bool{
-		"Connection: close\r\n":                     true,
-		"A: b\r\nconnection: TE, Close\r\nC: d\r\n": true,
-		"Connection: keep-alive\r\n":                false,
-		"X-Connection: close\r\n":                   false,
-	} {
-		testkit.Equal(t, header, AsksToClose([]byte("Host: test\r\n"+header)), want)
-	}
 }

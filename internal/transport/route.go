@@ -17,20 +17,21 @@ const (
 
 // route is how to reach one origin.
 type route struct {
-	origin message.Origin
-	peer   message.Origin // what to connect to: the origin, a proxy, or a stand-in
-	unix   string         // in place of peer
-	secure bool
-	tls    *tls.Config
-	err    error
+	origin     message.Origin
+	peer       message.Origin // what to connect to: the origin, a proxy, a fault server or a --connect-to address
+	unixSocket string         // if set, used in place of peer
+	secure     bool
+	tls        *tls.Config
+	err        error // why the route cannot be used
 
 	proxy     *url.URL
 	proxyAuth string // a header line, or nothing
 	tunnel    bool   // ask the proxy to CONNECT
 
-	// What an HTTP/1.1 request gains on this route.
-	targetPrefix, proxyLine string
-	reuse                   reuse
+	// These are for HTTP/1.1. The strings are empty unless a proxy is used without a tunnel.
+	targetPrefix string // makes the request's target an absolute URL
+	proxyLine    string // is added to the request's header
+	reuse        reuseGuard
 }
 
 // maxForeignRoutes bounds the routes kept for redirects, since a server could name new ones without end.
@@ -55,23 +56,28 @@ func (n *Network) route(origin message.Origin, protocol string) *route {
 }
 
 func (o *Options) newRoute(origin message.Origin, protocol string) *route {
-	r := &route{origin: origin, secure: origin.TLS}
-	if o.Divert.takes(origin) {
-		r.secure, r.reuse.trusted = false, true
+	r := &route{origin: origin}
+	if o.Divert.applies(origin) {
+		r.reuse.trusted = true
 		r.peer.Host, r.peer.Port, r.err = net.SplitHostPort(o.Divert.Address)
 		return r
 	}
+	r.secure = origin.TLS
 	r.peer, _ = o.redirect(origin)
-	r.unix, r.tls = o.UnixSocket, o.tlsConfig(origin, protocol)
-	if r.proxy, r.err = o.ProxyFor(origin); r.proxy == nil {
+	r.unixSocket = o.UnixSocket
+	r.tls = o.tlsConfig(origin, protocol)
+	r.proxy, r.err = o.ProxyFor(origin)
+	if r.proxy == nil {
 		return r
 	}
-	r.peer, r.tunnel = message.OriginOf(r.proxy), origin.TLS || protocol == h2
+	r.peer = message.OriginOf(r.proxy)
+	r.tunnel = origin.TLS || protocol == h2
 	if r.proxy.User != nil {
 		r.proxyAuth = "Proxy-Authorization: " + message.BasicAuth(r.proxy.User) + "\r\n"
 	}
 	if !r.tunnel {
-		r.targetPrefix, r.proxyLine = "http://"+strings.TrimSuffix(origin.Address(), ":80"), r.proxyAuth
+		r.targetPrefix = "http://" + strings.TrimSuffix(origin.Address(), ":80")
+		r.proxyLine = r.proxyAuth
 	}
 	return r
 }

@@ -17,40 +17,8 @@ import (
 
 	"stampede/internal/clock"
 	"stampede/internal/message"
-	"stampede/internal/outcome"
 	"stampede/internal/testkit"
 )
-
-func TestEveryAddressOfANameIsUsedAndADeadOneSkipped(t *testing.T) {
-	first := testkit.Listen(t)
-	_, port, _ := net.SplitHostPort(first.Addr().String())
-	second, err := net.Listen("tcp", "127.0.0.2:"+port)
-	if err != nil {
-		t.Skip("this machine has one loopback address")
-	}
-	for status, listener := range map[int]net.Listener{201: first, 202: second} {
-		server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })}
-		go func() { _ = server.Serve(listener) }()
-		defer server.Close()
-	}
-	c := newClient(t, "http://api.test:"+port, Options{NoKeepAlive: true})
-	addresses := []string{"127.0.0.1", "127.0.0.2", "127.0.0.3"}
-	c.network.names.lookup = func(context.Context, string, string) (found []netip.Addr, _ error) {
-		for _, address := range addresses {
-			found = append(found, netip.MustParseAddr(address))
-		}
-		return found, nil
-	}
-	outcomes := c.inParallel(1, 40)
-	testkit.Between(t, "answers from the first", outcomes[201], 18, 22)
-	testkit.Equal(t, "answers, connections", []int{outcomes[201] + outcomes[202], int(c.network.Connections().Opened)}, []int{40, 40})
-
-	addresses = addresses[1:2]
-	for _, known := range c.network.names.names {
-		known.resolved -= resolveEvery
-	}
-	testkit.Equal(t, "after the name has moved", c.inParallel(1, 4), map[outcome.Outcome]int{202: 4})
-}
 
 func TestIPv6AndUnixSockets(t *testing.T) {
 	for network, address := range map[string]string{"tcp6": "[::1]:0", "unix": filepath.Join(t.TempDir(), "s")} {
@@ -82,7 +50,8 @@ func TestProxiesGetWholeURLsOrTunnels(t *testing.T) {
 		mu.Lock()
 		asked = append(asked, r.Method+" "+r.RequestURI+" "+r.Header.Get("Proxy-Authorization"))
 		mu.Unlock()
-		if c.Say("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"); r.Method == http.MethodConnect {
+		c.Say("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+		if r.Method == http.MethodConnect {
 			server, _ := net.Dial("tcp", strings.TrimPrefix(secure.URL, "https://"))
 			defer server.Close()
 			go func() { _, _ = io.Copy(c, server) }()
@@ -100,9 +69,10 @@ func TestProxiesGetWholeURLsOrTunnels(t *testing.T) {
 }
 
 func TestConnectionsSurviveVisitsToOtherOrigins(t *testing.T) {
-	c := newClient(t, "http://a.test", Options{ConnectTo: []Redirection{{ToHost: "127.0.0.1", ToPort: strings.Split(anyServer(t, false, http.NotFound).URL, ":")[2]}}})
+	host, port, _ := net.SplitHostPort(anyServer(t, false, http.NotFound).Listener.Addr().String())
+	c := newClient(t, "http://a.test", Options{ConnectTo: []Redirection{{ToHost: host, ToPort: port}}})
 	for i := range 10 {
-		c.message.Origin.Host = []string{"a.test", "b.test"}[i%2]
+		c.request.Origin.Host = []string{"a.test", "b.test"}[i%2]
 		testkit.Equal(t, "outcome", c.send().Outcome, 404)
 	}
 	testkit.Equal(t, "connections", c.network.Connections().Opened, 2)
@@ -110,7 +80,11 @@ func TestConnectionsSurviveVisitsToOtherOrigins(t *testing.T) {
 
 func TestConnectionsAreSpreadAgainAfterARestart(t *testing.T) {
 	var names resolver
-	addresses := []netip.Addr{netip.MustParseAddr("127.0.0.1"), netip.MustParseAddr("127.0.0.2"), netip.MustParseAddr("127.0.0.3")}
+	addresses := []netip.Addr{
+		netip.MustParseAddr("127.0.0.1"),
+		netip.MustParseAddr("127.0.0.2"),
+		netip.MustParseAddr("127.0.0.3"),
+	}
 	names.lookup = func(context.Context, string, string) ([]netip.Addr, error) { return addresses, nil }
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -129,7 +103,9 @@ func TestConnectionsAreSpreadAgainAfterARestart(t *testing.T) {
 	}
 	testkit.Equal(t, "after all refused", firstChoices(), []int{30, 30, 30})
 	names.avoid(names.names[peer], addresses[1], clock.Now(), refusedErrors[0])
-	testkit.Eventually(t, "one that refused to be back in turn", func() bool { return slices.Equal(firstChoices(), []int{30, 30, 30}) })
+	testkit.Eventually(t, "one that refused to be back in turn", func() bool {
+		return slices.Equal(firstChoices(), []int{30, 30, 30})
+	})
 	names.avoid(names.names[peer], addresses[1], clock.Now(), context.DeadlineExceeded)
 	testkit.Equal(t, "after one was silent", firstChoices(), []int{45, 0, 45})
 }

@@ -13,7 +13,7 @@ import (
 // tlsConfig has no session cache. Each connection stands for a new client, and makes a full handshake.
 func (o *Options) tlsConfig(origin message.Origin, protocol string) *tls.Config {
 	config := &tls.Config{ServerName: origin.Host, RootCAs: o.Roots, NextProtos: []string{protocol}}
-	if protocol == http1 { // HTTP/2 forbids it (RFC 9113, 9.2.1)
+	if protocol == http1 { // HTTP/2 forbids renegotiation (RFC 9113, 9.2.1)
 		// Up to TLS 1.2, this is how a server asks for a certificate once it has seen the path.
 		config.Renegotiation = tls.RenegotiateFreelyAsClient
 	}
@@ -22,12 +22,14 @@ func (o *Options) tlsConfig(origin message.Origin, protocol string) *tls.Config 
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return o.Certificate, nil }
 	}
 	if o.Insecure {
-		config.InsecureSkipVerify, config.MinVersion, config.CipherSuites = true, tls.VersionTLS10, lenientCipherSuites()
+		config.InsecureSkipVerify = true
+		config.MinVersion = tls.VersionTLS10
+		config.CipherSuites = lenientCipherSuites()
 	}
 	return config
 }
 
-// lenientCipherSuites adds to Go's own those that old servers need, such as with RSA key exchange.
+// lenientCipherSuites returns Go's default suites and those that old servers need, such as RSA key exchange.
 func lenientCipherSuites() []uint16 {
 	var ids []uint16
 	for _, suite := range slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites()) {
@@ -39,8 +41,8 @@ func lenientCipherSuites() []uint16 {
 	return ids
 }
 
-// handshake starts TLS on conn, and notes in reply how long that took.
-func (n *Network) handshake(conn net.Conn, r *route, reply *message.Response) (*tls.Conn, error) {
+// handshake starts TLS on conn, and records in response how long that took.
+func (n *Network) handshake(conn net.Conn, r *route, response *message.Response) (*tls.Conn, error) {
 	began := clock.Now()
 	secure := tls.Client(conn, r.tls)
 	if err := secure.Handshake(); err != nil {
@@ -49,7 +51,7 @@ func (n *Network) handshake(conn net.Conn, r *route, reply *message.Response) (*
 	if r.tls.NextProtos[0] == h2 && secure.ConnectionState().NegotiatedProtocol != h2 {
 		return nil, &handshakeError{errNotHTTP2}
 	}
-	reply.Handshake = clock.Now() - began
+	response.Handshake = clock.Now() - began
 	return secure, nil
 }
 
@@ -60,6 +62,7 @@ const (
 	alertNoApplicationProtocol tls.AlertError = 120
 )
 
+// explainHandshake replaces an alert with an error that says which flag to try, if there is one.
 func explainHandshake(err error, config *tls.Config) error {
 	// crypto/tls does not export the type of an alert that it has received.
 	received := func(alert tls.AlertError) bool { return isAlert(err) && strings.HasSuffix(err.Error(), alert.Error()) }

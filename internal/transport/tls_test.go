@@ -15,7 +15,8 @@ import (
 
 func serveWithTLS(t *testing.T, config *tls.Config, handler http.HandlerFunc) *httptest.Server {
 	server := httptest.NewUnstartedServer(handler)
-	server.TLS, server.Config.ErrorLog = config, log.New(io.Discard, "", 0)
+	server.TLS = config
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	return server
@@ -28,9 +29,9 @@ func TestOldServersAreReachedOnlyWhenInsecure(t *testing.T) {
 	} {
 		server := serveWithTLS(t, config, http.NotFound)
 		testkit.Equal(t, name, newClient(t, server.URL, Options{Insecure: true}).send().Outcome, 404)
-		reply := newClient(t, server.URL, Options{}).send()
-		testkit.Equal(t, name+", without -k", reply.Outcome, outcome.TLS)
-		testkit.ErrorContains(t, reply.Err, "older TLS or ciphers (-k)")
+		response := newClient(t, server.URL, Options{}).send()
+		testkit.Equal(t, name+", without -k", response.Outcome, outcome.TLS)
+		testkit.ErrorContains(t, response.Err, "older TLS or ciphers (-k)")
 	}
 }
 

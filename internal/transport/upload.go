@@ -7,13 +7,8 @@ import (
 	"stampede/internal/clock"
 )
 
-// lookForCloseEvery is how often an upload that has been answered looks whether the server is still there.
-const lookForCloseEvery = 2 * time.Millisecond
-
-// wantsRestOfBody reports whether an upload goes on after a response with this
-// status. A server may accept a request early, but one that refuses it has no
-// use for the rest (RFC 9112, 9.5).
-func wantsRestOfBody(status int) bool { return status/100 == 2 }
+// closePollInterval is how often an upload checks for a close, after a response that announced one.
+const closePollInterval = 2 * time.Millisecond
 
 // upload is an HTTP/1.1 request that is written while its response is read.
 type upload struct {
@@ -32,19 +27,19 @@ func (c *http1Conn) startUpload(write func(io.Writer) error) *upload {
 	return u
 }
 
-// finish is called once the response is whole, and waits for the rest of the
+// finish is called once the response is complete, and waits for the rest of the
 // request if the server wants it. A server that said it would close the
-// connection, and does, has declined the rest: whole is then false, with no error.
-func (u *upload) finish(status int, closes bool, expiry time.Duration) (whole bool, err error) {
+// connection, and does, has declined the rest: sentAll is then false, with no error.
+func (u *upload) finish(status int, closes bool, expiry time.Duration) (sentAll bool, err error) {
 	for !u.ended() {
 		wait := expiry - clock.Now()
 		switch {
-		case !wantsRestOfBody(status), closes && !u.conn.quiet():
+		case !wantsRestOfBody(status), closes && !u.conn.isOpenAndSilent():
 			return false, nil
 		case wait <= 0:
 			return false, errUploadTimeout
 		case closes:
-			wait = lookForCloseEvery
+			wait = closePollInterval
 		}
 		select {
 		case <-u.done:

@@ -17,7 +17,11 @@ import (
 const largeUpload = 32 << 20
 
 func TestAnUploadGoesOnAfterAnEarlySuccess(t *testing.T) {
-	for _, head := range []string{"HTTP/1.1 202 Accepted\r\n", "HTTP/1.0 202 Accepted\r\n", "HTTP/1.1 202 Accepted\r\nConnection: close\r\n"} {
+	for _, head := range []string{
+		"HTTP/1.1 202 Accepted\r\n",
+		"HTTP/1.0 202 Accepted\r\n",
+		"HTTP/1.1 202 Accepted\r\nConnection: close\r\n",
+	} {
 		whole := make(chan bool, 1)
 		c := newClient(t, testkit.RawServer(t, func(c testkit.Conn) {
 			c.Say(head + "Content-Length: 0\r\n\r\n")
@@ -31,6 +35,7 @@ func TestAnUploadGoesOnAfterAnEarlySuccess(t *testing.T) {
 }
 
 func TestAnUploadThatAnEarlySuccessLeavesUnfinishedFails(t *testing.T) {
+	t.Parallel()
 	for want, end := range map[outcome.Outcome]func(testkit.Conn){
 		outcome.Truncated: func(c testkit.Conn) { _, _ = io.CopyN(io.Discard, c, largeUpload/4) },
 		outcome.Timeout:   func(testkit.Conn) { <-t.Context().Done() },
@@ -39,7 +44,8 @@ func TestAnUploadThatAnEarlySuccessLeavesUnfinishedFails(t *testing.T) {
 			c.Say("HTTP/1.1 202 Accepted\r\nContent-Length: 0\r\n\r\n")
 			end(c)
 		}), Options{})
-		if c.post(largeUpload); want == outcome.Timeout {
+		c.post(largeUpload)
+		if want == outcome.Timeout {
 			c.timeout = 300 * time.Millisecond
 		}
 		testkit.Equal(t, "outcome", c.send().Outcome, want)
@@ -47,6 +53,7 @@ func TestAnUploadThatAnEarlySuccessLeavesUnfinishedFails(t *testing.T) {
 }
 
 func TestAServerMayDeclineTheRestOfAnUpload(t *testing.T) {
+	t.Parallel()
 	overBothProtocols(t, "unread", func(http.ResponseWriter, *http.Request) {}, func(t *testing.T, c *client) {
 		c.post(largeUpload)
 		sendsAs(200, "")(t, c)

@@ -6,7 +6,7 @@ import (
 	"stampede/internal/clock"
 )
 
-// waiter lets one goroutine sleep until another has news for it.
+// waiter lets one goroutine sleep until another signals it.
 type waiter struct {
 	wake      chan struct{}
 	timer     *time.Timer
@@ -14,7 +14,7 @@ type waiter struct {
 }
 
 func newWaiter(abandoned <-chan struct{}) waiter {
-	return waiter{make(chan struct{}, 1), time.NewTimer(forever), abandoned}
+	return waiter{wake: make(chan struct{}, 1), timer: time.NewTimer(forever), abandoned: abandoned}
 }
 
 func (w *waiter) signal() {
@@ -24,7 +24,7 @@ func (w *waiter) signal() {
 	}
 }
 
-// sleep waits for a signal, which may be stale. It is false if none came by until.
+// sleep waits for a signal, which may be stale. It returns false if none comes before until.
 func (w *waiter) sleep(until time.Duration) bool {
 	w.timer.Reset(until - clock.Now())
 	select {

@@ -2,7 +2,6 @@ package transport
 
 import (
 	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -18,44 +17,6 @@ import (
 	"stampede/internal/testkit"
 )
 
-// anyServer speaks HTTP/1.1 and HTTP/2, over TLS or not.
-func anyServer(t *testing.T, secure bool, handler http.HandlerFunc) *httptest.Server {
-	t.Helper()
-	server := httptest.NewUnstartedServer(handler)
-	server.Config.ErrorLog, server.Config.HTTP2 = log.New(io.Discard, "", 0), &http.HTTP2Config{MaxConcurrentStreams: 10}
-	if server.EnableHTTP2 = secure; secure {
-		server.StartTLS()
-	} else {
-		server.Config.Protocols = new(http.Protocols)
-		server.Config.Protocols.SetHTTP1(true)
-		server.Config.Protocols.SetUnencryptedHTTP2(true)
-		server.Start()
-	}
-	t.Cleanup(server.Close)
-	return server
-}
-
-// inParallel makes so many attempts on each of so many lanes, and counts their outcomes.
-func (c *client) inParallel(lanes, each int) map[outcome.Outcome]int {
-	var mu sync.Mutex
-	var running sync.WaitGroup
-	outcomes := map[outcome.Outcome]int{}
-	for range lanes {
-		own := *c
-		own.lane = c.network.NewLane()
-		running.Go(func() {
-			for range each {
-				reply := own.send()
-				mu.Lock()
-				outcomes[reply.Outcome]++
-				mu.Unlock()
-			}
-		})
-	}
-	running.Wait()
-	return outcomes
-}
-
 func TestHTTP2CarriesBodiesAndHeadersOfAnySize(t *testing.T) {
 	for _, secure := range []bool{false, true} {
 		c := newClient(t, anyServer(t, secure, func(w http.ResponseWriter, r *http.Request) {
@@ -65,9 +26,12 @@ func TestHTTP2CarriesBodiesAndHeadersOfAnySize(t *testing.T) {
 		}).URL, Options{HTTP2: true, Insecure: true})
 		for _, size := range []int{0, 1, initialWindow + 1, 5 << 20} {
 			c.post(size)
-			c.message.Header = append(c.message.Header, "Connection: keep-alive\r\nTE: gzip\r\nX-Big: "+strings.Repeat("é", 20_000)+"\r\n"...)
-			reply := c.send()
-			testkit.Equal(t, "echo", []any{reply.Outcome, reply.BodyBytes, string(reply.Location)}, []any{outcome.Outcome(200), int64(size), "HTTP/2.0 test 40000"})
+			c.request.Header = append(c.request.Header, "Connection: keep-alive\r\nTE: gzip\r\n"...)
+			c.request.Header = append(c.request.Header, "X-Big: "+strings.Repeat("é", 20_000)+"\r\n"...)
+			response := c.send()
+			testkit.Equal(t, "outcome", response.Outcome, 200)
+			testkit.Equal(t, "bytes echoed", response.BodyBytes, int64(size))
+			testkit.Equal(t, "protocol, host and header size", string(response.Location), "HTTP/2.0 test 40000")
 		}
 		testkit.Equal(t, "uploads at once", c.inParallel(4, 1), map[outcome.Outcome]int{200: 4})
 	}
@@ -91,7 +55,8 @@ func TestHTTP2KeepsToItsConnectionsAndStreams(t *testing.T) {
 			<-full
 		}).URL, *options)
 		testkit.Equal(t, "outcomes", c.inParallel(30, 5), map[outcome.Outcome]int{200: 150})
-		testkit.Equal(t, "connections, at once", []int{c.network.Connections().Peak, int(peak.Load())}, []int{want.connections, want.atOnce})
+		testkit.Equal(t, "connections", c.network.Connections().Peak, want.connections)
+		testkit.Equal(t, "requests at once", int(peak.Load()), want.atOnce)
 	}
 }
 
@@ -111,13 +76,16 @@ func TestAGracefulGoAwayLosesNoCallAndRepeatsNone(t *testing.T) {
 }
 
 func TestHTTP2FailuresAreSentOnce(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		script func(f *http2.Framer, id uint32)
 		want   outcome.Outcome
 		sends  int64
 	}{
-		"reset":   {func(f *http2.Framer, id uint32) { _ = f.WriteRSTStream(id, http2.ErrCodeInternal) }, outcome.Reset, 1},
-		"refused": {func(f *http2.Framer, id uint32) { _ = f.WriteRSTStream(id, http2.ErrCodeRefusedStream) }, outcome.Reset, 1 + maxRefusals},
+		"reset": {func(f *http2.Framer, id uint32) { _ = f.WriteRSTStream(id, http2.ErrCodeInternal) }, outcome.Reset, 1},
+		"refused": {func(f *http2.Framer, id uint32) {
+			_ = f.WriteRSTStream(id, http2.ErrCodeRefusedStream)
+		}, outcome.Reset, 1 + maxRefusals},
 		"short": {func(f *http2.Framer, id uint32) {
 			testkit.WriteHead(f, id, true, ":status", "200", "content-length", "5")
 		}, outcome.Truncated, 1},
@@ -133,8 +101,10 @@ func TestHTTP2FailuresAreSentOnce(t *testing.T) {
 		if c.want == outcome.Timeout {
 			client.timeout = time.Second
 		}
-		reply := client.send()
-		testkit.Equal(t, name, []any{reply.Outcome, sends.Load(), int64(reply.Resent)}, []any{c.want, c.sends, c.sends - 1})
+		response := client.send()
+		testkit.Equal(t, name+": outcome", response.Outcome, c.want)
+		testkit.Equal(t, name+": sends", sends.Load(), c.sends)
+		testkit.Equal(t, name+": resent", int64(response.Resent), c.sends-1)
 	}
 }
 
@@ -150,27 +120,30 @@ func TestAConnectionThatEndsBeforeItsSettingsIsClosedNotMalformed(t *testing.T) 
 		"half of one": func(c testkit.Conn) { c.Say("\x00\x00\x06\x04") },
 		"GOAWAY":      func(c testkit.Conn) { _ = http2.NewFramer(c, c).WriteGoAway(0, http2.ErrCodeNo, nil) },
 	} {
-		reply := newClient(t, testkit.RawServer(t, func(c testkit.Conn) {
+		response := newClient(t, testkit.RawServer(t, func(c testkit.Conn) {
 			script(c)
 			_ = c.CloseWrite()
 			c.Wait()
 		}), Options{HTTP2: true}).send()
-		testkit.Equal(t, name, []any{reply.Outcome, reply.Written}, []any{outcome.Closed, false})
+		testkit.Equal(t, name, []any{response.Outcome, response.Written}, []any{outcome.Closed, false})
 	}
 }
 
-func TestAResendNeedsLeave(t *testing.T) {
+func TestARequestIsResentOnlyIfMayResendAllows(t *testing.T) {
 	var sends atomic.Int64
 	c := newClient(t, testkit.RawHTTP2(t, func(f *http2.Framer, id uint32) {
 		sends.Add(1)
 		_ = f.WriteRSTStream(id, http2.ErrCodeRefusedStream)
 	}), Options{HTTP2: true})
-	c.message.MayResend = func() bool { return sends.Load() < 2 }
-	reply := c.send()
-	testkit.Equal(t, "outcome, sends, resent", []any{reply.Outcome, sends.Load(), reply.Resent}, []any{outcome.Cancelled, int64(2), int32(1)})
+	c.request.MayResend = func() bool { return sends.Load() < 2 }
+	response := c.send()
+	testkit.Equal(t, "outcome", response.Outcome, outcome.Cancelled)
+	testkit.Equal(t, "sends", sends.Load(), 2)
+	testkit.Equal(t, "resent", response.Resent, 1)
 }
 
 func TestASlowServerKeepsItsConnectionAndIsPingedOnce(t *testing.T) {
+	t.Parallel()
 	var pings, settings atomic.Int64
 	c := newClient(t, testkit.RawHTTP2Frames(t, func(f *http2.Framer, frame http2.Frame) {
 		switch header := frame.Header(); {
@@ -183,7 +156,20 @@ func TestASlowServerKeepsItsConnectionAndIsPingedOnce(t *testing.T) {
 		}
 	}), Options{HTTP2: true})
 	testkit.Equal(t, "the one response", c.send().Outcome, 200)
-	c.timeout = 2 * time.Second // which leaves the server half a second to acknowledge
-	testkit.Equal(t, "outcomes", c.inParallel(5, 2), map[outcome.Outcome]int{outcome.Timeout: 10})
-	testkit.Equal(t, "connections, pings, settings", []int64{c.network.Connections().Opened, pings.Load(), settings.Load()}, []int64{1, 1, 1})
+	conn := c.network.http2Pool(c.request.Origin).conns[0]
+	conn.rtt = 200 * time.Millisecond // which gives the server nearly a second to acknowledge a probe
+	probeEnded := func() bool {
+		conn.mu.Lock()
+		defer conn.mu.Unlock()
+		return !conn.probing
+	}
+	c.timeout = 50 * time.Millisecond
+	testkit.Eventually(t, "two probes", func() bool {
+		testkit.Equal(t, "outcomes", c.inParallel(5, 1), map[outcome.Outcome]int{outcome.Timeout: 5})
+		testkit.Eventually(t, "the probe to end", probeEnded)
+		return pings.Load()+settings.Load() >= 2
+	})
+	testkit.Equal(t, "connections", c.network.Connections().Opened, 1)
+	testkit.Equal(t, "pings", pings.Load(), 1)
+	testkit.Equal(t, "empty settings", settings.Load(), 1)
 }

@@ -14,23 +14,26 @@ import (
 	"stampede/internal/testkit"
 )
 
-var wholeAnswers = []string{
+var wholeResponses = []string{
 	"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok",
 	"HTTP/1.1 200\nContent-Length:2\n\nok",
 	"HTTP/1.1   200 OK\r\ncontent-length: 2\r\nCONTENT-LENGTH: 2\r\n\r\nok",
 	"HTTP/1.1 200 OK\r\nContent-Length:\r\n 2\r\nX: a\r\n\tb\r\n\r\nok",
-	"HTTP/1.1 200 OK\r\nTransfer-Encoding: Chunked\r\nContent-Length: 99\r\n\r\n2;x=y\r\nok\r\nA \r\n0123456789\r\n0\r\nT: v\r\n\r\n",
-	"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nRetry-After: 9\r\n\r\nHTTP/1.1 503 Busy\r\nRetry-After: 3\r\nContent-Length: 0\r\n\r\n",
+	"HTTP/1.1 200 OK\r\nTransfer-Encoding: Chunked\r\nContent-Length: 99\r\n\r\n" +
+		"2;x=y\r\nok\r\nA \r\n0123456789\r\n0\r\nT: v\r\n\r\n",
+	"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nRetry-After: 9\r\n\r\n" +
+		"HTTP/1.1 503 Busy\r\nRetry-After: 3\r\nContent-Length: 0\r\n\r\n",
 	"HTTP/1.1 204 No Content\r\nContent-Length: 5\r\n\r\n",
 	"HTTP/1.1 304 Not Modified\r\nTransfer-Encoding: chunked\r\n\r\n",
 	"HTTP/1.1 101 Switching Protocols\r\nUpgrade: x\r\n\r\n",
 	"HTTP/1.0 200 OK\r\n\r\nuntil the end",
 	"HTTP/1.0 200 OK\r\nConnection: Keep-Alive\r\nTransfer-Encoding: chunked\r\nContent-Length: 2\r\n\r\nok",
 	"HTTP/1.1 200 OK\r\nConnection: x, CLOSE\r\nContent-Length: 0\r\n\r\n",
-	"HTTP/1.1 999 \r\nSet-Cookie: " + strings.Repeat("x", 3*readBuffer) + "\r\nContent-Length: 9000\r\n\r\n" + strings.Repeat("y", 9000),
+	"HTTP/1.1 999 \r\nSet-Cookie: " + strings.Repeat("x", 3*readBufferSize) +
+		"\r\nContent-Length: 9000\r\n\r\n" + strings.Repeat("y", 9000),
 }
 
-// reading is what two readers of one answer must agree on.
+// reading is what two readers of one response must agree on.
 type reading struct {
 	status     int
 	body, left int64
@@ -57,22 +60,22 @@ func readWithNetHTTP(data []byte, method string) (reading, error) {
 }
 
 func readOurs(source io.Reader, method string) (reading, error) {
-	var a answerReader
-	in := bufio.NewReaderSize(source, readBuffer)
-	a.begin(&message.Request{Method: method})
-	err := a.readHead(in)
+	var r responseReader
+	in := bufio.NewReaderSize(source, readBufferSize)
+	r.begin(&message.Request{Method: method})
+	err := r.readHead(in)
 	if err == nil {
-		err = a.readBody()
+		err = r.readBody()
 	}
-	_ = a.finish(new(message.Response), err) // net/http has no view on what a body says
+	_ = r.finish(new(message.Response), err) // net/http has no view on what a body says
 	left, _ := io.Copy(io.Discard, in)
-	return reading{a.status, a.bodyBytes, left, a.closes}, err
+	return reading{r.status, r.bodyBytes, left, r.closes}, err
 }
 
-func FuzzAnswersAgainstNetHTTP(f *testing.F) {
-	for _, answer := range wholeAnswers {
-		f.Add([]byte(answer), false)
-		f.Add([]byte(answer), true)
+func FuzzResponsesAgainstNetHTTP(f *testing.F) {
+	for _, response := range wholeResponses {
+		f.Add([]byte(response), false)
+		f.Add([]byte(response), true)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, head bool) {
 		method := map[bool]string{false: http.MethodGet, true: http.MethodHead}[head]
@@ -87,27 +90,27 @@ func FuzzAnswersAgainstNetHTTP(f *testing.F) {
 				}
 				testkit.Equal(t, "reading", got, want)
 			case errors.Is(theirErr, io.ErrUnexpectedEOF) && err == nil:
-				t.Fatalf("an answer that is cut short was read as %+v", got)
+				t.Fatalf("a response that is cut short was read as %+v", got)
 			}
 		}
 	})
 }
 
-func TestTheSeedAnswersAreWhole(t *testing.T) {
-	for _, answer := range wholeAnswers {
-		_, err := readWithNetHTTP([]byte(answer), http.MethodGet)
+func TestTheSeedResponsesAreWhole(t *testing.T) {
+	for _, response := range wholeResponses {
+		_, err := readWithNetHTTP([]byte(response), http.MethodGet)
 		testkit.NoError(t, err)
 	}
 }
 
-func TestAnAnswerCutAnywhereIsAFailure(t *testing.T) {
-	for _, answer := range wholeAnswers {
-		if strings.HasSuffix(answer, "until the end") {
+func TestAResponseCutAnywhereIsAFailure(t *testing.T) {
+	for _, response := range wholeResponses {
+		if strings.HasSuffix(response, "until the end") {
 			continue // nothing says where this one ends
 		}
-		for end := 0; end < len(answer); end += 1 + end/200 {
-			if _, err := readOurs(strings.NewReader(answer[:end]), http.MethodGet); err == nil {
-				t.Fatalf("%q was read as whole", answer[:end])
+		for end := 0; end < len(response); end += 1 + end/200 {
+			if _, err := readOurs(strings.NewReader(response[:end]), http.MethodGet); err == nil {
+				t.Fatalf("%q was read as whole", response[:end])
 			}
 		}
 	}
@@ -120,7 +123,7 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestAnEndlessHeadIsRefused(t *testing.T) {
-	var a answerReader
-	err := a.readHead(bufio.NewReader(io.MultiReader(strings.NewReader("HTTP/1.1 200 OK\r\nX: "), endless('x'))))
+	var r responseReader
+	err := r.readHead(bufio.NewReader(io.MultiReader(strings.NewReader("HTTP/1.1 200 OK\r\nX: "), endless('x'))))
 	testkit.ErrorContains(t, err, "10 MiB")
 }

@@ -26,9 +26,10 @@ func overBothProtocols(t *testing.T, name string, handler http.HandlerFunc, test
 func sendsAs(want outcome.Outcome, explanation string) func(*testing.T, *client) {
 	return func(t *testing.T, c *client) {
 		for range 2 { // nothing of the first may linger
-			reply := c.send()
-			if testkit.Equal(t, "outcome", reply.Outcome, want); explanation != "" {
-				testkit.ErrorContains(t, reply.Err, explanation)
+			response := c.send()
+			testkit.Equal(t, "outcome", response.Outcome, want)
+			if explanation != "" {
+				testkit.ErrorContains(t, response.Err, explanation)
 			}
 		}
 	}
@@ -53,7 +54,7 @@ func TestCompressedEventsAreTimedAsTheyCome(t *testing.T) {
 			}
 		}, func(t *testing.T, c *client) {
 			c.timeout = 20 * time.Second
-			c.message.Gaps = func([]time.Duration) { batchTimed <- struct{}{} }
+			c.request.Gaps = func([]time.Duration) { batchTimed <- struct{}{} }
 			sendsAs(200, "")(t, c)
 		})
 	}
@@ -68,13 +69,16 @@ func TestAStreamIsJudgedByWhatItDecodesTo(t *testing.T) {
 		}
 	}
 	for _, coding := range testkit.Codings {
-		name, healthy := coding.Name, coding.Encode([]byte("data: a\n\n"))
-		overBothProtocols(t, name+", failed", serve(name, coding.Encode([]byte("event: error\n\n"))), sendsAs(outcome.StreamError, "error event"))
+		name := coding.Name
+		healthy := coding.Encode([]byte("data: a\n\n"))
+		failed := coding.Encode([]byte("event: error\n\n"))
+		overBothProtocols(t, name+", failed", serve(name, failed), sendsAs(outcome.StreamError, "error event"))
 		overBothProtocols(t, name+", empty", serve(name, nil), sendsAs(outcome.StreamError, "without any event"))
 		overBothProtocols(t, name+", cut", serve(name, healthy[:len(healthy)-1]), sendsAs(outcome.Truncated, "compressed data"))
 	}
 	gzip := testkit.Codings[0]
-	overBothProtocols(t, "mislabelled", serve("gzip", []byte("data: not gzip\n\n")), sendsAs(outcome.Malformed, "Content-Encoding"))
+	mislabelled := serve("gzip", []byte("data: not gzip\n\n"))
+	overBothProtocols(t, "mislabelled", mislabelled, sendsAs(outcome.Malformed, "Content-Encoding"))
 	overBothProtocols(t, "unknown", serve("dcb", []byte("\x01\x02")), sendsAs(200, ""))
 	bomb := gzip.Encode(gzip.Encode(bytes.Repeat([]byte("x"), 2*message.MaxKept)))
 	overBothProtocols(t, "bomb", serve("gzip, gzip", bomb), sendsAs(outcome.Malformed, "inflates"))
@@ -88,7 +92,7 @@ func TestAResponseThatCanHaveNoBodyNeedsNoEvents(t *testing.T) {
 		}
 	}, func(t *testing.T, c *client) {
 		sendsAs(204, "")(t, c)
-		c.message.Method = http.MethodHead
+		c.request.Method = http.MethodHead
 		sendsAs(200, "")(t, c)
 	})
 }
@@ -113,7 +117,10 @@ func TestTheGRPCStatusDecidesTheOutcome(t *testing.T) {
 		"missing":       {"application/grpc", "X", "y", message, outcome.Truncated, "without a grpc-status"},
 		"web, cut":      {"application/grpc-web", "X", "y", message[:20], outcome.Truncated, "without a grpc-status"},
 		"web, ok":       {"application/grpc-web+proto", "X", "y", message + grpcFrame(0x80, "grpc-status:0\r\n"), 200, ""},
-		"web, failed":   {"application/grpc-web", "X", "y", message + grpcFrame(0x80, "a: b\r\ngrpc-status: 8\r\n"), outcome.GRPCError, "RESOURCE_EXHAUSTED"},
+		"web, failed": {
+			"application/grpc-web", "X", "y", message + grpcFrame(0x80, "a: b\r\ngrpc-status: 8\r\n"),
+			outcome.GRPCError, "RESOURCE_EXHAUSTED",
+		},
 	} {
 		overBothProtocols(t, name, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", c.kind)
