@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"stampede/internal/config"
@@ -20,7 +21,7 @@ import (
 
 type pipe struct{ net.Conn }
 
-func (pipe) Why() string { return "its pipe broke" }
+func (pipe) LossReason() string { return "its pipe broke" }
 
 // members serves a shard at the end of each link, and returns those ends too.
 func members(t *testing.T, mode config.Mode, settings ...string) (links []Link, ends []io.Closer) {
@@ -31,19 +32,20 @@ func members(t *testing.T, mode config.Mode, settings ...string) (links []Link, 
 	}
 	s, err := config.Build(in, mode)
 	testkit.NoError(t, err)
-	parcel, err := s.Pack()
+	bundle, err := s.Pack()
 	testkit.NoError(t, err)
 	for _, path := range s.Files {
-		_ = os.Remove(path) // a member has only the parcel
+		_ = os.Remove(path) // a member has only the bundle
 	}
 	var serving sync.WaitGroup
 	t.Cleanup(serving.Wait)
 	for range 3 {
 		near, far := net.Pipe()
-		links, ends = append(links, pipe{near}), append(ends, far)
+		links = append(links, pipe{near})
+		ends = append(ends, far)
 		serving.Go(func() {
 			_ = Serve(context.Background(), far, far, func(index, count int) (*scenario.Scenario, error) {
-				return config.Unpack(bytes.NewReader(parcel), index, count)
+				return config.Unpack(bytes.NewReader(bundle), index, count)
 			})
 		})
 	}
@@ -54,7 +56,8 @@ func counting(t *testing.T, status int) (url string, calls *atomic.Int64) {
 	t.Helper()
 	calls = new(atomic.Int64)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if calls.Add(1); r.URL.Path == "/ann" || r.URL.Path == "/" {
+		calls.Add(1)
+		if r.URL.Path == "/ann" || r.URL.Path == "/" {
 			w.WriteHeader(status)
 			return
 		}
@@ -67,30 +70,76 @@ func counting(t *testing.T, status int) (url string, calls *atomic.Int64) {
 func TestMembersRunEachPolicyAndTheLeaderGatesOnce(t *testing.T) {
 	t.Parallel()
 	url, calls := counting(t, http.StatusOK)
-	links, _ := members(t, config.Compare, "url", url+"/{{data.user}}", "data", testkit.File(t, "users.csv", "user\nann\n"),
+	users := testkit.File(t, "users.csv", "user\nann\n")
+	links, _ := members(t, config.Compare, "url", url+"/{{data.user}}", "data", users,
 		"herd", "50", "retry", "none", "retry", "full", "settle", "0s", "threshold", "success>=100%")
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.NoError(t, err)
-	testkit.Equal(t, "calls, runs and shards", []int{int(calls.Load()), len(file.Runs), len(file.Shards.Parts)}, []int{100, 2, 3})
+	testkit.Equal(t, "calls", calls.Load(), 100)
+	testkit.Equal(t, "runs", len(file.Runs), 2)
+	testkit.Equal(t, "shards", len(file.Shards.Parts), 3)
 	for _, run := range file.Runs {
-		testkit.Equal(t, "succeeded", []any{run.Calls.Succeeded, string(run.Thresholds[0].Standing), len(run.ShardStarts)}, []any{int64(50), "passed", 3})
+		testkit.Equal(t, "succeeded", run.Calls.Succeeded, 50)
+		testkit.Equal(t, "the threshold", string(run.Thresholds[0].Standing), "passed")
+		testkit.Equal(t, "starts", len(run.ShardStarts), 3)
 	}
 }
 
 func TestALostMemberLeavesAPartialResult(t *testing.T) {
 	t.Parallel()
-	url, calls := counting(t, http.StatusOK)
-	links, ends := members(t, config.Run, "url", url, "rate", "30", "calls", "90")
-	go func() {
-		for calls.Load() == 0 {
-			time.Sleep(time.Millisecond)
+	var calls atomic.Int64
+	loadBegan := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		if calls.Add(1) == 1 {
+			close(loadBegan)
 		}
+	}))
+	t.Cleanup(server.Close)
+	links, ends := members(t, config.Run, "url", server.URL, "rate", "30", "calls", "90")
+	go func() {
+		<-loadBegan
 		_ = ends[1].Close()
 	}()
 	file, err := new(Leader).Run(t.Context(), links)
 	testkit.ErrorContains(t, err, "shard 1 was lost: its pipe broke")
-	testkit.Equal(t, "what is left", []any{file.Shards.Gap(), file.Runs[0].Calls.Succeeded}, []any{"shard 1 of 3 is missing", int64(60)})
+	testkit.Equal(t, "what is missing", file.Shards.Gap(), "shard 1 of 3 is missing")
+	testkit.Equal(t, "succeeded", file.Runs[0].Calls.Succeeded, 60)
 	testkit.Between(t, "calls, since the lost one stops", calls.Load(), 60, 89)
+}
+
+func TestASilentMemberIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, _ := net.Pipe()
+		began := time.Now()
+		_, err := new(Leader).Run(t.Context(), []Link{pipe{near}})
+		testkit.ErrorContains(t, err, "shard 0 was lost")
+		testkit.Between(t, "the wait", time.Since(began), silenceLimit, silenceLimit+heartbeatEvery)
+	})
+}
+
+func TestAMemberGivesUpOnALeaderThatNeverSpeaks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		defer near.Close()
+		began := time.Now()
+		testkit.Equal(t, "the error", Serve(t.Context(), far, far, nil), errLeaderGone)
+		testkit.Equal(t, "the wait", time.Since(began), StartTimeout)
+	})
+}
+
+func TestAMemberOfAnotherVersionSaysSoAndRunsNothing(t *testing.T) {
+	near, far := net.Pipe()
+	served := make(chan error)
+	go func() { served <- Serve(t.Context(), far, far, nil) }()
+	(&messageWriter{out: near}).send(message{Kind: hello, Protocol: protocol + 1})
+	var last message
+	receive(near, func(m message) {
+		last = m
+		_ = near.Close()
+	})
+	testkit.Equal(t, "the message", last.Kind, finished)
+	testkit.Contains(t, last.Error, "use an image of the same version")
+	testkit.ErrorContains(t, <-served, last.Error)
 }
 
 func TestNoLoadIsSentUnlessAllAreThere(t *testing.T) {
@@ -118,8 +167,9 @@ func TestAClockIsReadFromItsQuickestRoundTrip(t *testing.T) {
 		var p peer
 		for _, legs := range [][2]time.Duration{{90 * ms, 2 * ms}, {3 * ms, ms}, {2 * ms, 50 * ms}} {
 			p.pinged = time.Unix(100, 0)
-			p.readClock(message{Time: p.pinged.Add(legs[0] + ahead)}, p.pinged.Add(legs[0]+legs[1]))
+			p.sampleClock(message{Time: p.pinged.Add(legs[0] + ahead)}, p.pinged.Add(legs[0]+legs[1]))
 		}
-		testkit.Equal(t, "correction and doubt", []time.Duration{p.clock.correction(), p.clock.doubt}, []time.Duration{want, 2 * ms})
+		testkit.Equal(t, "correction", p.clock.correction(), want)
+		testkit.Equal(t, "uncertainty", p.clock.uncertainty, 2*ms)
 	}
 }

@@ -12,121 +12,120 @@ import (
 	"stampede/internal/result"
 )
 
-// Leader runs one test on its members, once. The zero value is ready.
+// Leader runs one test on its members, once. The zero value is ready to use.
 type Leader struct {
 	mu    sync.Mutex // guards peers and their progress
 	peers []*peer
 
 	merger    result.Merger
-	trouble   []error
+	errs      []error // from members that finished
 	lost      []*peer
-	probing   bool // every member waits, and their clocks are being read
-	barriers  int  // passed so far: two for each turn
+	measuring bool // every member is waiting, and their clocks are being measured
+	barriers  int  // passed so far: two for each policy
 	stopping  bool
-	dismissed bool // the members that are left were stopped between turns, through no fault of theirs
+	dismissed bool // the remaining members were stopped between policies, because another had gone
 }
 
-// news is a message, or with no kind, the end of a link.
-type news struct {
-	from *peer
-	at   time.Time
-	message
-}
+// mostErrors is how many errors of each kind are shown. A hundred members tend to fail in the same way.
+const mostErrors = 5
 
 // Run starts every member together, and returns the merged result, or nil if
 // no load was sent. It closes the links. If ctx ends, so does the load.
 func (l *Leader) Run(ctx context.Context, links []Link) (*result.File, error) {
-	inbox := make(chan news, len(links))
-	l.mu.Lock()
-	for index, link := range links {
-		p := &peer{index: index, link: link, outbox: make(chan message, 256), heard: time.Now()}
-		l.peers = append(l.peers, p)
-		go p.talk(inbox)
-		p.send(message{Kind: hello, Protocol: protocol, Index: index, Count: len(links)})
-	}
-	l.mu.Unlock()
-
+	events := l.connect(links)
 	interrupted := ctx.Done()
-	for open, beat := len(links), time.Tick(beatEvery); open > 0; {
+	heartbeat := time.Tick(heartbeatEvery)
+	for open := len(links); open > 0; {
 		select {
-		case n := <-inbox:
-			if l.take(n); n.Kind == "" {
+		case e := <-events:
+			l.handle(e)
+			if e.linkEnded {
 				open--
 			}
-		case <-beat:
-			l.beat()
+		case <-heartbeat:
+			l.heartbeat()
 		case <-interrupted:
 			interrupted = nil
 			l.stop()
 		}
 		l.openBarrier()
 	}
-	const most = 5 // a hundred members tend to fail in one way
-	losses := make([]error, min(most, len(l.lost)))
+	return l.conclude()
+}
+
+// connect greets each member, and returns the channel on which they are all heard.
+func (l *Leader) connect(links []Link) <-chan event {
+	events := make(chan event, len(links))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for index, link := range links {
+		p := &peer{index: index, link: link, outbox: make(chan message, 256), lastHeard: time.Now()}
+		l.peers = append(l.peers, p)
+		go p.serve(events)
+		p.send(message{Kind: hello, Protocol: protocol, Index: index, Count: len(links)})
+	}
+	return events
+}
+
+// conclude returns the merged result, and all that went wrong.
+func (l *Leader) conclude() (*result.File, error) {
+	losses := make([]error, min(mostErrors, len(l.lost)))
 	var asking sync.WaitGroup
 	for i, p := range l.lost[:len(losses)] {
-		asking.Go(func() { losses[i] = fmt.Errorf("shard %d was lost: %s", p.index, p.link.Why()) })
+		asking.Go(func() { losses[i] = fmt.Errorf("shard %d was lost: %s", p.index, p.link.LossReason()) })
 	}
 	file, err := engine.Conclude(&l.merger)
 	asking.Wait()
-	return file, errors.Join(slices.Concat(losses, l.trouble[:min(most, len(l.trouble))], []error{err})...)
+	reported := l.errs[:min(mostErrors, len(l.errs))]
+	return file, errors.Join(slices.Concat(losses, reported, []error{err})...)
 }
 
-func (p *peer) talk(inbox chan<- news) {
-	go func() {
-		out := sender{out: p.link}
-		for m := range p.outbox {
-			out.send(m)
-		}
-	}()
-	receive(p.link, func(m message) {
-		if m.Kind != "" {
-			inbox <- news{p, time.Now(), m}
-		}
-	})
-	inbox <- news{from: p}
-}
-
-func (l *Leader) take(n news) {
-	p := n.from
-	if p.heard = n.at; p.over {
+func (l *Leader) handle(e event) {
+	p := e.from
+	if p.closed {
 		return
 	}
-	switch n.Kind {
+	p.lastHeard = e.at
+	switch m := e.message; m.Kind {
 	case pong:
-		if l.probing && n.Index == p.pings {
-			if p.readClock(n.message, n.at); p.probes < probesPerReading {
-				p.ping()
-			}
-		}
+		l.handlePong(p, m, e.at)
 	case waiting:
 		p.waiting = true
 	case progress:
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		p.progress = p.progress[:0]
-		for _, g := range n.Progress {
-			p.progress = append(p.progress, g.progress())
-		}
+		l.setProgress(p, m.Progress)
 	case finished:
-		p.hangUp()
-		l.finish(p, n.message)
-	default:
+		p.close()
+		l.finish(p, m)
+	default: // the link has ended, or the member does not speak this protocol
 		l.lose(p)
 	}
 }
 
-func (p *peer) hangUp() {
-	p.over = true
-	close(p.outbox)
-	go p.link.Close() // which may take a moment
+func (l *Leader) handlePong(p *peer, pong message, at time.Time) {
+	if !l.measuring || pong.Index != p.pings {
+		return
+	}
+	p.sampleClock(pong, at)
+	if p.needsSamples() {
+		p.ping()
+	}
+}
+
+func (l *Leader) setProgress(p *peer, updates []progressUpdate) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p.progress = p.progress[:0]
+	for _, update := range updates {
+		p.progress = append(p.progress, update.expand())
+	}
 }
 
 func (l *Leader) lose(p *peer) {
-	p.hangUp()
+	p.close()
 	l.lost = append(l.lost, p)
 }
 
+// finish handles a member's last message.
 func (l *Leader) finish(p *peer, last message) {
 	var err error
 	if last.Error != "" {
@@ -138,7 +137,7 @@ func (l *Leader) finish(p *peer, last message) {
 		err = errors.New("it was stopped before the load began")
 	}
 	if err != nil {
-		l.trouble = append(l.trouble, fmt.Errorf("shard %d: %w", p.index, err))
+		l.errs = append(l.errs, fmt.Errorf("shard %d: %w", p.index, err))
 	}
 }
 
@@ -155,60 +154,76 @@ func (l *Leader) merge(p *peer, data []byte) error {
 	} else if l.dismissed {
 		part.Interrupted = false
 	}
-	p.clock.stamp(file)
+	p.clock.correct(file)
 	return l.merger.Add(file)
 }
 
 func (l *Leader) stop() {
-	if !l.stopping {
-		l.stopping = true
-		for _, p := range l.peers {
-			p.send(message{Kind: stop})
-		}
+	if l.stopping {
+		return
+	}
+	l.stopping = true
+	for _, p := range l.peers {
+		p.send(message{Kind: stop})
 	}
 }
 
-func (l *Leader) beat() {
+// heartbeat pings the members, and gives up on any that has been silent for too long.
+func (l *Leader) heartbeat() {
 	for _, p := range l.peers {
 		switch {
-		case p.over:
-		case time.Since(p.heard) > silence:
+		case p.closed:
+		case time.Since(p.lastHeard) > silenceLimit:
 			l.lose(p)
-		case !l.probing || p.probes >= probesPerReading:
+		case l.measuring && p.needsSamples(): // another ping would delay the one that is being timed
+		default:
 			p.send(message{Kind: ping})
 		}
 	}
 }
 
-// openBarrier lets the members go on once all of them wait. Each turn has two
+// openBarrier lets the members go on once all of them are waiting. Each policy has two
 // barriers: one before connections are opened, and one before the load.
 func (l *Leader) openBarrier() {
-	switch {
-	case l.stopping || slices.ContainsFunc(l.peers, func(p *peer) bool { return !p.waiting && !p.over }):
+	if l.stopping || slices.ContainsFunc(l.peers, (*peer).isBusy) {
 		return
-	case slices.ContainsFunc(l.peers, func(p *peer) bool { return p.over }): // the next turn would have less than its load
+	}
+	if slices.ContainsFunc(l.peers, (*peer).isClosed) { // the next policy would get only part of its load
 		l.dismissed = true
 		l.stop()
 		return
-	case l.barriers%2 == 1 && !l.probing:
-		l.probing = true
-		for _, p := range l.peers {
-			p.probes = 0
-			p.ping()
-		}
 	}
+	beforeLoad := l.barriers%2 == 1
+	if beforeLoad && !l.measuring {
+		l.measureClocks()
+	}
+	if l.measuring && slices.ContainsFunc(l.peers, (*peer).needsSamples) {
+		return
+	}
+	l.begin()
+	l.barriers++
+	l.measuring = false
+}
+
+func (l *Leader) measureClocks() {
+	l.measuring = true
+	for _, p := range l.peers {
+		p.samples = 0
+		p.ping()
+	}
+}
+
+// begin tells every member to start at the same moment, late enough for the slowest to have heard.
+func (l *Leader) begin() {
 	var slowest time.Duration
 	for _, p := range l.peers {
-		if slowest = max(slowest, p.clock.doubt); l.probing && p.probes < probesPerReading {
-			return
-		}
+		slowest = max(slowest, p.clock.uncertainty)
 	}
 	start := time.Now().Add(500*time.Millisecond + 4*slowest)
 	for _, p := range l.peers {
 		p.waiting = false
 		p.send(message{Kind: begin, Time: start.Add(p.clock.correction())})
 	}
-	l.barriers, l.probing = l.barriers+1, false
 }
 
 // Progress adds up the members' progress. It may be called during Run.

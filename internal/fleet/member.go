@@ -13,44 +13,57 @@ import (
 	"stampede/internal/scenario"
 )
 
-// Patience is how long a member waits for a leader, and a leader for its members to start.
-const Patience = 10 * time.Minute
+// StartTimeout is how long a member waits for a leader, and a leader for its members to start.
+const StartTimeout = 10 * time.Minute
 
-// farewell is how long a member waits for the leader to have read its result.
-const farewell = 4 * time.Second
+// resultWait is how long a member that has been stopped waits for the leader to read its result.
+const resultWait = 4 * time.Second
 
 var (
-	errLeaderGone = errors.New("the stampede that started this shard has gone")
+	errLeaderGone = errors.New("lost contact with the stampede process that started this shard")
 	errStopped    = errors.New("interrupted")
 )
 
-// member is one shard's side of the talk. It is its runner's Starter.
+// member is one shard's end of a link. It implements engine.Starter, so that the leader decides when load starts.
 type member struct {
-	sender
+	messageWriter
 	greeted chan message
 	begins  chan time.Time
 }
 
 // Serve runs one shard for the leader at the other end of in and out. It sends
-// no load but at the leader's word, and stops if the leader falls silent.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, build func(index, count int) (*scenario.Scenario, error)) error {
+// load only when the leader says so, and stops if the leader falls silent.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, build Builder) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	m := &member{sender: sender{out: out}, greeted: make(chan message, 1), begins: make(chan time.Time, 1)}
-	hungUp := make(chan struct{})
+	m := &member{
+		messageWriter: messageWriter{out: out},
+		greeted:       make(chan message, 1),
+		begins:        make(chan time.Time, 1),
+	}
+	linkEnded := make(chan struct{})
 	go func() {
-		defer close(hungUp)
+		defer close(linkEnded)
 		m.listen(in, cancel)
 	}()
 
-	var file *result.File
-	var err error
+	var greeting message
 	select {
-	case greeting := <-m.greeted:
-		file, err = m.run(ctx, greeting, build)
+	case greeting = <-m.greeted:
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+	file, err := m.run(ctx, greeting, build)
+	go m.send(lastMessage(file, err)) // which blocks for ever if nothing reads it
+	<-ctx.Done()                      // listen cancels ctx when the link ends, if nothing has before
+	select {
+	case <-linkEnded:
+	case <-time.After(resultWait):
+	}
+	return err
+}
+
+func lastMessage(file *result.File, err error) message {
 	last := message{Kind: finished}
 	if err != nil {
 		last.Error = err.Error()
@@ -58,30 +71,23 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, build func(index, c
 	if file != nil {
 		last.Result, _ = json.Marshal(file) // the leader notices if it is missing
 	}
-	go m.send(last) // which may never end, if nothing reads it
-	select {
-	case <-hungUp:
-	case <-ctx.Done():
-		select {
-		case <-hungUp:
-		case <-time.After(farewell):
-		}
-	}
-	return err
+	return last
 }
 
+// listen handles the leader's messages until the link ends. It cancels the run if the leader stops it or goes away.
 func (m *member) listen(in io.Reader, cancel context.CancelCauseFunc) {
 	defer cancel(errLeaderGone)
-	unheard := time.AfterFunc(Patience, func() { cancel(errLeaderGone) })
-	defer unheard.Stop()
-	receive(in, func(heard message) {
-		switch unheard.Reset(silence); heard.Kind {
+	watchdog := time.AfterFunc(StartTimeout, func() { cancel(errLeaderGone) })
+	defer watchdog.Stop()
+	receive(in, func(received message) {
+		watchdog.Reset(silenceLimit)
+		switch received.Kind {
 		case hello:
-			m.greeted <- heard
+			m.greeted <- received
 		case ping:
-			m.send(message{Kind: pong, Index: heard.Index, Time: time.Now()})
+			m.send(message{Kind: pong, Index: received.Index, Time: time.Now()})
 		case begin:
-			m.begins <- heard.Time
+			m.begins <- received.Time
 		case stop:
 			cancel(errStopped)
 		default:
@@ -89,9 +95,26 @@ func (m *member) listen(in io.Reader, cancel context.CancelCauseFunc) {
 	})
 }
 
-func (m *member) run(ctx context.Context, greeting message, build func(index, count int) (*scenario.Scenario, error)) (*result.File, error) {
+func (m *member) reportProgress(ctx context.Context, test *engine.Runner) {
+	tick := time.Tick(heartbeatEvery)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		var updates []progressUpdate
+		for _, p := range test.Progress() {
+			updates = append(updates, newProgressUpdate(p))
+		}
+		m.send(message{Kind: progress, Progress: updates})
+	}
+}
+
+func (m *member) run(ctx context.Context, greeting message, build Builder) (*result.File, error) {
 	if greeting.Protocol != protocol {
-		return nil, fmt.Errorf("its stampede speaks protocol %d, and this one %d; use an image of the same version", protocol, greeting.Protocol)
+		return nil, fmt.Errorf("it runs another version of stampede (protocol %d, not %d); use an image of the same version",
+			protocol, greeting.Protocol)
 	}
 	s, err := build(greeting.Index, greeting.Count)
 	if err != nil {
@@ -104,23 +127,8 @@ func (m *member) run(ctx context.Context, greeting message, build func(index, co
 	test.Starter = m
 	reporting, done := context.WithCancel(ctx)
 	defer done()
-	go m.report(reporting, test)
+	go m.reportProgress(reporting, test)
 	return test.Run(ctx, nil)
-}
-
-func (m *member) report(ctx context.Context, test *engine.Runner) {
-	for tick := time.Tick(beatEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		var glances []glance
-		for _, p := range test.Progress() {
-			glances = append(glances, glanceAt(p))
-		}
-		m.send(message{Kind: progress, Progress: glances})
-	}
 }
 
 // Prepare implements engine.Starter.
@@ -139,3 +147,6 @@ func (m *member) Start(ctx context.Context) (time.Time, error) {
 		return time.Time{}, context.Cause(ctx)
 	}
 }
+
+// Builder returns the scenario of one shard, given its index and how many shards there are.
+type Builder func(index, count int) (*scenario.Scenario, error)

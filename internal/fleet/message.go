@@ -1,5 +1,9 @@
 // Package fleet runs the shards of one test in step. A leader talks to each
-// member over a pair of streams, in lines of JSON; it does not care what carries them.
+// member in lines of JSON, over a Link that anything may carry.
+//
+// The leader sends hello. Then, for each policy, every member says that it is
+// waiting and is told to begin, twice: once before it opens connections, and
+// once before it sends load. At the end, each member sends its result.
 package fleet
 
 import (
@@ -16,9 +20,9 @@ import (
 const protocol = 1
 
 const (
-	beatEvery = 500 * time.Millisecond
-	// silence is how long either side goes on without hearing from the other.
-	silence = 30 * time.Second
+	heartbeatEvery = 500 * time.Millisecond
+	// silenceLimit is how long either side goes on without hearing from the other.
+	silenceLimit = 30 * time.Second
 )
 
 type kind string
@@ -26,67 +30,69 @@ type kind string
 // From the leader.
 const (
 	hello kind = "hello" // with Protocol, Index and Count
-	ping  kind = "ping"
-	begin kind = "begin" // answers waiting, with Time by the member's clock
+	ping  kind = "ping"  // with an Index if it measures the member's clock, and without one as a heartbeat
+	begin kind = "begin" // follows waiting, with the Time to start at by the member's clock
 	stop  kind = "stop"
 )
 
 // From a member. The last that it sends is finished.
 const (
-	pong     kind = "pong" // with Time
+	pong     kind = "pong" // with the ping's Index, and Time
 	waiting  kind = "waiting"
 	progress kind = "progress"
 	finished kind = "finished" // with Result, Error, both or neither
 )
 
 type message struct {
-	Kind     kind            `json:"kind"`
-	Protocol int             `json:"protocol,omitempty"`
-	Index    int             `json:"index,omitempty"`
-	Count    int             `json:"count,omitempty"`
-	Time     time.Time       `json:"time,omitzero"`
-	Progress []glance        `json:"progress,omitempty"`
-	Result   json.RawMessage `json:"result,omitempty"`
-	Error    string          `json:"error,omitempty"`
+	Kind     kind             `json:"kind"`
+	Protocol int              `json:"protocol,omitempty"`
+	Index    int              `json:"index,omitempty"`
+	Count    int              `json:"count,omitempty"`
+	Time     time.Time        `json:"time,omitzero"`
+	Progress []progressUpdate `json:"progress,omitempty"`
+	Result   json.RawMessage  `json:"result,omitempty"`
+	Error    string           `json:"error,omitempty"`
 }
 
-// glance is a run's progress, less the start of its traffic, which no view shows.
-type glance struct {
-	result.Progress
-	Skipped int
-}
-
-func glanceAt(p result.Progress) glance {
-	const shown = 80
-	skipped := max(0, len(p.Traffic.Cells)-shown)
-	p.Traffic = &hist.Series[hist.Traffic]{Step: p.Traffic.Step, Cells: p.Traffic.Cells[skipped:]}
-	return glance{p, skipped}
-}
-
-func (g glance) progress() result.Progress {
-	g.Traffic.Cells = append(make([]hist.Traffic, g.Skipped), g.Traffic.Cells...)
-	return g.Progress
-}
-
-// sender writes messages from any goroutine. A broken stream shows on its reading side.
-type sender struct {
+// messageWriter is safe for concurrent use. It ignores errors, because a broken stream is noticed by its reader.
+type messageWriter struct {
 	mu  sync.Mutex
 	out io.Writer
 }
 
-func (s *sender) send(m message) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_ = json.NewEncoder(s.out).Encode(m)
+func (w *messageWriter) send(m message) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_ = json.NewEncoder(w.out).Encode(m)
 }
 
-// receive passes on messages until the stream ends or stops making sense.
-func receive(in io.Reader, take func(message)) {
-	for decoder := json.NewDecoder(in); ; {
+// receive calls handle with each message, until the stream ends or holds something that is not JSON.
+func receive(in io.Reader, handle func(message)) {
+	decoder := json.NewDecoder(in)
+	for {
 		var m message
 		if decoder.Decode(&m) != nil {
 			return
 		}
-		take(m)
+		handle(m)
 	}
+}
+
+// progressUpdate is a run's progress without its older traffic, which no live view shows.
+type progressUpdate struct {
+	result.Progress
+	Skipped int // cells left out at the start of Traffic
+}
+
+func newProgressUpdate(p result.Progress) progressUpdate {
+	const shown = 80
+	skipped := max(0, len(p.Traffic.Cells)-shown)
+	p.Traffic = &hist.Series[hist.Traffic]{Step: p.Traffic.Step, Cells: p.Traffic.Cells[skipped:]}
+	return progressUpdate{Progress: p, Skipped: skipped}
+}
+
+// expand puts empty cells in place of those that were left out.
+func (u progressUpdate) expand() result.Progress {
+	u.Traffic.Cells = append(make([]hist.Traffic, u.Skipped), u.Traffic.Cells...)
+	return u.Progress
 }

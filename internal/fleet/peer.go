@@ -7,42 +7,74 @@ import (
 	"stampede/internal/result"
 )
 
-// Link is the way to one member.
+// Link is a connection to one member.
 type Link interface {
 	io.ReadWriteCloser
-	// Why says why the member was lost, once the link is closed.
-	Why() string
+	// LossReason says why the member was lost, once the link is closed.
+	LossReason() string
 }
 
 // peer is what the leader knows of one member.
 type peer struct {
 	index  int
 	link   Link
-	outbox chan message // so that one stuck link holds up no other
+	outbox chan message // so that one stuck link does not hold up the others
 
-	heard         time.Time
-	waiting, over bool
-	progress      []result.Progress
+	lastHeard time.Time
+	waiting   bool // at a barrier
+	closed    bool // it has finished or been lost
+	progress  []result.Progress
 
-	pings  int // sent so far, which numbers them
-	pinged time.Time
-	probes int // answered since the clock's measurement began
-	clock  reading
+	pings   int // sent so far, which also numbers them
+	pinged  time.Time
+	samples int // pongs received since the measurement of its clock began
+	clock   clockOffset
 }
 
-// reading is how far a member's clock is ahead of the leader's, give or take.
-type reading struct{ offset, doubt time.Duration }
+// event is a message from a member, or the end of its link.
+type event struct {
+	from      *peer
+	at        time.Time
+	message   message
+	linkEnded bool
+}
 
-// probesPerReading lets one slow round trip, or several, do no harm.
-const probesPerReading = 10
+// serve writes the outbox to the link, and passes on what the member sends until the link ends.
+func (p *peer) serve(events chan<- event) {
+	go func() {
+		out := messageWriter{out: p.link}
+		for m := range p.outbox {
+			out.send(m)
+		}
+	}()
+	receive(p.link, func(m message) {
+		if m.Kind != "" {
+			events <- event{from: p, at: time.Now(), message: m}
+		}
+	})
+	events <- event{from: p, linkEnded: true}
+}
+
+func (p *peer) close() {
+	p.closed = true
+	close(p.outbox)
+	go p.link.Close() // which may take a moment
+}
+
+func (p *peer) isClosed() bool { return p.closed }
+
+// isBusy reports whether the member has yet to reach the next barrier.
+func (p *peer) isBusy() bool { return !p.waiting && !p.closed }
+
+func (p *peer) needsSamples() bool { return p.samples < clockSamples }
 
 func (p *peer) send(m message) {
-	if p.over {
+	if p.closed {
 		return
 	}
 	select {
 	case p.outbox <- m:
-	default: // it is not reading, and its silence will soon show
+	default: // it is not reading, and will be given up once silenceLimit has passed
 	}
 }
 
@@ -50,35 +82,4 @@ func (p *peer) ping() {
 	p.pings++
 	p.pinged = time.Now()
 	p.send(message{Kind: ping, Index: p.pings})
-}
-
-// readClock takes in a pong. As in NTP, the member's time is taken to be from
-// the middle of the round trip, and the quickest round trip counts.
-func (p *peer) readClock(pong message, at time.Time) {
-	half := at.Sub(p.pinged) / 2
-	if p.probes++; p.probes == 1 || half < p.clock.doubt {
-		p.clock = reading{pong.Time.Sub(p.pinged.Add(half)), half}
-	}
-}
-
-// correction is zero for an offset that could be the measurement's own error:
-// clocks that are kept in time agree better than it can show.
-func (r reading) correction() time.Duration {
-	if r.offset.Abs() <= r.doubt {
-		return 0
-	}
-	return r.offset
-}
-
-// stamp puts a member's result on the leader's clock.
-func (r reading) stamp(file *result.File) {
-	part := &file.Shards.Parts[0]
-	part.ClockOffsetMS, part.ClockErrorMS = new(result.MS(r.offset)), new(result.MS(r.doubt))
-	file.Started = file.Started.Add(-r.correction())
-	for _, run := range file.Runs {
-		run.Started = run.Started.Add(-r.correction())
-		for i := range run.ShardStarts {
-			run.ShardStarts[i] = run.ShardStarts[i].Add(-r.correction())
-		}
-	}
 }

@@ -14,30 +14,40 @@ import (
 const (
 	pollEvery   = 250 * time.Millisecond
 	removalWait = 20 * time.Second
-	// podsAppearWithin is how long the Job has to make its pods before its events are read.
+	// podsAppearWithin is how long the Job has to create its pods before its events are read.
 	podsAppearWithin = 2 * time.Second
 )
 
-// Start makes the Job, and returns a link to each pod once all are ready.
-// tell is given lines of progress. Whatever it returns, Remove must follow.
-func (j *Job) Start(ctx context.Context, tell func(news string)) ([]fleet.Link, error) {
-	// Not to be interrupted, or Remove could run before the Job has appeared.
-	steady := context.WithoutCancel(ctx)
-	var made struct{ Metadata struct{ UID string } }
-	if err := j.run(steady, j.manifest(), &made, "create", "--filename=-", "--output=json"); err != nil {
+// Start creates the Job, and returns a link to each pod once all are ready. notify is
+// given lines of progress. The caller must call Remove afterwards, even if Start fails.
+func (j *Job) Start(ctx context.Context, notify func(line string)) ([]fleet.Link, error) {
+	// Creating must not be interrupted, or Remove could run before the Job has appeared.
+	if err := j.create(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
-	for _, secret := range j.secrets(made.Metadata.UID) {
-		// kubectl's own validation can quote the object in its errors.
-		if err := j.run(steady, secret, nil, "create", "--filename=-", "--validate=false"); err != nil {
-			return nil, err
-		}
-	}
-	pods, err := j.awaitPods(ctx, tell)
+	pods, err := j.awaitPods(ctx, notify)
 	if err != nil {
 		return nil, err
 	}
 	j.started = pods
+	return j.attachAll(pods)
+}
+
+func (j *Job) create(ctx context.Context) error {
+	var created struct{ Metadata struct{ UID string } }
+	if err := j.run(ctx, j.manifest(), &created, "create", "--filename=-", "--output=json"); err != nil {
+		return err
+	}
+	for _, secret := range j.secrets(created.Metadata.UID) {
+		// kubectl's own validation can quote the object in its errors.
+		if err := j.run(ctx, secret, nil, "create", "--filename=-", "--validate=false"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *Job) attachAll(pods []pod) ([]fleet.Link, error) {
 	var links []fleet.Link
 	for _, p := range pods {
 		link, err := j.attach(p.Metadata.Name)
@@ -52,28 +62,8 @@ func (j *Job) Start(ctx context.Context, tell func(news string)) ([]fleet.Link, 
 	return links, nil
 }
 
-// awaitPods returns the pods in the order of their shards, once all are ready.
-func (j *Job) awaitPods(ctx context.Context, tell func(news string)) ([]pod, error) {
-	progress := newStartup(j.Pods, j.NodeWait, tell)
-	for began := time.Now(); ; time.Sleep(pollEvery) {
-		pods, ofJob := j.look(ctx, time.Since(began))
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		waited := time.Since(began)
-		switch err := progress.see(waited, pods, ofJob...); {
-		case err != nil:
-			return nil, err
-		case progress.ready == j.Pods:
-			return slices.SortedFunc(slices.Values(pods), func(a, b pod) int { return a.index() - b.index() }), nil
-		case waited >= j.startLimit:
-			return nil, j.tooSlow(ctx, progress)
-		}
-	}
-}
-
-// look returns the pods, and what keeps any from being made or seen.
-func (j *Job) look(ctx context.Context, waited time.Duration) ([]pod, []obstacle) {
+// poll returns the pods, and any obstacle that keeps them from being created or listed.
+func (j *Job) poll(ctx context.Context, waited time.Duration) ([]pod, []obstacle) {
 	pods, err := j.pods(ctx)
 	var refusal string
 	if err == nil && len(pods) < j.Pods && waited > podsAppearWithin {
@@ -81,16 +71,37 @@ func (j *Job) look(ctx context.Context, waited time.Duration) ([]pod, []obstacle
 	}
 	switch {
 	case err != nil:
-		return pods, []obstacle{{what: "the pods cannot be watched", cause: err.Error(), patience: doubtful}}
+		return pods, []obstacle{{what: "the pods cannot be listed", cause: err.Error(), timeout: briefWait}}
 	case refusal != "":
-		return pods, []obstacle{{what: "the cluster will not make the pods", cause: refusal, patience: patienceFor(refusal)}}
+		return pods, []obstacle{{what: "the cluster will not make the pods", cause: refusal, timeout: timeoutFor(refusal)}}
 	}
 	return pods, nil
 }
 
-// tooSlow gives the last known cause. That of a failed mount or probe is only in the pod's events.
-func (j *Job) tooSlow(ctx context.Context, progress *startup) error {
-	o := progress.foremost()
+// awaitPods returns the pods in the order of their shards, once all are ready.
+func (j *Job) awaitPods(ctx context.Context, notify func(line string)) ([]pod, error) {
+	progress := newStartup(j.Pods, j.NodeWait, notify)
+	for began := time.Now(); ; time.Sleep(pollEvery) {
+		pods, ofJob := j.poll(ctx, time.Since(began))
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		waited := time.Since(began)
+		err := progress.update(waited, pods, ofJob...)
+		switch {
+		case err != nil:
+			return nil, err
+		case progress.ready == j.Pods:
+			return slices.SortedFunc(slices.Values(pods), func(a, b pod) int { return a.index() - b.index() }), nil
+		case waited >= j.startLimit:
+			return nil, j.timeoutError(ctx, progress)
+		}
+	}
+}
+
+// timeoutError gives the last known cause. It reads the pod's events, because only those explain a failed mount or probe.
+func (j *Job) timeoutError(ctx context.Context, progress *startup) error {
+	o := progress.mainObstacle()
 	if o.pod != "" {
 		if warning, _ := j.lastWarning(ctx, o.pod); warning != "" {
 			o.advice = "Its last warning was: " + human.Plain(warning)
@@ -102,15 +113,16 @@ func (j *Job) tooSlow(ctx context.Context, progress *startup) error {
 
 // Remove deletes the Job and its Secrets, and waits for the pods to go.
 func (j *Job) Remove() error {
-	ctx, doomed := context.Background(), []string{"delete", "--ignore-not-found", "--wait=false", "job/" + j.Name}
+	ctx := context.Background()
+	args := []string{"delete", "--ignore-not-found", "--wait=false", "job/" + j.Name}
 	for _, name := range j.secretNames() {
-		doomed = append(doomed, "secret/"+name)
+		args = append(args, "secret/"+name)
 	}
-	if err := j.run(ctx, nil, nil, doomed...); err != nil {
+	if err := j.run(ctx, nil, nil, args...); err != nil {
 		return fmt.Errorf("the Job %s could not be removed, and will expire by itself: %w", j.Name, err)
 	}
 	for began := time.Now(); time.Since(began) < removalWait; time.Sleep(pollEvery) {
-		if pods, _ := j.pods(ctx); len(pods) == 0 { // or there is no telling
+		if pods, _ := j.pods(ctx); len(pods) == 0 { // or they cannot be listed, so waiting is of no use
 			break
 		}
 	}

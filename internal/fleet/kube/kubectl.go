@@ -34,7 +34,7 @@ func (k kubectl) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// run gives kubectl input, and decodes what it prints into output. Either may be nil.
+// run runs kubectl with input as JSON on its standard input, and decodes what it prints into output. Either may be nil.
 func (k kubectl) run(ctx context.Context, input, output any, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -54,14 +54,14 @@ func (k kubectl) run(ctx context.Context, input, output any, args ...string) err
 	return json.Unmarshal(printed, output)
 }
 
-// explain puts kubectl's own last words in place of its exit code.
+// explain replaces kubectl's exit code with the last line of its standard error.
 func explain(ctx context.Context, err error) error {
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return errors.New("--kubernetes needs kubectl on PATH")
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return errors.New("the cluster did not answer kubectl in time")
+		return errors.New("kubectl timed out waiting for the cluster")
 	case exited:
 		return fmt.Errorf("kubectl: %s", cmp.Or(lastLine(string(exit.Stderr)), exit.Error()))
 	}

@@ -27,37 +27,58 @@ const (
 
 	runLabel     = "stampede/run"
 	ownContainer = "stampede"
-	nobody       = 65532
-	// lingering is how long a finished Job stays if nothing removes it.
-	lingering = time.Minute
+	nonRootID    = 65532
+	// finishedJobTTL is how long a finished Job stays if nothing removes it.
+	finishedJobTTL = time.Minute
 )
 
 // Job is one test on a cluster.
 type Job struct {
 	kubectl
 	Name       string
-	pieces     [][]byte
-	longest    time.Duration
-	startLimit time.Duration
-	started    []pod // as they were when all were ready
+	pieces     [][]byte      // of the scenario and its files, one for each Secret
+	deadline   time.Duration // after which the cluster ends the Job, even if nothing removes it
+	startLimit time.Duration // for all the pods to be ready
+	started    []pod         // as they were when all were ready
 }
 
-// NewJob prepares a scenario for its cluster, and does not reach that yet.
+// NewJob prepares a scenario for its cluster. It does not contact the cluster.
 func NewJob(s *config.Config) (*Job, error) {
-	parcel, err := s.Pack()
-	if len(parcel) > maxPieces*pieceSize {
-		return nil, fmt.Errorf("--kubernetes: the scenario and its files are %d MB compressed, and the limit is %d; use smaller files, or --shard", len(parcel)/1e6, maxPieces*pieceSize/int(1e6))
+	bundle, err := s.Pack()
+	if err != nil {
+		return nil, err
 	}
-	turn := s.LongestTurn() + time.Minute // to connect, and to line the pods up
+	pieces, err := split(bundle)
+	if err != nil {
+		return nil, err
+	}
+	perPolicy := s.LongestTurn() + time.Minute // to connect, and to start the pods together
 	return &Job{
-		kubectl: kubectl{s.Cluster}, Name: "stampede-" + strings.ToLower(rand.Text()[:8]),
-		pieces:     slices.Collect(slices.Chunk(parcel, pieceSize)),
-		longest:    fleet.Patience + time.Duration(len(s.Policies))*turn,
+		kubectl:    kubectl{s.Cluster},
+		Name:       "stampede-" + strings.ToLower(rand.Text()[:8]),
+		pieces:     pieces,
+		deadline:   fleet.StartTimeout + time.Duration(len(s.Policies))*perPolicy,
 		startLimit: startLimit,
-	}, err
+	}, nil
 }
 
-func (j *Job) labels() object { return object{"app.kubernetes.io/name": "stampede", runLabel: j.Name} }
+// split cuts a packed scenario into pieces that each fit in a Secret.
+func split(bundle []byte) ([][]byte, error) {
+	const (
+		limit = maxPieces * pieceSize
+		mb    = 1_000_000
+	)
+	if len(bundle) > limit {
+		roundedUp := (len(bundle) + mb - 1) / mb
+		return nil, fmt.Errorf("--kubernetes: the scenario and its files are %d MB compressed, and the limit is %d MB; "+
+			"use smaller files, or run the shards yourself with --shard", roundedUp, limit/mb)
+	}
+	return slices.Collect(slices.Chunk(bundle, pieceSize)), nil
+}
+
+func (j *Job) labels() object {
+	return object{"app.kubernetes.io/name": "stampede", runLabel: j.Name}
+}
 
 func (j *Job) metadata(name string) object {
 	metadata := object{"name": name, "labels": j.labels()}
@@ -76,51 +97,95 @@ func (j *Job) secretNames() []string {
 }
 
 func (j *Job) manifest() object {
+	annotations := object{"kubectl.kubernetes.io/default-container": ownContainer} // for kubectl logs
+	maps.Copy(annotations, meshAnnotations)
+	return object{
+		"apiVersion": "batch/v1",
+		"kind":       "Job",
+		"metadata":   j.metadata(j.Name),
+		"spec": object{
+			"completionMode":          "Indexed",
+			"completions":             j.Pods,
+			"parallelism":             j.Pods,
+			"backoffLimitPerIndex":    0, // a lost pod is not replaced, and does not take the others with it
+			"activeDeadlineSeconds":   int64(j.deadline.Seconds()),
+			"ttlSecondsAfterFinished": int64(finishedJobTTL.Seconds()),
+			"template": object{
+				"metadata": object{"labels": j.labels(), "annotations": annotations},
+				"spec":     j.podSpec(),
+			},
+		},
+	}
+}
+
+func (j *Job) podSpec() object {
 	var sources []object
 	for _, name := range j.secretNames() {
 		sources = append(sources, object{"secret": object{"name": name}})
 	}
-	pod := object{
-		"restartPolicy": "Never", "terminationGracePeriodSeconds": 10,
-		"automountServiceAccountToken": false, "enableServiceLinks": false,
+	return object{
+		"restartPolicy":                 "Never",
+		"terminationGracePeriodSeconds": 10,
+		"automountServiceAccountToken":  false,
+		"enableServiceLinks":            false,
 		"securityContext": object{
-			"runAsNonRoot": true, "runAsUser": nobody, "runAsGroup": nobody, "fsGroup": nobody, "seccompProfile": object{"type": "RuntimeDefault"},
+			"runAsNonRoot":   true,
+			"runAsUser":      nonRootID,
+			"runAsGroup":     nonRootID,
+			"fsGroup":        nonRootID,
+			"seccompProfile": object{"type": "RuntimeDefault"},
 		},
 		"topologySpreadConstraints": []object{{
-			"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": object{"matchLabels": j.labels()},
+			"maxSkew":           1,
+			"topologyKey":       "kubernetes.io/hostname",
+			"whenUnsatisfiable": "ScheduleAnyway",
+			"labelSelector":     object{"matchLabels": j.labels()},
 		}},
-		"volumes": []object{{"name": "scenario", "projected": object{"defaultMode": 0o440, "sources": sources}}},
-		"containers": []object{{
-			"name": ownContainer, "image": j.Image, "args": []string{"pod"},
-			// The leader attaches to standard input, which closes when it leaves.
-			"stdin": true, "stdinOnce": true, "terminationMessagePolicy": "FallbackToLogsOnError",
-			"resources":       object{"requests": object{"cpu": j.CPU, "memory": j.Memory}},
-			"securityContext": object{"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": object{"drop": []string{"ALL"}}},
-			"volumeMounts":    []object{{"name": "scenario", "mountPath": ParcelFolder, "readOnly": true}},
+		"volumes": []object{{
+			"name":      "scenario",
+			"projected": object{"defaultMode": 0o440, "sources": sources},
 		}},
+		"containers": []object{j.containerSpec()},
 	}
-	annotations := object{"kubectl.kubernetes.io/default-container": ownContainer} // for kubectl logs
-	maps.Copy(annotations, meshAnnotations)
-	return object{"apiVersion": "batch/v1", "kind": "Job", "metadata": j.metadata(j.Name), "spec": object{
-		"completionMode": "Indexed", "completions": j.Pods, "parallelism": j.Pods,
-		"backoffLimitPerIndex":  0, // a lost pod is not replaced, and does not take the others with it
-		"activeDeadlineSeconds": int64(j.longest.Seconds()), "ttlSecondsAfterFinished": int64(lingering.Seconds()),
-		"template": object{"metadata": object{"labels": j.labels(), "annotations": annotations}, "spec": pod},
-	}}
 }
 
-// secrets belong to the Job, so that they go when it does.
+func (j *Job) containerSpec() object {
+	return object{
+		"name":  ownContainer,
+		"image": j.Image,
+		"args":  []string{"pod"},
+		// The leader attaches to standard input, which closes when it leaves.
+		"stdin":                    true,
+		"stdinOnce":                true,
+		"terminationMessagePolicy": "FallbackToLogsOnError",
+		"resources":                object{"requests": object{"cpu": j.CPU, "memory": j.Memory}},
+		"securityContext": object{
+			"allowPrivilegeEscalation": false,
+			"readOnlyRootFilesystem":   true,
+			"capabilities":             object{"drop": []string{"ALL"}},
+		},
+		"volumeMounts": []object{{"name": "scenario", "mountPath": ParcelFolder, "readOnly": true}},
+	}
+}
+
+// secrets returns the Secrets that hold the scenario. The Job owns them, so they are deleted with it.
 func (j *Job) secrets(jobUID string) []object {
 	var all []object
 	for i, name := range j.secretNames() {
 		metadata := j.metadata(name)
 		metadata["ownerReferences"] = []object{{"apiVersion": "batch/v1", "kind": "Job", "name": j.Name, "uid": jobUID}}
-		all = append(all, object{"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "immutable": true, "data": object{name: j.pieces[i]}})
+		all = append(all, object{
+			"apiVersion": "v1",
+			"kind":       "Secret",
+			"metadata":   metadata,
+			"immutable":  true,
+			"data":       object{name: j.pieces[i]},
+		})
 	}
 	return all
 }
 
-// WriteManifests writes what Start would make, with the Secrets' contents masked.
+// WriteManifests writes what Start would create, with the Secrets' contents masked.
 func (j *Job) WriteManifests(out io.Writer) error {
 	all := []object{j.manifest()}
 	for i, masked := range j.secrets("filled-in-once-the-job-exists") {

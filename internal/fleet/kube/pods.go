@@ -10,10 +10,10 @@ import (
 	"time"
 )
 
-// inquiryWait bounds what is asked of the cluster while a result is still unsaved.
-const inquiryWait = 5 * time.Second
+// diagnosisTimeout limits questions to the cluster about a failure, because the result is not yet saved.
+const diagnosisTimeout = 5 * time.Second
 
-// pod is the little of a Pod that stampede reads.
+// pod is the part of a Pod that stampede reads.
 type pod struct {
 	Metadata struct {
 		Name              string
@@ -52,8 +52,10 @@ type termination struct {
 
 func (t *termination) String() string {
 	text := fmt.Sprintf("exited with code %d (%s)", t.ExitCode, t.Reason)
-	if said := lastLine(t.Message); said != "" && !strings.HasSuffix(said, "}") { // which was meant for the leader
-		text += ": " + said
+	line := lastLine(t.Message)
+	forLeader := strings.HasSuffix(line, "}") // the log also holds the JSON messages
+	if line != "" && !forLeader {
+		text += ": " + line
 	}
 	return text
 }
@@ -117,41 +119,51 @@ func (p *pod) container(name string) containerStatus {
 // ready reports whether stampede is running, and every sidecar is ready for its traffic.
 func (p *pod) ready() bool {
 	unreadySidecar := func(c containerStatus) bool { return c.Name != ownContainer && !c.Ready }
-	running := p.ending() == "" && p.container(ownContainer).State.Running != nil
+	running := !p.hasEnded() && p.container(ownContainer).State.Running != nil
 	return running && !slices.ContainsFunc(p.containers(), unreadySidecar) && p.condition("Ready").Status != "False"
 }
 
-// ending says how stampede ended in the pod, or is empty if it has not. A sidecar may outlive it.
-func (p *pod) ending() string {
-	switch ended := p.container(ownContainer).State.Terminated; {
-	case p.Status.Reason != "":
-		return p.Status.Reason + ": " + p.Status.Message
-	case p.Metadata.DeletionTimestamp != "":
-		return "it was deleted"
-	case ended != nil:
-		return "it " + ended.String()
-	}
-	return ""
+// hasEnded reports whether stampede has stopped in the pod, or is being stopped. A sidecar may outlive it.
+func (p *pod) hasEnded() bool {
+	return p.Status.Reason != "" || p.Metadata.DeletionTimestamp != "" || p.container(ownContainer).State.Terminated != nil
 }
 
-// whyLost says what became of a pod that stopped answering, if the cluster knows.
-func (j *Job) whyLost(name, heard string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), inquiryWait)
+const wasDeleted = "it was deleted"
+
+// lossReason says what became of a pod whose link broke. If the cluster does not know,
+// it falls back on attachError, the last thing that kubectl attach said.
+func (j *Job) lossReason(name, attachError string) string {
+	return "the pod " + name + ": " + cmp.Or(j.awaitEndReason(name), attachError, "it stopped responding")
+}
+
+// awaitEndReason asks a few times, because the cluster learns that a pod has ended a moment after its link breaks.
+func (j *Job) awaitEndReason(name string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), diagnosisTimeout)
 	defer cancel()
-	var ending string
-	for range 4 { // the cluster hears a moment after the link breaks
+	for range 4 {
 		pods, err := j.pods(ctx)
 		if err != nil {
 			break
 		}
-		ending = "it was deleted"
-		if p := findPod(pods, name); p != nil {
-			ending = p.ending()
+		p := findPod(pods, name)
+		if p == nil {
+			return wasDeleted
 		}
-		if ending != "" {
-			break
+		if p.hasEnded() {
+			return p.endReason()
 		}
 		time.Sleep(2 * pollEvery)
 	}
-	return "the pod " + name + ": " + cmp.Or(ending, heard, "it stopped answering")
+	return ""
+}
+
+// endReason says how stampede ended in a pod for which hasEnded is true.
+func (p *pod) endReason() string {
+	switch {
+	case p.Status.Reason != "":
+		return p.Status.Reason + ": " + p.Status.Message
+	case p.Metadata.DeletionTimestamp != "":
+		return wasDeleted
+	}
+	return "it " + p.container(ownContainer).State.Terminated.String()
 }

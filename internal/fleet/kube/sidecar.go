@@ -24,18 +24,18 @@ func (p *pod) sidecars() []containerStatus {
 	})
 }
 
-// StoppedSidecar names a sidecar that stopped under the load. It is empty if
-// the cluster tells of none.
+// StoppedSidecar describes a sidecar that stopped during the test. It returns an
+// empty string if the cluster reports none.
 func (j *Job) StoppedSidecar() string {
 	if !slices.ContainsFunc(j.started, func(p pod) bool { return len(p.sidecars()) > 0 }) {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), inquiryWait)
+	ctx, cancel := context.WithTimeout(context.Background(), diagnosisTimeout)
 	defer cancel()
 	pods, _ := j.pods(ctx)
 	for _, before := range j.started {
 		after := findPod(pods, before.Metadata.Name)
-		if after == nil || after.Metadata.DeletionTimestamp != "" { // it was lost as a whole
+		if after == nil || after.Metadata.DeletionTimestamp != "" { // the whole pod was lost, which is reported elsewhere
 			continue
 		}
 		for _, sidecar := range before.sidecars() {
@@ -53,7 +53,8 @@ func (p *pod) earlyStop(before containerStatus) *termination {
 	if sidecar.RestartCount > before.RestartCount || sidecar.State.Waiting != nil {
 		return sidecar.LastState.Terminated
 	}
-	stop, ownStop := sidecar.State.Terminated, p.container(ownContainer).State.Terminated
+	stop := sidecar.State.Terminated
+	ownStop := p.container(ownContainer).State.Terminated
 	switch {
 	case stop == nil, ownStop == nil, stop.FinishedAt.Before(ownStop.FinishedAt):
 		return stop

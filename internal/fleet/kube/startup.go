@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -12,22 +11,34 @@ import (
 type startup struct {
 	wanted   int
 	nodeWait time.Duration
-	tell     func(news string)
+	notify   func(line string)
 
 	ready      int
 	current    []obstacle
-	since      map[obstacle]time.Duration // when each current obstacle was first seen, whatever its cause
-	told       map[string]bool            // by obstacle.what, so that 200 pods make one line
-	pullCauses map[string]string          // by pod and container
+	since      map[obstacleKey]time.Duration // when each current obstacle was first seen
+	notified   map[string]bool               // by obstacle.what, so that 200 pods make one line
+	pullCauses map[string]string             // by pod and container
 }
 
-func newStartup(wanted int, nodeWait time.Duration, tell func(news string)) *startup {
-	return &startup{wanted: wanted, nodeWait: nodeWait, tell: tell, told: map[string]bool{}, pullCauses: map[string]string{}}
+func newStartup(wanted int, nodeWait time.Duration, notify func(line string)) *startup {
+	return &startup{
+		wanted:     wanted,
+		nodeWait:   nodeWait,
+		notify:     notify,
+		notified:   map[string]bool{},
+		pullCauses: map[string]string{},
+	}
 }
 
-// see takes in the pods, and any obstacles to the whole Job, at a time since it
-// was made. It returns an error once an obstacle has outlasted its patience.
-func (s *startup) see(at time.Duration, pods []pod, ofJob ...obstacle) error {
+// obstacleKey identifies an obstacle from one poll to the next, even if the cluster rewords its cause.
+type obstacleKey struct {
+	pod, what string
+	timeout   time.Duration
+}
+
+// update records the pods, and any obstacles to the whole Job. at is the time since the Job
+// was created. It returns an error once an obstacle has outlasted its timeout.
+func (s *startup) update(at time.Duration, pods []pod, ofJob ...obstacle) error {
 	ready := 0
 	s.current = ofJob
 	for _, p := range pods {
@@ -38,47 +49,39 @@ func (s *startup) see(at time.Duration, pods []pod, ofJob ...obstacle) error {
 		}
 	}
 	if ready > s.ready {
-		s.tell(fmt.Sprintf("%d of %d pods ready", ready, s.wanted))
+		s.notify(fmt.Sprintf("%d of %d pods ready", ready, s.wanted))
 	}
 	s.ready = ready
 
 	earlier := s.since
-	s.since = map[obstacle]time.Duration{}
+	s.since = map[obstacleKey]time.Duration{}
 	for _, o := range s.current {
-		key := obstacle{pod: o.pod, what: o.what, patience: o.patience}
+		key := obstacleKey{pod: o.pod, what: o.what, timeout: o.timeout}
 		first, seen := earlier[key]
 		if !seen {
 			first = at
 		}
-		if at-first >= o.patience {
+		if at-first >= o.timeout {
 			return o.failure()
 		}
 		s.since[key] = first
-		if o.what != stillStarting && !s.told[o.what] {
-			s.told[o.what] = true
-			s.tell(human.Plain("still trying: " + o.String()))
+		if !o.routine && !s.notified[o.what] {
+			s.notified[o.what] = true
+			s.notify(human.Plain("still trying: " + o.String()))
 		}
 	}
 	return nil
 }
 
-// foremost is the current obstacle that says the most.
-func (s *startup) foremost() obstacle {
+// mainObstacle returns the most informative of the current obstacles.
+func (s *startup) mainObstacle() obstacle {
 	for _, o := range s.current {
-		if o.what != stillStarting {
+		if !o.routine {
 			return o
 		}
 	}
 	if len(s.current) > 0 {
 		return s.current[0]
 	}
-	return obstacle{what: "the cluster has not made them all"}
-}
-
-func (o obstacle) failure() error {
-	text := human.Plain(o.String())
-	if o.advice != "" {
-		text += "\n" + o.advice
-	}
-	return errors.New(text)
+	return obstacle{what: "the cluster has not created them all"}
 }

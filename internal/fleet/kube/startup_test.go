@@ -2,7 +2,9 @@ package kube
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"slices"
 	"testing"
 	"time"
 
@@ -27,8 +29,8 @@ func podsOf(t *testing.T, status mock.Status) []pod {
 	return pods
 }
 
-// endure shows a startup one status a second, of which the last stays, until it gives up.
-func endure(t *testing.T, statuses ...mock.Status) (time.Duration, error) {
+// waitOut shows a startup one status a second, of which the last stays, until it gives up.
+func waitOut(t *testing.T, statuses ...mock.Status) (time.Duration, error) {
 	t.Helper()
 	progress := newStartup(1, nodeWait, func(string) {})
 	var pods []pod
@@ -37,7 +39,7 @@ func endure(t *testing.T, statuses ...mock.Status) (time.Duration, error) {
 			pods = podsOf(t, statuses[second])
 		}
 		at := time.Duration(second) * time.Second
-		if err := progress.see(at, pods); err != nil {
+		if err := progress.update(at, pods); err != nil {
 			return at, err
 		}
 	}
@@ -61,20 +63,20 @@ func TestAFailedPullIsWaitedForOnlyIfItCanPass(t *testing.T) {
 		"dial tcp 192.0.2.1:443: i/o timeout":                                           startLimit,
 		"net/http: TLS handshake timeout":                                               startLimit,
 		"[401 Unauthorized, pull QPS exceeded]":                                         startLimit,
-		"dial tcp 192.0.2.1:443: connect: connection refused":                           doubtful,
-		"r.test/unauthorized:429: something unheard of":                                 doubtful,
-		"r.test/timeout/toomanyrequests:503: not found":                                 hopeless,
-		"reading manifest 1 in r.test/s: manifest unknown":                              hopeless,
-		"pull access denied, repository does not exist":                                 hopeless,
-		"failed to fetch anonymous token: 403 Forbidden":                                hopeless,
-		"dial tcp: lookup r.test: no such host":                                         hopeless,
-		"tls: x509: certificate signed by unknown authority":                            hopeless,
+		"dial tcp 192.0.2.1:443: connect: connection refused":                           briefWait,
+		"r.test/unauthorized:429: something unheard of":                                 briefWait,
+		"r.test/timeout/toomanyrequests:503: not found":                                 noWait,
+		"reading manifest 1 in r.test/s: manifest unknown":                              noWait,
+		"pull access denied, repository does not exist":                                 noWait,
+		"failed to fetch anonymous token: 403 Forbidden":                                noWait,
+		"dial tcp: lookup r.test: no such host":                                         noWait,
+		"tls: x509: certificate signed by unknown authority":                            noWait,
 	} {
 		for _, status := range []mock.Status{
 			waiting("ErrImagePull", message),
 			waiting("ImagePullBackOff", `Back-off pulling image "s": ErrImagePull: `+message),
 		} {
-			lasted, err := endure(t, status)
+			lasted, err := waitOut(t, status)
 			testkit.Equal(t, message, lasted, want)
 			testkit.ErrorContains(t, err, "the pod pod-0 cannot pull its image, stampede:1", message)
 		}
@@ -83,39 +85,40 @@ func TestAFailedPullIsWaitedForOnlyIfItCanPass(t *testing.T) {
 
 func TestABackOffWithNoCauseIsJudgedByThePullBeforeIt(t *testing.T) {
 	backOff := waiting("ImagePullBackOff", `Back-off pulling image "s"`)
-	lasted, err := endure(t, waiting("ErrImagePull", "pull QPS exceeded"), backOff)
+	lasted, err := waitOut(t, waiting("ErrImagePull", "pull QPS exceeded"), backOff)
 	testkit.Equal(t, "after a cause", lasted, startLimit)
 	testkit.ErrorContains(t, err, "pull QPS exceeded")
-	lasted, _ = endure(t, backOff)
-	testkit.Equal(t, "alone", lasted, doubtful)
+	lasted, _ = waitOut(t, backOff)
+	testkit.Equal(t, "alone", lasted, briefWait)
 }
 
 func TestEachObstacleIsNamedOnceItHasHadItsTime(t *testing.T) {
-	running, held := mock.Ready("stampede"), mock.Waiting("stampede", "PodInitializing", "")
+	running := mock.Ready("stampede")
+	held := mock.Waiting("stampede", "PodInitializing", "")
 	crashing := mock.Waiting("proxy", "CrashLoopBackOff", "back-off 10s").After(mock.Exited("proxy", 7, 0))
 	for _, c := range []struct {
 		status mock.Status
 		lasts  time.Duration
 		says   string
 	}{
-		{waiting("InvalidImageName", "no"), hopeless, "cannot pull its image"},
+		{waiting("InvalidImageName", "no"), noWait, "cannot pull its image"},
 		{waiting("RegistryUnavailable", "the registry is unavailable"), startLimit, "cannot pull its image"},
-		{waiting("CreateContainerConfigError", "no cache"), doubtful, "stampede: CreateContainerConfigError: no cache"},
+		{waiting("CreateContainerConfigError", "no cache"), briefWait, "stampede: CreateContainerConfigError: no cache"},
 		{waiting("ContainerCreating", ""), startLimit, "has not started"},
 		{unscheduled("Unschedulable"), nodeWait, "raise --node-wait"},
 		{unscheduled("Unschedulable").With("nominatedNodeName", "a"), startLimit, "0/3 nodes"},
 		{unscheduled("SchedulingGated"), startLimit, "SchedulingGated"},
-		{mock.Pod(mock.Ready("proxy"), mock.Exited("stampede", 2, 0)), hopeless, "test began: it exited with code 2"},
+		{mock.Pod(mock.Ready("proxy"), mock.Exited("stampede", 2, 0)), noWait, "test began: it exited with code 2"},
 		{mock.Pod(running, mock.Unready("proxy")), startLimit, "container proxy: it is running, but not ready"},
 		{mock.Pod(running).Init(mock.Unready("proxy")), startLimit, "container proxy: it is running, but not ready"},
-		{mock.Pod(mock.Exited("proxy", 7, 0), running), hopeless, "lost its container proxy: it exited with code 7"},
+		{mock.Pod(mock.Exited("proxy", 7, 0), running), noWait, "lost its container proxy: it exited with code 7"},
 		{mock.Pod(held).Init(mock.Exited("proxy", 7, 0)), startLimit, "container proxy: it exited with code 7"},
 		{mock.Pod(held).Init(crashing), startLimit, "container proxy: it exited with code 7"},
-		{mock.Pod(held).Init(mock.Exited("setup", 7, 0)).With("phase", "Failed"), hopeless, "lost its container setup"},
-		{mock.Pod(held).Init(mock.Waiting("proxy", "ErrImagePull", "not found")), hopeless, "its container proxy, proxy:1"},
+		{mock.Pod(held).Init(mock.Exited("setup", 7, 0)).With("phase", "Failed"), noWait, "lost its container setup"},
+		{mock.Pod(held).Init(mock.Waiting("proxy", "ErrImagePull", "not found")), noWait, "its container proxy, proxy:1"},
 		{mock.Pod(running).Condition("Ready", "False", "", "a gate is shut"), startLimit, "is not ready: a gate is shut"},
 	} {
-		lasted, err := endure(t, c.status)
+		lasted, err := waitOut(t, c.status)
 		testkit.Equal(t, c.says, lasted, c.lasts)
 		testkit.ErrorContains(t, err, c.says)
 	}
@@ -123,18 +126,18 @@ func TestEachObstacleIsNamedOnceItHasHadItsTime(t *testing.T) {
 
 func TestAnObstacleThatPassesStartsItsTimeAfresh(t *testing.T) {
 	stuck := unscheduled("Unschedulable")
-	lasted, _ := endure(t, stuck, stuck, waiting("ContainerCreating", ""), stuck)
+	lasted, _ := waitOut(t, stuck, stuck, waiting("ContainerCreating", ""), stuck)
 	testkit.Equal(t, "lasted", lasted, 3*time.Second+nodeWait)
 }
 
 func TestARefusalToMakePodsIsWaitedForOnlyIfItCanPass(t *testing.T) {
 	for message, want := range map[string]time.Duration{
-		`pods "s-0" is forbidden: exceeded quota: one`:                                             hopeless,
-		`admission webhook "policy" denied the request`:                                            hopeless,
+		`pods "s-0" is forbidden: exceeded quota: one`:                                             noWait,
+		`admission webhook "policy" denied the request`:                                            noWait,
 		`pods "s-0" is forbidden: error looking up service account a/default: "default" not found`: startLimit,
 		`failed calling webhook "sidecar-injector": context deadline exceeded`:                     startLimit,
 	} {
-		testkit.Equal(t, message, patienceFor(message), want)
+		testkit.Equal(t, message, timeoutFor(message), want)
 	}
 }
 
@@ -150,4 +153,19 @@ func TestTheStartLimitGivesTheLastCause(t *testing.T) {
 		testkit.ErrorContains(t, err, "only 0 of 1 pods were ready", says, "last warning was: latest")
 		testkit.Equal(t, "attached", cluster().Attached, false)
 	}
+}
+
+func TestManyPodsWithOneObstacleMakeOneLineOfProgress(t *testing.T) {
+	throttled := waiting("ErrImagePull", "pull QPS exceeded")
+	pods := slices.Concat(podsOf(t, waiting("ContainerCreating", "")), podsOf(t, throttled), podsOf(t, throttled))
+	for i := range pods {
+		pods[i].Metadata.Name = fmt.Sprint("pod-", i)
+	}
+	var lines []string
+	progress := newStartup(len(pods), nodeWait, func(line string) { lines = append(lines, line) })
+	testkit.NoError(t, progress.update(0, pods))
+	testkit.NoError(t, progress.update(time.Second, pods))
+	const want = "still trying: the pod pod-1 cannot pull its image, stampede:1: pull QPS exceeded"
+	testkit.Equal(t, "lines", lines, []string{want})
+	testkit.Equal(t, "the pod that is named on a timeout", progress.mainObstacle().pod, "pod-1")
 }

@@ -21,18 +21,23 @@ import (
 
 const stateVariable = "KUBETEST_STATE"
 
-// Cluster is what kubectl will tell, and what it has been asked.
+// Cluster is what kubectl will report, and what it has been asked to do.
 type Cluster struct {
-	// Looks are the pod at each look, of which the last stays. A nil one makes kubectl fail.
+	// Looks are the pod's status each time that it is listed. The last one repeats. A nil one makes kubectl fail.
 	Looks []Status
 	// AfterLoad, if set, is the pod once it has been attached to.
 	AfterLoad Status
 	Warnings  []string
+	// Denied are the permissions that the user lacks, each as the arguments of kubectl auth can-i: "list events".
+	Denied []string
+	// Outage, if set, is the error with which every command fails.
+	Outage string
 
+	// The rest is a record of the commands so far.
 	Looked   int
 	Attached bool
 	Deleted  bool
-	Parcel   []byte
+	Bundle   []byte
 }
 
 // Install makes the test's own binary the kubectl on PATH. That binary must call Main first.
@@ -63,7 +68,7 @@ func Main() {
 	}
 	c, err := load()
 	if err == nil {
-		err = c.answer(os.Args[1:])
+		err = c.handle(os.Args[1:])
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -88,10 +93,12 @@ func (c *Cluster) save() error {
 	return os.WriteFile(os.Getenv(stateVariable), text, 0o600)
 }
 
-func (c *Cluster) answer(args []string) error {
+func (c *Cluster) handle(args []string) error {
 	switch command := strings.Join(args, " "); {
+	case c.Outage != "":
+		return errors.New(c.Outage)
 	case args[0] == "auth":
-		return nil
+		return c.canI(command)
 	case args[0] == "create":
 		return c.create()
 	case args[0] == "delete":
@@ -118,7 +125,7 @@ func (c *Cluster) create() error {
 		return err
 	}
 	for _, piece := range made.Data {
-		c.Parcel = append(c.Parcel, piece...)
+		c.Bundle = append(c.Bundle, piece...)
 	}
 	fmt.Println("{}")
 	return c.save()
@@ -130,7 +137,7 @@ func (c *Cluster) attach() error {
 		return err
 	}
 	return fleet.Serve(context.Background(), os.Stdin, os.Stdout, func(index, count int) (*scenario.Scenario, error) {
-		return config.Unpack(bytes.NewReader(c.Parcel), index, count)
+		return config.Unpack(bytes.NewReader(c.Bundle), index, count)
 	})
 }
 
@@ -155,4 +162,15 @@ func (c *Cluster) listPods() error {
 
 func printList(items ...object) error {
 	return json.NewEncoder(os.Stdout).Encode(object{"items": items})
+}
+
+func (c *Cluster) canI(command string) error {
+	for _, permission := range c.Denied {
+		if strings.Contains(command, permission) {
+			fmt.Println("no")
+			return errors.New("") // kubectl exits with 1, and says nothing more
+		}
+	}
+	fmt.Println("yes")
+	return nil
 }

@@ -33,7 +33,7 @@ func (c Container) With(field string, value any) Container {
 	return c
 }
 
-// After gives c an earlier life.
+// After marks c as restarted, after it had the earlier status.
 func (c Container) After(earlier Container) Container {
 	return c.With("lastState", earlier["state"]).With("restartCount", 1)
 }
