@@ -17,12 +17,20 @@ import (
 	"stampede/internal/testkit"
 )
 
-// audited has audit watch stampede itself make one call.
-func audited(t *testing.T, wantCode int, policy string, flags ...string) (*audit.Report, string) {
+// selfAsProgram returns the path of the test's binary, which acts as stampede when audit runs it.
+func selfAsProgram(t *testing.T) string {
 	t.Helper()
 	t.Setenv(asProgram, "1")
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
-	self, _ := os.Executable()
+	self, err := os.Executable()
+	testkit.NoError(t, err)
+	return self
+}
+
+// audited has audit watch stampede itself make one call.
+func audited(t *testing.T, wantCode int, policy string, flags ...string) (*audit.Report, string) {
+	t.Helper()
+	self := selfAsProgram(t)
 	path := filepath.Join(t.TempDir(), "audit.json")
 	summary, _ := stampede(t, wantCode, slices.Concat([]string{"audit", "-o", path}, flags,
 		[]string{"--", self, "run", "{url}", "-X", "{method}", "--once", "--timeout", "1s", "--retry", policy})...)
@@ -44,7 +52,7 @@ func TestAuditReadsAClientsPolicy(t *testing.T) {
 }
 
 func TestAuditEndsForAClientThatNeverDoes(t *testing.T) {
-	const policy = "fixed:delay=1ms,retries=unlimited,retry-after=ignore,idempotency-key=true"
+	const policy = "fixed:delay=1ms,retries=unlimited,on=503,retry-after=ignore,idempotency-key=true"
 	found, summary := audited(t, exitGateFailed, policy, "--threshold", "attempts<50", "--threshold", "attempts<1000")
 	testkit.Equal(t, "found", []any{found.GaveUp, *found.IdempotencyKey}, []any{false, audit.KeyKept})
 	testkit.Contains(t, summary,
@@ -53,21 +61,23 @@ func TestAuditEndsForAClientThatNeverDoes(t *testing.T) {
 
 func TestAuditOfAProgramThatNeverCallsLeavesNothingBehind(t *testing.T) {
 	pids := filepath.Join(t.TempDir(), "pids")
-	for script, want := range map[string]string{
-		"exit 0":                         "exited and never called",
-		"exit 7":                         "exit code 7 and never called",
-		"echo oops >&2; exit 8":          "oops",
-		"sleep 600 & echo $! >> " + pids: "never called in 1s",
-		"sleep 600 & echo $$ $! >> " + pids + "; wait": "never called in 1s",
-	} {
-		_, stderr := stampede(t, exitNoAnswer, "audit", "--limit", "1s", "--", "sh", "-c", script)
-		testkit.Contains(t, stderr, want)
+	for _, script := range []string{"sleep 600 & echo $! >> " + pids, "sleep 600 & echo $$ $! >> " + pids + "; wait"} {
+		_, stderr := stampede(t, exitNoAnswer, "audit", "--limit", "300ms", "--", "sh", "-c", script)
+		testkit.Contains(t, stderr, "sent no request within 300ms")
 	}
 	for text := range strings.FieldsSeq(testkit.Read(t, pids)) {
 		pid, _ := strconv.Atoi(text)
 		testkit.Eventually(t, "process "+text+" to be gone", func() bool { return syscall.Kill(pid, 0) != nil })
 	}
-	stampede(t, exitUsage, "audit", "--", filepath.Join(t.TempDir(), "missing"))
+}
+
+func TestAuditGivesTheProgramItsEnvironmentAndKeepsItFromAProxy(t *testing.T) {
+	t.Setenv("GREETING", "hello")
+	t.Setenv("no_proxy", "")
+	t.Setenv("NO_PROXY", "api.test")
+	const script = `echo "$GREETING $no_proxy $NO_PROXY $STAMPEDE_METHOD" >&2; exit 1`
+	_, stderr := stampede(t, exitNoAnswer, "audit", "--", "sh", "-c", script)
+	testkit.Contains(t, stderr, "hello api.test,127.0.0.1 api.test,127.0.0.1 GET")
 }
 
 func TestAuditRefusesItsOwnThresholdAfterTheCommand(t *testing.T) {
@@ -76,7 +86,7 @@ func TestAuditRefusesItsOwnThresholdAfterTheCommand(t *testing.T) {
 		testkit.Contains(t, stderr, "attempts<=4", "put it before the --")
 	}
 	_, stderr := stampede(t, exitNoAnswer, "audit", "--", "true", "--threshold", "p99<1s", "attempts<=4")
-	testkit.Contains(t, stderr, "never called")
+	testkit.Contains(t, stderr, "without sending a request")
 }
 
 func TestAnInterruptedAuditSaysOnlyThat(t *testing.T) {
@@ -95,27 +105,34 @@ func TestAPresetThatRetriesBareWritesSaysSoFirst(t *testing.T) {
 	}
 }
 
+// test/audit has the scripts that take longer to watch.
 func TestAuditPassesNothingThatItDidNotSee(t *testing.T) {
-	t.Setenv(asProgram, "1")
-	t.Setenv("GORACE", "atexit_sleep_ms=0")
-	self, _ := os.Executable()
-	call := `"$0" run --once --timeout 500ms `
-	post := call + "{url}/api -X POST"
+	self := selfAsProgram(t)
+	const (
+		call              = `"$0" run --once --timeout 500ms {url}`
+		post              = call + " -X POST"
+		retryInBackground = post + " || { sleep 0.2; echo again >&2; " + post + "; } &"
+	)
 	for _, c := range []struct {
-		script, threshold, says string
-		code                    int
+		script, says string
+		code         int
 	}{
-		{call + "{url}; sleep 600", "attempts<=3", "have it make one call and exit", exitNoAnswer},
-		{
-			call + "{url}/token; " + post + " --retry fixed:delay=1ms,retries=1,on=500,unsafe=true",
-			"unsafe=false", "2 different calls", exitGateFailed,
-		},
-		{
-			post + " || { sleep 0.5; echo again >&2; " + post + "; } &",
-			"unsafe=false", "it retries a POST with no Idempotency-Key", exitGateFailed,
-		},
+		{call, "the call was not a POST", exitNoAnswer},
+		{retryInBackground, "It retries a POST with no Idempotency-Key", exitGateFailed},
 	} {
-		stdout, _ := stampede(t, c.code, "audit", "--limit", "3s", "--threshold", c.threshold, "--", "sh", "-c", c.script, self)
+		stdout, _ := stampede(t, c.code, "audit", "--threshold", "unsafe=false", "--", "sh", "-c", c.script, self)
 		testkit.Contains(t, stdout, c.says)
 	}
+}
+
+func TestAuditOfAProgramThatSendsNothingSaysHowItEnded(t *testing.T) {
+	for script, want := range map[string]string{
+		"exit 0":                "exited without sending a request",
+		"exit 7":                "exit code 7 without sending a request",
+		"echo oops >&2; exit 8": "oops",
+	} {
+		_, stderr := stampede(t, exitNoAnswer, "audit", "--", "sh", "-c", script)
+		testkit.Contains(t, stderr, want)
+	}
+	stampede(t, exitUsage, "audit", "--", filepath.Join(t.TempDir(), "missing"))
 }

@@ -27,8 +27,10 @@ func directAndProxied(t *testing.T, test func(t *testing.T, way ...string)) {
 
 // h2cServer returns its URL, and a count of its connections.
 func h2cServer(t *testing.T, streams int, handler http.HandlerFunc) (url string, connections *atomic.Int64) {
-	server, connections := httptest.NewUnstartedServer(handler), new(atomic.Int64)
-	server.Config.Protocols, server.Config.HTTP2 = new(http.Protocols), &http.HTTP2Config{MaxConcurrentStreams: streams}
+	connections = new(atomic.Int64)
+	server := httptest.NewUnstartedServer(handler)
+	server.Config.HTTP2 = &http.HTTP2Config{MaxConcurrentStreams: streams}
+	server.Config.Protocols = new(http.Protocols)
 	server.Config.Protocols.SetUnencryptedHTTP2(true)
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {
@@ -99,7 +101,10 @@ func TestAServerThatKeepsNoConnectionIsNamedAndNotBlamed(t *testing.T) {
 
 func TestConnectionCloseEndsTheConnection(t *testing.T) {
 	directAndProxied(t, func(t *testing.T, way ...string) {
-		for _, flags := range [][]string{{"-H", "Connection: close"}, {"-H", "connection: {{choice Close close}}", "--no-keepalive"}} {
+		for _, flags := range [][]string{
+			{"-H", "Connection: close"},
+			{"-H", "connection: {{choice Close close}}", "--no-keepalive"},
+		} {
 			var connections atomic.Int64
 			url := testkit.RawServer(t, func(c testkit.Conn) {
 				connections.Add(1)
@@ -109,7 +114,8 @@ func TestConnectionCloseEndsTheConnection(t *testing.T) {
 				}
 			})
 			file, _ := measured(t, 0, append(append(way, url, "-c", "1", "-n", "20"), flags...)...)
-			testkit.Equal(t, "succeeded, connections", []int64{file.Runs[0].Calls.Succeeded, connections.Load()}, []int64{20, 20})
+			testkit.Equal(t, "succeeded", file.Runs[0].Calls.Succeeded, 20)
+			testkit.Equal(t, "connections", connections.Load(), 20)
 		}
 	})
 }
@@ -123,7 +129,8 @@ func TestAnEarlyResponseLosesNoneOfAnUpload(t *testing.T) {
 			whole <- c.Next() != nil
 		})
 		file, _ := measured(t, 0, append(way, accepting, "-n", "1", "--body", body)...)
-		testkit.Equal(t, "outcomes, whole", []any{file.Runs[0].Attempts.Outcomes, <-whole}, []any{map[string]int64{"202": 1}, true})
+		testkit.Equal(t, "outcomes", file.Runs[0].Attempts.Outcomes, map[string]int64{"202": 1})
+		testkit.Equal(t, "whether the whole body arrived", <-whole, true)
 
 		declining := httptest.NewServer(answering(http.StatusOK))
 		defer declining.Close()
@@ -173,7 +180,8 @@ func TestAGracefulGoAwayFailsNoCall(t *testing.T) {
 				return
 			}
 			processed.Add(1)
-			if testkit.WriteHead(f, id, true, ":status", "200"); id == 5 {
+			testkit.WriteHead(f, id, true, ":status", "200")
+			if id == 5 {
 				_ = f.WriteGoAway(5, http2.ErrCodeNo, nil)
 			}
 		})

@@ -1,8 +1,13 @@
-// Package audit learns how a program retries, from nothing but its arrivals at
-// an endpoint that fails.
+// Package audit learns how a program retries, by running it against an endpoint
+// that fails and watching the requests that arrive.
 //
-// A survey runs the program against probes, and gathers an observation of each run. All that
-// follows is pure: the observations are judged, a policy is fitted, and the findings are worded.
+// A probe is one way of failing, and an observation is one run of the program against
+// one probe. A survey chooses the probes and collects the observations as evidence.
+// All that follows is pure: the evidence is judged, a policy is fitted to the waits,
+// and the findings are put into words.
+//
+// In this package, a hint is a Retry-After header, and a copy is one of several runs
+// that are given the same failure.
 package audit
 
 import (
@@ -12,13 +17,27 @@ import (
 	"time"
 )
 
-// DefaultLimit is how long a run is watched, unless the user says otherwise.
+// DefaultLimit is how long each run is watched, unless the user says otherwise.
 const DefaultLimit = 20 * time.Second
 
-// Run audits a command. No run of it lasts longer than limit after its first
-// call, and none outlives Run. step is told what is being done.
-func Run(ctx context.Context, command []string, limit time.Duration, step func(string)) (*Report, error) {
-	defer adoptOrphans()()
+// Options says which program to audit, and how.
+type Options struct {
+	// Command is the program and its arguments, in which {url} and {method} are replaced.
+	Command []string
+	// Env is the program's environment, as "NAME=value" entries. Run adds its own variables.
+	Env []string
+	// NoProxy is the user's NO_PROXY list, to which Run adds the endpoint's address.
+	NoProxy string
+	// Limit is the longest that a run of the program may last after its first request.
+	Limit time.Duration
+	// Progress is called with a line of text as each stage begins.
+	Progress func(line string)
+}
+
+// Run audits a program. No process that it starts outlives it.
+func Run(ctx context.Context, options Options) (*Report, error) {
+	killOrphans := adoptOrphans()
+	defer killOrphans()
 	var meter noiseMeter
 	var metering sync.WaitGroup
 	defer metering.Wait()
@@ -26,13 +45,13 @@ func Run(ctx context.Context, command []string, limit time.Duration, step func(s
 	defer stop()
 	metering.Go(func() { meter.run(ctx) })
 
-	p := &program{command: command, limit: limit, starting: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1))}
+	p := &program{Options: options, starting: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1))}
 	s := survey{
-		command:   command,
-		limit:     limit,
+		command:   options.Command,
+		limit:     options.Limit,
 		start:     func(probes ...probe) func() observations { return p.start(ctx, probes) },
 		readNoise: meter.read,
-		step:      step,
+		progress:  options.Progress,
 	}
 	seen, err := s.gather()
 	if ctx.Err() != nil {

@@ -13,7 +13,7 @@ type Doubt struct {
 	About   Question `json:"about"`
 	Failure string   `json:"failure,omitempty"` // for AboutRetrying
 	Cause   Cause    `json:"cause"`
-	// Explanation words the cause, and what would settle the question.
+	// Explanation gives the cause in words, and what would settle the question.
 	Explanation string `json:"explanation"`
 }
 
@@ -51,55 +51,85 @@ const (
 	PoorFit         Cause = "poor_fit"
 )
 
-const oneCall = "have it make one call and exit"
+const oneCallAdvice = "have it make one call and exit"
 
 var causes = map[Cause]struct{ reason, advice string }{
-	WatchEnded:      {reason: "it was still running when the watch ended"},
-	NoTimeout:       {reason: "it was still waiting for a silent server when the watch ended"},
-	KeepsRunning:    {"it keeps running even after a success, so its silence may be a wait", oneCall},
-	MovedOn:         {"it went on to what may be another call, or this one in another form", oneCall},
-	TooManyAttempts: {fmt.Sprintf("a run is ended at %d attempts", attemptLimit), "give it a lower limit on attempts"},
+	WatchEnded: {reason: "it was still running when audit stopped watching"},
+	NoTimeout:  {reason: "it was still waiting for a server that never responds when audit stopped watching"},
+	KeepsRunning: {
+		reason: "it keeps running even after a success, so it may only have been waiting to retry",
+		advice: oneCallAdvice,
+	},
+	MovedOn: {
+		reason: "it went on to send a different request, which may be a new call or a retry in another form",
+		advice: oneCallAdvice,
+	},
+	TooManyAttempts: {
+		reason: fmt.Sprintf("audit stops a run after %d attempts", attemptLimit),
+		advice: "give it a lower limit on attempts",
+	},
 	Varies: {
-		"copies that were failed alike made different numbers of attempts",
-		"audit it with a fixed number, and no deadline, budget or breaker",
+		reason: "runs that got the same failure made different numbers of attempts",
+		advice: "audit it with a fixed number of attempts, and no deadline, budget or breaker",
 	},
-	Repeats:       {"the program repeats its request even when that succeeds, so a retry looks like its next job", oneCall},
-	RetriesOrJobs: {"the program keeps running even after a success, so its repeats may be retries or its next jobs", oneCall},
-	NotCalled:     {"some runs never made the call", "it must call on every run, and several copies must be able to run at once"},
-	NoPOST:        {"the call was not a POST", "have the program use $STAMPEDE_METHOD or {method}, or always POST"},
+	Repeats: {
+		reason: "the program repeats its request even after a success, so a retry looks the same as its next call",
+		advice: oneCallAdvice,
+	},
+	RetriesOrJobs: {
+		reason: "the program keeps running even after a success, so its repeated requests may be retries or new calls",
+		advice: oneCallAdvice,
+	},
+	NotCalled: {
+		reason: "some runs never made the call",
+		advice: "it must make the call every time, and several copies must be able to run at once",
+	},
+	NoPOST: {
+		reason: "the call was not a POST",
+		advice: "have the program use $STAMPEDE_METHOD or {method}, or always send a POST",
+	},
 	SharedKey: {
-		"its key may be a constant, or be made from an input that is the same in every run",
-		"give each run a key of its own, or pass the key as an argument",
+		reason: "different runs sent the same idempotency key, which may be a constant or come from an input that never changed",
+		advice: "give each run a key of its own, or pass the key as an argument",
 	},
-	FaintSpread: {"its waits differ by no more than a busy machine could explain", "use more idle processors, or longer waits"},
-	LikeOwnWait: {"its own waits could explain those after a hint", "audit it with a shorter first wait"},
-	PoorFit:     {"no policy has waits like its own", "go by the table of waits"},
+	FaintSpread: {
+		reason: "its waits differ so little that a busy machine could be the cause",
+		advice: "audit it on a less busy machine, or with longer waits",
+	},
+	LikeOwnWait: {
+		reason: "its waits after a Retry-After could also be its own backoff",
+		advice: "audit it with a shorter first wait",
+	},
+	PoorFit: {
+		reason: "its waits match no policy that stampede has",
+		advice: "use the table of waits instead",
+	},
 }
 
-// explain gives the cause, and what would settle the question, after a watch of this limit.
+// explain gives the cause in words, and what would settle the question. limit is the --limit that was used.
 func (c Cause) explain(limit time.Duration) string {
 	advice := causes[c].advice
 	switch c {
 	case WatchEnded:
-		advice = "use " + longer(limit) + ", and have it exit when it gives up"
+		advice = "use " + longerLimit(limit) + ", and make sure that it exits when it gives up"
 	case NoTimeout:
-		advice = "give it a timeout, or wait out the one that it has, as with " + longer(limit)
+		advice = "give it a timeout, or if it has a long one, use " + longerLimit(limit)
 	}
 	return causes[c].reason + "; " + advice
 }
 
-// refusal is for a cause that leaves every question open.
-func (c Cause) refusal(limit time.Duration) error {
+// asError is for a cause that leaves every question open, so that there is no report.
+func (c Cause) asError(limit time.Duration) error {
 	return UnreadableError("could not tell how it retries: " + c.explain(limit))
 }
 
-// longer is a flag that leaves room for one more wait that has doubled, and for a hint past any wait that was seen.
-func longer(limit time.Duration) string {
+// longerLimit suggests a --limit with time for one more doubled wait, and for a hint longer than any wait seen.
+func longerLimit(limit time.Duration) string {
 	return "--limit " + spec.FormatDuration(min(max(3*limit, DefaultLimit), spec.MaxDuration))
 }
 
 func (r *Report) doubt(about Question, failure string, cause Cause) {
-	r.Doubts = append(r.Doubts, Doubt{about, failure, cause, cause.explain(r.limit)})
+	r.Doubts = append(r.Doubts, Doubt{About: about, Failure: failure, Cause: cause, Explanation: cause.explain(r.limit)})
 }
 
 // Open returns the first doubt about a question, or nil.
@@ -111,7 +141,7 @@ func (r *Report) Open(about Question) *Doubt {
 	return &r.Doubts[at]
 }
 
-// Untold lists the failures that may or may not be retried.
+// Untold lists the failures for which audit could not tell whether the client retries.
 func (r *Report) Untold() []string {
 	var names []string
 	for _, d := range r.Doubts {

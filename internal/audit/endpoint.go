@@ -15,10 +15,10 @@ import (
 	"stampede/internal/request"
 )
 
-// mostOtherWrites bounds the memory of a run.
-const mostOtherWrites = 10 * attemptLimit
+// maxOtherWrites limits how many writes of other calls are remembered for one run.
+const maxOtherWrites = 10 * attemptLimit
 
-// endpoint answers in one way, for one run of the program.
+// endpoint is the server for one run of the program. It responds as its probe says, and is safe for concurrent use.
 type endpoint struct {
 	probe
 	began   time.Time
@@ -31,26 +31,31 @@ type endpoint struct {
 }
 
 func newEndpoint(p probe) *endpoint {
-	return &endpoint{probe: p, began: time.Now(), changed: make(chan struct{}, 1), calls: callLog{subject: p.subject}}
+	return &endpoint{
+		probe:   p,
+		began:   time.Now(),
+		changed: make(chan struct{}, 1),
+		calls:   callLog{subject: p.subject},
+	}
 }
 
-// seen returns what has happened so far, and whether that is all there is to learn.
-func (e *endpoint) seen() (s observation, enough bool) {
+// snapshot returns what has happened so far, and whether that is all there is to learn.
+func (e *endpoint) snapshot() (o observation, enough bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s = observation{probe: e.probe, arrivals: slices.Clone(e.arrivals), until: time.Since(e.began)}
+	o = observation{probe: e.probe, arrivals: slices.Clone(e.arrivals), until: time.Since(e.began)}
 	if e.subject == nil {
-		return s, s.seenEnough()
+		return o, o.seenEnough()
 	}
-	s.otherWrites = slices.Clone(e.otherWrites)
-	s.movedOn = len(e.calls.all) > e.subject.calls
-	return s.firstCall(), s.seenEnough() || e.calls.full()
+	o.otherWrites = slices.Clone(e.otherWrites)
+	o.movedOn = len(e.calls.all) > e.subject.calls
+	return o.firstCall(), o.seenEnough() || e.calls.full()
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	attempt, watched := e.begin(e.read(r))
 	if !watched {
-		reply(w, http.StatusOK)
+		respond(w, http.StatusOK)
 		return
 	}
 	var due <-chan time.Time
@@ -61,7 +66,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case <-r.Context().Done():
 	case <-due:
 	}
-	// An attempt ends before its answer is sent, so that no wait reads shorter than it was.
+	// Record the end before responding, so that no wait is measured as shorter than it was.
 	e.end(attempt, e.setHint(w.Header()))
 	switch e.answer {
 	case outcome.Timeout:
@@ -74,9 +79,9 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case outcome.Truncated:
 		// The server closes a connection whose body is shorter than was announced.
 		w.Header().Set("Content-Length", "100")
-		reply(w, http.StatusOK)
+		respond(w, http.StatusOK)
 	default:
-		reply(w, int(e.answer))
+		respond(w, int(e.answer))
 	}
 }
 
@@ -106,7 +111,7 @@ func (e *endpoint) setHint(header http.Header) time.Duration {
 	return e.hint
 }
 
-func reply(w http.ResponseWriter, status int) {
+func respond(w http.ResponseWriter, status int) {
 	text := "{}"
 	if status != http.StatusOK {
 		text = `{"error":{"type":"api_error","message":"stampede audit"}}` // the shape that most API clients expect
@@ -116,13 +121,13 @@ func reply(w http.ResponseWriter, status int) {
 	_, _ = io.WriteString(w, text)
 }
 
-// begin numbers an attempt of the call under watch, and is false for any other request.
+// begin records a request. If it is an attempt of the watched call, begin returns its number and true.
 func (e *endpoint) begin(a arrival) (attempt int, watched bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	defer e.notify()
 	if e.subject != nil && !e.calls.add(a) {
-		if a.writes() && len(e.otherWrites) < mostOtherWrites {
+		if a.writes() && len(e.otherWrites) < maxOtherWrites {
 			e.otherWrites = append(e.otherWrites, a)
 		}
 		return 0, false

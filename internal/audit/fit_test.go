@@ -19,7 +19,7 @@ func parsePolicy(t *testing.T, text string) retry.Policy {
 	return policy
 }
 
-// copiesOf returns runs that wait as a policy does, in a program that takes overhead to turn round.
+// copiesOf returns runs that wait as a policy does, in a program that takes overhead to handle each response.
 func copiesOf(policy retry.Policy, overhead time.Duration, random *rand.Rand) observations {
 	runs := make(observations, copies)
 	for i := range runs {

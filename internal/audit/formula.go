@@ -16,11 +16,19 @@ type family struct {
 	build func(g backoff.Growth, slack time.Duration) backoff.Strategy
 	// middle is the median wait as a share of the growing delay, slack aside.
 	middle float64
-	// steady and jitters say which clients it can describe.
+	// steady and jitters say whether it can describe a client without jitter, and one with it.
 	steady, jitters bool
+	constant        bool // it has one delay, and no base or cap
 	grows           bool // by a factor
-	slack           bool
+	slack           bool // it adds a random wait of up to a fixed length
 	late            bool // its first retry is at once
+}
+
+func (f *family) describes(jitter bool) bool {
+	if jitter {
+		return f.jitters
+	}
+	return f.steady
 }
 
 // lateStarter is the preset that retries at once and then backs off, as no plain strategy does.
@@ -28,7 +36,7 @@ const lateStarter = "urllib3"
 
 // families are in the order of preference, among those that fit equally well.
 var families = []family{
-	{name: "fixed", middle: 1, steady: true,
+	{name: "fixed", middle: 1, steady: true, constant: true,
 		build: func(g backoff.Growth, _ time.Duration) backoff.Strategy { return backoff.Fixed{Delay: g.Base} }},
 	{name: "exponential", middle: 1, steady: true, grows: true,
 		build: func(g backoff.Growth, _ time.Duration) backoff.Strategy { return backoff.Exponential{Growth: g} }},
@@ -58,6 +66,7 @@ const (
 	noCap    = spec.MaxDuration
 )
 
+// factors are the growth factors to try, the commonest first.
 var factors = []float64{
 	doubling, 1, 1.5, 3, 4, 5, 10,
 	1.1, 1.2, 1.25, 1.3, 1.4, 1.6, 1.7, 1.75, 1.8, 1.9, 2.2, 2.25, 2.5, 2.7, 3.5, 6, 8,
@@ -66,12 +75,14 @@ var factors = []float64{
 // formula is a family with its numbers.
 type formula struct {
 	*family
-	base, cap, extra time.Duration // extra is the slack
-	factor           float64
+	base      time.Duration
+	cap       time.Duration
+	slackTime time.Duration
+	factor    float64
 }
 
 func (f formula) strategy() backoff.Strategy {
-	return f.build(backoff.Growth{Base: f.base, Cap: f.cap, Factor: f.factor}, f.extra)
+	return f.build(backoff.Growth{Base: f.base, Cap: f.cap, Factor: f.factor}, f.slackTime)
 }
 
 // penalty is added to a formula's negative log-likelihood, so that a cap, a factor or an odd number
@@ -81,8 +92,8 @@ func (f formula) penalty() float64 {
 	if f.cap != noCap {
 		total += 4 + timePenalty(f.cap)
 	}
-	if f.extra != 0 {
-		total += 2 + timePenalty(f.extra)
+	if f.slackTime != 0 {
+		total += 2 + timePenalty(f.slackTime)
 	}
 	switch f.factor {
 	case doubling:
@@ -110,20 +121,20 @@ func timePenalty(d time.Duration) float64 {
 	return 2.5
 }
 
-// keys writes the formula's numbers, for waits seen over so many retries.
+// keys returns the formula's numbers as keys of a policy with this many retries.
 func (f formula) keys(retries int) []string {
-	if f.name == "fixed" {
+	if f.constant {
 		return []string{"delay=" + spec.FormatDuration(f.base)}
 	}
 	keys := []string{"base=" + spec.FormatDuration(f.base)}
-	if limit := cmp.Or(f.reachedCap(), f.roomyCap(retries)); limit > 0 {
+	if limit := cmp.Or(f.reachedCap(), f.raisedCap(retries)); limit > 0 {
 		keys = append(keys, "cap="+spec.FormatDuration(limit))
 	}
 	if f.factor != doubling {
 		keys = append(keys, "factor="+strconv.FormatFloat(f.factor, 'f', -1, 64))
 	}
-	if f.extra > 0 || f.slack && !f.late {
-		keys = append(keys, "slack="+spec.FormatDuration(f.extra))
+	if f.slackTime > 0 || f.slack && !f.late {
+		keys = append(keys, "slack="+spec.FormatDuration(f.slackTime))
 	}
 	return keys
 }
@@ -135,8 +146,8 @@ func (f formula) reachedCap() time.Duration {
 	return f.cap
 }
 
-// roomyCap is zero unless the default cap would cut short the waits of a client that showed none.
-func (f formula) roomyCap(retries int) time.Duration {
+// raisedCap is for a client that showed no cap. It is a cap above all its waits, or zero if the default cap is.
+func (f formula) raisedCap(retries int) time.Duration {
 	var longest time.Duration
 	for _, bounds := range backoff.Bounds(f.strategy(), retries) {
 		longest = bounds.Max

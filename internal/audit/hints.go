@@ -11,58 +11,60 @@ import (
 )
 
 const (
-	// shortHint lets a call be followed to its end within the watch.
+	// shortHint is short enough for a call to be watched through all its retries.
 	shortHint = time.Second
 	// firstHint is unlike the first waits that most clients choose for themselves.
 	firstHint = 3 * time.Second
-	// longHint is past the ceiling of most clients that have one. Nobody watches it to its end.
-	longHint         = 5 * time.Minute
-	longHintPatience = 6 * time.Second
+	// longHint is past the ceiling of most clients that have one. It is watched only for longHintWatch.
+	longHint      = 5 * time.Minute
+	longHintWatch = 6 * time.Second
 	// dateRounding allows for clients that round a date to whole seconds from now.
 	dateRounding = time.Second
-	// hintSamples with a hint, and as many without, tell a wait on top of the hint from chance.
+	// hintSamples is how many runs, with a hint and without, show that a wait added to the hint is not chance.
 	hintSamples = 4
 )
 
 var hintedStatuses = []outcome.Outcome{http.StatusServiceUnavailable, http.StatusTooManyRequests}
 
-// trial sets the runs that were given one status and one hint beside those that were given no hint.
+// trial compares the runs that got one status and one hint with those that got the status alone.
 type trial struct {
-	status        outcome.Outcome
-	hint          time.Duration
-	hinted, dated observations
-	plain         observations
+	status outcome.Outcome
+	hint   time.Duration
+	hinted observations // with the hint in seconds
+	dated  observations // with the hint as a date
+	plain  observations // with no hint
 	// The range of the first waits that the client chooses for itself.
 	shortestOwn, longestOwn time.Duration
 }
 
 func (e *evidence) trial(status outcome.Outcome, hint time.Duration) trial {
-	runs := e.subjectRuns().where(func(s observation) bool { return s.answer == status && s.hint == hint })
+	runs := e.subjectRuns().where(func(o observation) bool { return o.answer == status && o.hint == hint })
 	t := trial{
 		status: status,
 		hint:   hint,
-		hinted: runs.where(func(s observation) bool { return !s.dated }),
-		dated:  runs.where(func(s observation) bool { return s.dated }),
+		hinted: runs.where(func(o observation) bool { return !o.dated }),
+		dated:  runs.where(func(o observation) bool { return o.dated }),
 		plain:  e.plainRuns(status),
 	}
 	own := slices.Concat(t.plain, e.timedRuns()).firstWaits()
-	for _, s := range t.plain {
-		if len(s.arrivals) == 1 && !s.exited {
-			own = append(own, s.watched()) // at the least
+	for _, o := range t.plain {
+		if len(o.arrivals) == 1 && !o.exited {
+			own = append(own, o.watched()) // it was still waiting, so its wait is at least this
 		}
 	}
 	if len(own) > 0 {
-		t.shortestOwn, t.longestOwn = slices.Min(own), slices.Max(own)
+		t.shortestOwn = slices.Min(own)
+		t.longestOwn = slices.Max(own)
 	}
 	return t
 }
 
-// lastTrial is the one with the hint that was last chosen to tell obedience from the client's own waits.
+// lastTrial returns the trial with the hint that nextHint chose, or with firstHint if none was needed.
 func (e *evidence) lastTrial(status outcome.Outcome) trial {
 	hint := firstHint
-	for _, s := range e.subjectRuns() {
-		if s.answer == status && s.hint != longHint {
-			hint = max(hint, s.hint)
+	for _, o := range e.subjectRuns() {
+		if o.answer == status && o.hint != longHint {
+			hint = max(hint, o.hint)
 		}
 	}
 	return e.trial(status, hint)
@@ -88,7 +90,7 @@ func (e *evidence) nextHint(status outcome.Outcome) (hint time.Duration, needed 
 	return 0, false
 }
 
-// reaction is empty if the trial does not show one.
+// reaction returns what the client did about the hint. It is empty if the trial does not show that.
 func (e *evidence) reaction(t trial) Reaction {
 	waits := t.hinted.firstWaits()
 	if len(waits) == 0 {
@@ -97,7 +99,8 @@ func (e *evidence) reaction(t trial) Reaction {
 		}
 		return ""
 	}
-	shortest, longest := waits[0], slices.Max(waits)
+	shortest := waits[0]
+	longest := slices.Max(waits)
 	margin := 2*timerTolerance + e.noise
 	if shortest < t.hint-timerTolerance {
 		if shortest > t.longestOwn*3/2+margin && longest-shortest < margin {
@@ -105,13 +108,21 @@ func (e *evidence) reaction(t trial) Reaction {
 		}
 		return Ignored
 	}
-	hintIsLonger, hintIsShorter := t.hint > t.longestOwn*7/5, t.hint*7/5 < t.shortestOwn
-	onTheDot := len(waits) > 1 && longest < t.hint+margin
+	hintIsLonger := t.longerThanOwn(t.hint)
+	punctual := len(waits) > 1 && longest < t.hint+margin
 	wellSampled := len(waits) >= hintSamples && len(t.plain) >= hintSamples
-	if onTheDot && (hintIsLonger || hintIsShorter) || wellSampled && hintIsLonger {
+	if punctual && t.unlikeOwn(t.hint) || wellSampled && hintIsLonger {
 		return Waited
 	}
 	return ""
+}
+
+// longerThanOwn reports whether a wait is clearly longer than any that the client chooses for itself.
+func (t trial) longerThanOwn(wait time.Duration) bool { return wait > t.longestOwn*7/5 }
+
+// unlikeOwn reports whether a wait is clearly longer or shorter than any that the client chooses for itself.
+func (t trial) unlikeOwn(wait time.Duration) bool {
+	return t.longerThanOwn(wait) || wait*7/5 < t.shortestOwn
 }
 
 func (t trial) describe(reaction Reaction) Hint {
@@ -122,11 +133,12 @@ func (t trial) describe(reaction Reaction) Hint {
 	return h
 }
 
-// earlyReturns has one hint of each case that the client did not wait out, from all the runs that were given a status.
+// earlyReturns looks through all the runs that got a status for hints that the client did not wait out.
+// It returns one of each HintCase.
 func (e *evidence) earlyReturns(status outcome.Outcome) []Hint {
 	var found []Hint
-	for _, s := range e.runs.where(func(s observation) bool { return s.answer == status && s.hint != longHint }) {
-		h, early := s.earlyReturn(s.subject != e.subject)
+	for _, o := range e.runs.where(func(o observation) bool { return o.answer == status && o.hint != longHint }) {
+		h, early := o.earlyReturn(o.subject != e.subject)
 		if early && !slices.ContainsFunc(found, func(other Hint) bool { return other.Case == h.Case }) {
 			found = append(found, h)
 		}
@@ -135,20 +147,20 @@ func (e *evidence) earlyReturns(status outcome.Outcome) []Hint {
 }
 
 // earlyReturn finds the first hint of a run that was not waited out.
-func (s observation) earlyReturn(askedForPOST bool) (Hint, bool) {
+func (o observation) earlyReturn(askedForPOST bool) (Hint, bool) {
 	leeway := timerTolerance
-	if s.dated {
+	if o.dated {
 		leeway += dateRounding
 	}
-	for i, gap := range s.gaps() {
-		hint := s.arrivals[i].hint
+	for i, gap := range o.gaps() {
+		hint := o.arrivals[i].hint
 		if hint == 0 || gap <= -overlap || gap >= hint-leeway {
 			continue
 		}
-		h := Hint{Status: int(s.answer), Case: FirstHint, HintMS: result.MS(hint), Reaction: Ignored}
+		h := Hint{Status: int(o.answer), Case: FirstHint, HintMS: result.MS(hint), Reaction: Ignored}
 		h.WaitMS = new(result.MS(max(0, gap)))
 		switch {
-		case s.dated:
+		case o.dated:
 			h.Case = DatedHint
 		case i > 0:
 			h.Case = LaterHint
@@ -173,7 +185,7 @@ func (e *evidence) judgeHints(r *Report) {
 			reactions = append(reactions, reaction)
 			r.Hints = append(r.Hints, t.describe(reaction))
 		case runs.any(observation.retried):
-			silent := runs.where(func(s observation) bool { return !s.retried() })
+			silent := runs.where(func(o observation) bool { return !o.retried() })
 			cause = cmp.Or(cause, e.doubtOfNoRetry(silent), LikeOwnWait)
 		default:
 			cause = cmp.Or(cause, e.doubtOfNoRetry(runs))
@@ -197,7 +209,8 @@ func (e *evidence) judgeHints(r *Report) {
 			r.RetryAfterDate = reads
 		}
 	}
-	early, ignored := count(reactions, Reaction.Early), count(reactions, func(r Reaction) bool { return r == Ignored })
+	early := count(reactions, Reaction.Early)
+	ignored := count(reactions, func(r Reaction) bool { return r == Ignored })
 	switch {
 	case early > 0 && ignored < len(reactions):
 		r.RetryAfter = new(Partly)
@@ -206,12 +219,12 @@ func (e *evidence) judgeHints(r *Report) {
 	case early > 0:
 		r.RetryAfter = new(Ignore)
 	case len(reactions) > 0:
-		r.RetryAfter = new(e.manner(obeyed))
+		r.RetryAfter = new(e.obedience(obeyed))
 	}
 }
 
-// manner tells a client that comes back on the dot from one that adds a wait of its own.
-func (e *evidence) manner(obeyed []trial) Obedience {
+// obedience tells a client that retries as soon as a hint is over from one that adds a wait of its own.
+func (e *evidence) obedience(obeyed []trial) Obedience {
 	var past []time.Duration
 	for _, t := range obeyed {
 		for _, wait := range t.hinted.firstWaits() {
@@ -222,30 +235,30 @@ func (e *evidence) manner(obeyed []trial) Obedience {
 		return Obeys
 	}
 	slices.Sort(past)
-	dot := timerTolerance + e.noise
+	tolerance := timerTolerance + e.noise
 	// A wait of its own that is this short would not show on top of the hint.
 	own := e.timedRuns().firstWaits()
-	ownIsHidden := len(own) > 0 && median(own) > atOnce && median(own) < 2*dot
+	ownIsHidden := len(own) > 0 && median(own) > immediateWait && median(own) < 2*tolerance
 	switch {
-	case median(past) > 2*dot:
+	case median(past) > 2*tolerance:
 		return Adds
-	case past[len(past)/2] < dot && !ownIsHidden:
+	case past[len(past)/2] < tolerance && !ownIsHidden:
 		return Exact
 	}
 	return Obeys
 }
 
-// readsDate is for a client that waited for the same hint in seconds.
+// readsDate reports whether a client that obeyed the hint in seconds also obeyed it as a date. It is nil if that is not clear.
 func (t trial) readsDate() *bool {
-	for _, s := range t.dated.where(observation.retried) {
-		wait := s.waits()[0]
-		off := wait - s.arrivals[0].hint
+	for _, o := range t.dated.where(observation.retried) {
+		wait := o.waits()[0]
+		off := wait - o.arrivals[0].hint
 		switch {
 		case off < -dateRounding-timerTolerance:
 			return new(false)
 		case off > -timerTolerance && t.hint > t.longestOwn && off < t.longestOwn+time.Second:
 			return new(true)
-		case off.Abs() < dateRounding && (wait > t.longestOwn*7/5 || wait*7/5 < t.shortestOwn):
+		case off.Abs() < dateRounding && t.unlikeOwn(wait):
 			return new(true)
 		}
 	}

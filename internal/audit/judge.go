@@ -13,27 +13,35 @@ import (
 
 // evidence is all that a survey saw.
 type evidence struct {
-	command      []string
-	runs         observations
-	limit, noise time.Duration
-	oneCall      time.Duration // the processor time of a run that succeeds
-	subject      *subject
-	write        *subject // the call when the program is asked for a POST, if that makes it one
-	noWrite      Cause    // why there is no POST to fail
+	command    []string
+	runs       observations
+	limit      time.Duration
+	noise      time.Duration // how much a busy machine may have added to a wait
+	cpuPerCall time.Duration // the processor time of a run that succeeds
+	subject    *subject      // the call that is failed
+	write      *subject      // the call when the program is asked for a POST, if that makes it one
+	noWrite    Cause         // why there is no POST to fail
 }
 
-// outcomes are all that a client is asked to retry.
+// outcomes are all the failures that audit tries.
 var outcomes = append(slices.Clone(failures), outcome.Timeout, outcome.Truncated)
 
 func (e *evidence) judge() (*Report, error) {
+	// The lists start empty, and not nil, so that they are saved as [].
 	r := &Report{
-		PolicyGaps: []Gap{}, Alike: []string{}, Waits: []Wait{}, Retried: []string{}, NotRetried: []string{},
-		Hints: []Hint{}, Doubts: []Doubt{}, Findings: human.Lines{},
-		limit: e.limit,
+		PolicyGaps: []Gap{},
+		Alike:      []string{},
+		Waits:      []Wait{},
+		Retried:    []string{},
+		NotRetried: []string{},
+		Hints:      []Hint{},
+		Doubts:     []Doubt{},
+		Findings:   human.Lines{},
+		limit:      e.limit,
 	}
 	e.judgeAttempts(r)
 	e.judgeRetrying(r)
-	e.judgeSlowAnswers(r)
+	e.judgeSlowResponses(r)
 	e.judgeWaits(r)
 	e.judgeHints(r)
 	e.judgeWrites(r)
@@ -46,18 +54,18 @@ func (e *evidence) judge() (*Report, error) {
 
 // subjectRuns returns the runs of the call as the program makes it unless asked for a POST.
 func (e *evidence) subjectRuns() observations {
-	return e.runs.where(func(s observation) bool { return s.subject == e.subject })
+	return e.runs.where(func(o observation) bool { return o.subject == e.subject })
 }
 
 // plainRuns returns those of them that were given one failure, with no hint.
-func (e *evidence) plainRuns(answer outcome.Outcome) observations {
-	return e.subjectRuns().where(func(s observation) bool { return s.plain() && s.answer == answer })
+func (e *evidence) plainRuns(failure outcome.Outcome) observations {
+	return e.subjectRuns().where(func(o observation) bool { return o.plain() && o.answer == failure })
 }
 
 // timedRuns returns the copies that were given the first failure that is retried, or else the first of all.
 func (e *evidence) timedRuns() observations {
-	for _, answer := range outcomes {
-		if runs := e.plainRuns(answer); runs.any(observation.retried) {
+	for _, failure := range outcomes {
+		if runs := e.plainRuns(failure); runs.any(observation.retried) {
 			return runs
 		}
 	}
@@ -67,13 +75,13 @@ func (e *evidence) timedRuns() observations {
 // attempts returns the fewest that a run made before it gave up, and the most that any made.
 // The two are the same if none gave up.
 func (all observations) attempts() (fewest, most int) {
-	for _, s := range all {
-		most = max(most, len(s.arrivals))
+	for _, o := range all {
+		most = max(most, len(o.arrivals))
 	}
 	fewest = most
-	for _, s := range all {
-		if s.doubt() == "" {
-			fewest = min(fewest, len(s.arrivals))
+	for _, o := range all {
+		if o.doubt() == "" {
+			fewest = min(fewest, len(o.arrivals))
 		}
 	}
 	return fewest, most
@@ -93,18 +101,20 @@ func (e *evidence) doubtOfNoRetry(runs observations) Cause {
 func (e *evidence) judgeAttempts(r *Report) {
 	timed := e.timedRuns()
 	r.TimedFewest, r.TimedMost = timed.attempts()
-	// Most clients have no timeout that a watch can outlast. Their count stands, and is marked as leaving that out.
+	// Most clients do not time out while they are watched. Their attempts are still counted,
+	// and the report says that the count leaves out retries after a timeout.
 	r.TimeoutUnseen = e.runs.any(observation.neverTimedOut)
-	followed := e.runs.where(func(s observation) bool { return s.retries == untilItEnds && !s.neverTimedOut() })
+	followed := e.runs.where(func(o observation) bool { return o.retries == untilItEnds && !o.neverTimedOut() })
 	whole := slices.Concat(timed, followed)
-	for _, s := range slices.Concat(whole, e.runs) {
-		if len(s.arrivals) > r.Attempts {
-			r.Attempts, r.MostAfter = len(s.arrivals), s.trigger()
+	for _, o := range slices.Concat(whole, e.runs) {
+		if len(o.arrivals) > r.Attempts {
+			r.Attempts = len(o.arrivals)
+			r.MostAfter = o.trigger()
 		}
 	}
 	cause := whole.doubt()
 	if _, most := whole.attempts(); most < r.Attempts { // only hedges made so many
-		cause = cmp.Or(cause, e.runs.where(func(s observation) bool { return len(s.arrivals) > most }).doubt())
+		cause = cmp.Or(cause, e.runs.where(func(o observation) bool { return len(o.arrivals) > most }).doubt())
 	}
 	r.GaveUp = cause == ""
 	if r.GaveUp && r.TimedFewest < r.TimedMost {
@@ -116,12 +126,13 @@ func (e *evidence) judgeAttempts(r *Report) {
 }
 
 func (e *evidence) judgeRetrying(r *Report) {
-	for _, answer := range outcomes {
-		runs, name := e.plainRuns(answer), answer.String()
+	for _, failure := range outcomes {
+		runs := e.plainRuns(failure)
+		name := failure.String()
 		switch cause := e.doubtOfNoRetry(runs); {
 		case runs.any(observation.retried):
 			r.Retried = append(r.Retried, name)
-		case answer == outcome.Truncated: // a program that never reads the body has not given up on it
+		case failure == outcome.Truncated: // a program that never reads the body has not given up on it
 		case runs.any(observation.repeated): // it hedges, which is neither retrying nor giving up
 		case cause != "":
 			r.doubt(AboutRetrying, name, cause)
@@ -131,14 +142,14 @@ func (e *evidence) judgeRetrying(r *Report) {
 	}
 }
 
-func (e *evidence) judgeSlowAnswers(r *Report) {
-	for _, s := range e.subjectRuns() {
-		after, hedged := s.hedged()
+func (e *evidence) judgeSlowResponses(r *Report) {
+	for _, o := range e.subjectRuns() {
+		after, hedged := o.hedged()
 		if hedged && r.HedgeMS == nil {
 			r.HedgeMS = new(result.MS(after))
 		}
-		if !hedged && s.answer == outcome.Timeout && s.retried() && r.TimeoutMS == nil {
-			r.TimeoutMS = new(result.MS(s.arrivals[1].came - s.arrivals[0].came))
+		if !hedged && o.answer == outcome.Timeout && o.retried() && r.TimeoutMS == nil {
+			r.TimeoutMS = new(result.MS(o.arrivals[1].came - o.arrivals[0].came))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,22 +18,29 @@ import (
 	"stampede/internal/threshold"
 )
 
+var thorough = flag.Bool("thorough", false, "audit each known program under more seeds and noise, as test/audit does")
+
 func TestNothingFalseIsSaidOfKnownPrograms(t *testing.T) {
-	noises := []time.Duration{0, 0, 20 * time.Millisecond, 150 * time.Millisecond}
-	if testing.Short() {
-		noises = noises[:1]
+	noiseBySeed := map[uint64]time.Duration{0: 0}
+	if !testing.Short() {
+		noiseBySeed[3] = 150 * time.Millisecond
+	}
+	if *thorough {
+		noiseBySeed[1] = 0
+		noiseBySeed[2] = 20 * time.Millisecond
 	}
 	for _, p := range audittest.Programs {
 		t.Run(p.Name, func(t *testing.T) {
-			for seed, noise := range noises {
-				r, err := machine{seed: uint64(seed), limit: DefaultLimit, noise: noise}.audit(t, p.Run, p.Thresholds()...)
+			for seed, noise := range noiseBySeed {
+				r, err := machine{seed: seed, limit: DefaultLimit, noise: noise}.audit(t, p.Run, p.Thresholds()...)
 				open := audittest.Questions
 				if _, refused := errors.AsType[UnreadableError](err); !refused {
 					testkit.NoError(t, err)
 					saved, err := json.Marshal(r)
 					testkit.NoError(t, err)
 					var falsehoods []string
-					if falsehoods, open = p.Check(saved); falsehoods != nil {
+					falsehoods, open = p.Check(saved)
+					if falsehoods != nil {
 						t.Errorf("seed %d, noise %s: false: %q", seed, noise, falsehoods)
 					}
 				}
@@ -73,7 +81,7 @@ func TestAThresholdIsSettledOnlyByWhatWasSeen(t *testing.T) {
 		{"outlasts-the-watch", "attempts>=3", result.Passed, ""},
 		{"outlasts-the-watch", "wait<1m", result.Unknown, "--limit 1m"},
 		{"outlasts-the-watch", "wait<10s", result.Failed, ""},
-		{"for-ever", "attempts<1000", result.Unknown, "ended at 100 attempts"},
+		{"for-ever", "attempts<1000", result.Unknown, "stops a run after 100 attempts"},
 		{"more-attempts-on-429", "attempts<=4", result.Failed, ""},
 		{"more-attempts-on-429", "wait<1s", result.Unknown, "after 429, one call waited 1.21s"},
 		{"more-attempts-on-timeouts", "attempts=6", result.Passed, ""},
@@ -168,21 +176,21 @@ func TestTheSuggestedLimitSettlesTheQuestion(t *testing.T) {
 }
 
 func TestFindingsNameWhatWasSeen(t *testing.T) {
+	ordinary := strings.Join(audited(t, known(t, "doubling")).Findings, "\n")
 	for program, finding := range map[string]string{
-		"no-retries":                  "one blip fails the call",
-		"at-once":                     "next to no backoff",
-		"hedges":                      "it hedges a POST with no Idempotency-Key",
-		"post-changes-its-key":        "it retries a POST with a new Idempotency-Key",
+		"no-retries":                  "one brief failure fails the call",
+		"at-once":                     "almost no backoff",
+		"hedges":                      "It hedges a POST with no Idempotency-Key",
+		"post-changes-its-key":        "It retries a POST with a new Idempotency-Key",
 		"hint-in-seconds-only":        "not as a date",
-		"hint-ignored-above-a-minute": "it has a ceiling on Retry-After",
+		"hint-ignored-above-a-minute": "It has a ceiling on Retry-After",
 		"hint-as-a-date-is-fatal":     "gave up when Retry-After was a date",
 		"job-repeats-a-bare-post":     "it sent the earlier POST /charge again with no Idempotency-Key",
 		"post-with-a-constant-key":    "sent the same Idempotency-Key",
-		"token-first":                 "it makes 2 different calls",
+		"token-first":                 "It makes 2 different calls",
 	} {
 		testkit.Contains(t, strings.Join(audited(t, known(t, program)).Findings, "\n"), finding)
-		testkit.Equal(t, "whether an ordinary client gets "+finding,
-			strings.Contains(strings.Join(audited(t, known(t, "doubling")).Findings, "\n"), finding), false)
+		testkit.Equal(t, "whether an ordinary client gets "+finding, strings.Contains(ordinary, finding), false)
 	}
 }
 

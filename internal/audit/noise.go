@@ -39,25 +39,25 @@ func (m *noiseMeter) read() time.Duration {
 	return m.lateness[len(m.lateness)*99/100]
 }
 
-// crowding is how much longer than usual an attempt may take to make, because the program must share the processors.
+// cpuContention is how much longer than usual an attempt may take to make, because the program must share the processors.
 // That is a lot for a script that starts a process for each attempt, even while timers are on time.
-func (e *evidence) crowding() time.Duration {
+func (e *evidence) cpuContention() time.Duration {
 	var perRetry, startUps []time.Duration
-	for _, s := range e.timedRuns().where(observation.repeated) {
-		perRetry = append(perRetry, (s.cpu-e.oneCall)/time.Duration(len(s.arrivals)-1))
+	for _, o := range e.timedRuns().where(observation.repeated) {
+		perRetry = append(perRetry, (o.cpu-e.cpuPerCall)/time.Duration(len(o.arrivals)-1))
 	}
-	for _, s := range e.runs {
-		if len(s.arrivals) > 0 {
-			startUps = append(startUps, s.arrivals[0].came)
+	for _, o := range e.runs {
+		if len(o.arrivals) > 0 {
+			startUps = append(startUps, o.arrivals[0].came)
 		}
 	}
-	if len(perRetry) == 0 || e.oneCall == 0 {
+	if len(perRetry) == 0 || e.cpuPerCall == 0 {
 		return 0
 	}
 	slices.Sort(perRetry)
 	slices.Sort(startUps)
-	// Starting up is the same work in every run, so the slowest show how much work was drawn out.
-	const mostStretch = 20 // beyond which the program is asleep, not crowded
-	stretch := float64(startUps[len(startUps)*19/20]-startUps[0]) / float64(e.oneCall)
+	// Starting up is the same work in every run, so the slowest starts show how much contention stretches work.
+	const mostStretch = 20 // beyond this, the program is asleep and not waiting for a processor
+	stretch := float64(startUps[len(startUps)*19/20]-startUps[0]) / float64(e.cpuPerCall)
 	return scale(max(0, median(perRetry)), min(stretch, mostStretch))
 }

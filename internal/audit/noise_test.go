@@ -13,7 +13,7 @@ func TestCopiesThatCrowdEachOtherHaveNoJitter(t *testing.T) {
 	jitter := func(perAttempt time.Duration) *bool {
 		s := survey{
 			readNoise: func() time.Duration { return ms },
-			seen:      evidence{oneCall: 100 * ms, subject: &subject{exits: true}},
+			seen:      evidence{cpuPerCall: 100 * ms, subject: &subject{exits: true}},
 		}
 		var runs observations
 		for i := range time.Duration(copies) {

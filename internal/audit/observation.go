@@ -23,19 +23,19 @@ const (
 	partCount
 )
 
-// stillOpen is the end of an attempt that was neither answered nor closed.
+// stillOpen is the end of an attempt that neither got a response nor was closed.
 const stillOpen = time.Duration(math.MaxInt64)
 
-// arrival is one request, as the endpoint met it. Times count from the start of the run.
+// arrival is one request, as the endpoint received it. Times count from the start of the run.
 type arrival struct {
 	came         time.Duration
-	ended        time.Duration // when it was answered, or the client closed it
-	hint         time.Duration // how long its answer asked the client to wait
+	ended        time.Duration // when the endpoint responded, or the client closed it
+	hint         time.Duration // how long its response asked the client to wait
 	method, path string
 	parts        [partCount]string
 }
 
-// call names the call that a belongs to, going by its parts up to finest.
+// call identifies the call that the request belongs to, by its parts up to and including finest.
 func (a arrival) call(finest part) string { return strings.Join(a.parts[:finest+1], "\n") }
 
 // label is its method and path, for the user.
@@ -46,43 +46,43 @@ func (a arrival) writes() bool { return a.method == http.MethodPost || a.method 
 // observation is one run of the program against one probe.
 type observation struct {
 	probe
-	arrivals    []arrival     // the attempts of the call under watch
-	otherWrites []arrival     // the POSTs and PATCHes of other calls, which were answered 200
+	arrivals    []arrival     // the attempts of the watched call
+	otherWrites []arrival     // the POSTs and PATCHes of other calls, which got a 200
 	until       time.Duration // when the watch ended
-	movedOn     bool          // it made a call that does not come before or beside that one
+	movedOn     bool          // it made a call that a healthy run does not make, or makes only later
 	exited      bool          // by itself, and so did its children
 
 	cpu      time.Duration // that the program and its children used
 	exitCode int
-	output   string // the end of it
+	output   string // the end of its standard error
 	err      error  // it could not be started
 }
 
 // repeated reports whether the call was sent again, as a retry or as a hedge.
-func (s observation) repeated() bool { return len(s.arrivals) > 1 }
+func (o observation) repeated() bool { return len(o.arrivals) > 1 }
 
 // retried reports whether an attempt came when all before it had ended.
-func (s observation) retried() bool { return len(s.waits()) > 0 }
+func (o observation) retried() bool { return len(o.waits()) > 0 }
 
 // overlap is how long an attempt must outlast the arrival of the next for the two to count as
 // in flight together. Less than that may be a close that was noticed late.
 const overlap = 200 * time.Millisecond
 
 // gaps are the times from the end of all earlier attempts to the arrival of each later one.
-func (s observation) gaps() []time.Duration {
+func (o observation) gaps() []time.Duration {
 	var gaps []time.Duration
 	var ended time.Duration
-	for i := 1; i < len(s.arrivals); i++ {
-		ended = max(ended, s.arrivals[i-1].ended)
-		gaps = append(gaps, s.arrivals[i].came-ended)
+	for i := 1; i < len(o.arrivals); i++ {
+		ended = max(ended, o.arrivals[i-1].ended)
+		gaps = append(gaps, o.arrivals[i].came-ended)
 	}
 	return gaps
 }
 
 // waits are the gaps before retries. Hedges have none.
-func (s observation) waits() []time.Duration {
+func (o observation) waits() []time.Duration {
 	var waits []time.Duration
-	for _, gap := range s.gaps() {
+	for _, gap := range o.gaps() {
 		if gap > -overlap {
 			waits = append(waits, max(0, gap))
 		}
@@ -91,63 +91,63 @@ func (s observation) waits() []time.Duration {
 }
 
 // hedged returns the time from an attempt to a second that came while it was still open.
-func (s observation) hedged() (time.Duration, bool) {
-	for i, gap := range s.gaps() {
-		next := s.arrivals[i+1]
-		if gap <= -overlap && s.until-next.came >= overlap {
-			return next.came - s.arrivals[i].came, true
+func (o observation) hedged() (time.Duration, bool) {
+	for i, gap := range o.gaps() {
+		next := o.arrivals[i+1]
+		if gap <= -overlap && o.until-next.came >= overlap {
+			return next.came - o.arrivals[i].came, true
 		}
 	}
 	return 0, false
 }
 
-func (s observation) hedges() bool {
-	_, hedged := s.hedged()
+func (o observation) hedges() bool {
+	_, hedged := o.hedged()
 	return hedged
 }
 
-// trigger says what the call was sent again after.
-func (s observation) trigger() string {
+// trigger names the failure that the call was sent again after, for the report.
+func (o observation) trigger() string {
 	switch {
-	case s.delay > 0 || s.hedges():
-		return "a slow answer"
-	case s.hint > 0:
-		return s.answer.String() + " with Retry-After"
+	case o.delay > 0 || o.hedges():
+		return "a slow response"
+	case o.hint > 0:
+		return o.answer.String() + " with Retry-After"
 	}
-	return s.answer.String()
+	return o.answer.String()
 }
 
-// watched is how long the call was under watch.
-func (s observation) watched() time.Duration { return s.until - s.arrivals[0].came }
+// watched is the time from the first attempt until the watch ended.
+func (o observation) watched() time.Duration { return o.until - o.arrivals[0].came }
 
 // seenEnough reports whether watching for longer would add nothing.
-func (s observation) seenEnough() bool {
-	return len(s.arrivals) >= attemptLimit || len(s.waits()) >= s.retries
+func (o observation) seenEnough() bool {
+	return len(o.arrivals) >= attemptLimit || len(o.waits()) >= o.retries
 }
 
 // idle reports whether the client has done nothing since its first attempt.
-func (s observation) idle() bool {
-	return len(s.arrivals) == 1 && (s.answer != outcome.Timeout || s.arrivals[0].ended == stillOpen)
+func (o observation) idle() bool {
+	return len(o.arrivals) == 1 && (o.answer != outcome.Timeout || o.arrivals[0].ended == stillOpen)
 }
 
 // neverTimedOut reports whether the client was still waiting on its first attempt when the watch ended.
-func (s observation) neverTimedOut() bool { return len(s.arrivals) == 1 && s.doubt() == NoTimeout }
+func (o observation) neverTimedOut() bool { return len(o.arrivals) == 1 && o.doubt() == NoTimeout }
 
 // doubt is why more attempts might have followed. Only a program that has exited has shown that none do:
 // one that is silent, or busy with other calls, may yet come back to this one.
-func (s observation) doubt() Cause {
+func (o observation) doubt() Cause {
 	switch {
-	case len(s.arrivals) == 0:
+	case len(o.arrivals) == 0:
 		return NotCalled
-	case s.movedOn:
+	case o.movedOn:
 		return MovedOn
-	case len(s.arrivals) >= attemptLimit:
+	case len(o.arrivals) >= attemptLimit:
 		return TooManyAttempts
-	case s.exited:
+	case o.exited:
 		return ""
-	case s.arrivals[0].ended == stillOpen:
+	case o.arrivals[0].ended == stillOpen:
 		return NoTimeout
-	case !s.subject.exits:
+	case !o.subject.exits:
 		return KeepsRunning
 	}
 	return WatchEnded
@@ -155,35 +155,38 @@ func (s observation) doubt() Cause {
 
 // mayBeJobs reports whether a program that keeps running was still repeating one request when the watch ended.
 // It could be retrying, or be a worker that takes its next job sooner after a failure than after a success.
-func (s observation) mayBeJobs() bool {
-	if s.subject.exits || s.exited || s.movedOn || s.retries < untilItEnds || !s.retried() {
+func (o observation) mayBeJobs() bool {
+	stillOnThisCall := !o.subject.exits && !o.exited && !o.movedOn
+	if !stillOnThisCall || o.retries < untilItEnds || !o.retried() {
 		return false
 	}
-	silence := s.until - s.arrivals[len(s.arrivals)-1].came
-	return len(s.arrivals) >= attemptLimit || silence < 2*slices.Max(s.waits())
+	silence := o.until - o.arrivals[len(o.arrivals)-1].came
+	return len(o.arrivals) >= attemptLimit || silence < 2*slices.Max(o.waits())
 }
 
-// firstCall ends the call where a part changes that its first retry had kept: that is the next job.
-func (s observation) firstCall() observation {
-	telling := []part{partQuery, partBody}
-	if !s.subject.exits {
+// firstCall drops the arrivals that belong to the program's next job. That begins when
+// a part of the request changes that was the same in the first attempt and the first retry.
+func (o observation) firstCall() observation {
+	identifying := []part{partQuery, partBody}
+	if !o.subject.exits {
 		// In a program that makes one call and exits, a new key is a fault and not a new job.
-		telling = append(telling, partKey)
+		identifying = append(identifying, partKey)
 	}
-	for _, p := range telling {
-		changed := slices.IndexFunc(s.arrivals, func(a arrival) bool { return a.parts[p] != s.arrivals[0].parts[p] })
+	for _, p := range identifying {
+		changed := slices.IndexFunc(o.arrivals, func(a arrival) bool { return a.parts[p] != o.arrivals[0].parts[p] })
 		if changed > 1 {
-			s.arrivals, s.movedOn = s.arrivals[:changed], true
+			o.arrivals = o.arrivals[:changed]
+			o.movedOn = true
 		}
 	}
-	return s
+	return o
 }
 
 // observations are runs of one program.
 type observations []observation
 
 func (all observations) where(holds func(observation) bool) observations {
-	return slices.DeleteFunc(slices.Clone(all), func(s observation) bool { return !holds(s) })
+	return slices.DeleteFunc(slices.Clone(all), func(o observation) bool { return !holds(o) })
 }
 
 func (all observations) any(holds func(observation) bool) bool {
@@ -192,8 +195,8 @@ func (all observations) any(holds func(observation) bool) bool {
 
 // doubt is that of the first run that has one.
 func (all observations) doubt() Cause {
-	for _, s := range all {
-		if cause := s.doubt(); cause != "" {
+	for _, o := range all {
+		if cause := o.doubt(); cause != "" {
 			return cause
 		}
 	}
@@ -203,8 +206,8 @@ func (all observations) doubt() Cause {
 // firstWaits are those of the runs that retried, shortest first.
 func (all observations) firstWaits() []time.Duration {
 	var waits []time.Duration
-	for _, s := range all.where(observation.retried) {
-		waits = append(waits, s.waits()[0])
+	for _, o := range all.where(observation.retried) {
+		waits = append(waits, o.waits()[0])
 	}
 	slices.Sort(waits)
 	return waits
@@ -212,3 +215,5 @@ func (all observations) firstWaits() []time.Duration {
 
 // median is the lower median of values that are in order.
 func median[T any](sorted []T) T { return sorted[(len(sorted)-1)/2] }
+
+func scale(d time.Duration, by float64) time.Duration { return time.Duration(float64(d) * by) }

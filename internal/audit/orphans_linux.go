@@ -29,6 +29,7 @@ func adoptOrphans() (end func()) {
 	}
 }
 
+// children lists the processes whose parent is this one.
 func children() (pids []int) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range paths {

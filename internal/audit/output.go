@@ -22,10 +22,10 @@ const couldNotTell = "could not tell"
 // WriteTerminal writes what a client was seen to do.
 func WriteTerminal(out io.Writer, r *Report) error {
 	var p term.Page
-	auditWaits(&p, r)
-	report.Fields(&p, auditFacts(r))
+	writeWaits(&p, r)
+	report.Fields(&p, facts(r))
 	p.Line("")
-	bullets := slices.Concat(r.Findings, auditDoubts(r))
+	bullets := slices.Concat(r.Findings, doubtSentences(r))
 	for _, text := range bullets {
 		p.Field("•", 2, text)
 	}
@@ -33,12 +33,12 @@ func WriteTerminal(out io.Writer, r *Report) error {
 		p.Line("")
 	}
 	report.ThresholdLines(&p, r.Thresholds, "")
-	auditPolicy(&p, r)
+	writePolicy(&p, r)
 	_, err := io.WriteString(term.Writer(out), p.String())
 	return err
 }
 
-func auditWaits(p *term.Page, r *Report) {
+func writeWaits(p *term.Page, r *Report) {
 	const mostRows = 10
 	if len(r.Waits) == 0 {
 		return
@@ -50,15 +50,15 @@ func auditWaits(p *term.Page, r *Report) {
 	p.Table(0, t)
 	open := r.Open(AboutAttempts)
 	if open != nil && open.Cause == WatchEnded && slices.Contains(r.PolicyGaps, GapWaits) {
-		p.Text("Any wait that outlasted the watch is left out.", term.Faint)
+		p.Text("The table leaves out any wait that was not over when audit stopped watching.", term.Faint)
 	}
 	p.Line("")
 }
 
-func auditFacts(r *Report) report.Facts {
+func facts(r *Report) report.Facts {
 	list := func(names []string) string { return strings.Join(slices.Sorted(slices.Values(names)), ", ") }
 	var f report.Facts
-	f.Add(true, "attempts", "%s", attemptsSeen(r))
+	f.Add(true, "attempts", "%s", describeAttempts(r))
 	noRetries := "none seen"
 	if r.RetryAfter != nil {
 		noRetries = "none seen without a Retry-After"
@@ -66,17 +66,18 @@ func auditFacts(r *Report) report.Facts {
 	f.Add(true, "retries", "%s", cmp.Or(list(r.Retried), noRetries))
 	f.Add(len(r.NotRetried) > 0, "gives up on", "%s", list(r.NotRetried))
 	f.Add(len(r.Untold()) > 0, couldNotTell, "%s", list(r.Untold()))
-	f.Add(r.TimeoutMS != nil, "timeout", "tries again %s after a silent attempt began", human.Or(r.TimeoutMS, human.MS))
-	f.Add(r.HedgeMS != nil, "hedging", "sends another attempt %s into a slow one", human.Or(r.HedgeMS, human.MS))
-	f.Add(true, "Retry-After", "%s", obedienceSeen(r))
-	for _, text := range hintsSeen(r.Hints) {
+	f.Add(r.TimeoutMS != nil, "timeout",
+		"with no response, it retries %s after the attempt began", human.Or(r.TimeoutMS, human.MS))
+	f.Add(r.HedgeMS != nil, "hedging", "sends a second attempt %s after a slow one began", human.Or(r.HedgeMS, human.MS))
+	f.Add(true, "Retry-After", "%s", describeObedience(r))
+	for _, text := range describeHints(r.Hints) {
 		f.Add(true, "", "%s", text)
 	}
-	f.Add(true, "POST", "%s", postSeen(r))
+	f.Add(true, "POST", "%s", describePOST(r))
 	return f
 }
 
-func attemptsSeen(r *Report) string {
+func describeAttempts(r *Report) string {
 	text := strconv.Itoa(r.TimedMost)
 	if r.TimedFewest < r.TimedMost {
 		text = fmt.Sprintf("%d to %d", r.TimedFewest, r.TimedMost)
@@ -92,16 +93,16 @@ func attemptsSeen(r *Report) string {
 	return text
 }
 
-func obedienceSeen(r *Report) string {
+func describeObedience(r *Report) string {
 	switch {
 	case r.Open(AboutRetryAfter) != nil:
 		return couldNotTell
 	case r.RetryAfter == nil:
-		return "does not arise: it retries neither 503 nor 429"
+		return "does not apply, since it retries neither 503 nor 429"
 	}
 	return map[Obedience]string{
 		Exact:  "obeyed exactly",
-		Adds:   "obeyed, with a wait of its own on top",
+		Adds:   "obeyed, and it adds a wait of its own",
 		Obeys:  "obeyed",
 		Partly: "obeyed in part",
 		Ignore: "ignored",
@@ -114,20 +115,20 @@ var hintCases = map[HintCase]string{
 	POSTHint:  " to a POST",
 }
 
-func hintsSeen(hints []Hint) []string {
+func describeHints(hints []Hint) []string {
 	texts := make([]string, len(hints))
 	for i, h := range hints {
 		reaction := "gave up"
 		if h.WaitMS != nil {
-			reaction = "came back after " + human.MS(*h.WaitMS)
+			reaction = "retried after " + human.MS(*h.WaitMS)
 		}
 		seconds := human.Short(h.HintMS / 1000)
-		texts[i] = fmt.Sprintf("told to wait %ss by a %d%s, it %s", seconds, h.Status, hintCases[h.Case], reaction)
+		texts[i] = fmt.Sprintf("when a %d%s said to wait %ss, it %s", h.Status, hintCases[h.Case], seconds, reaction)
 	}
 	return texts
 }
 
-func postSeen(r *Report) string {
+func describePOST(r *Report) string {
 	var how string
 	switch {
 	case r.RetriesPOST == nil:
@@ -139,7 +140,7 @@ func postSeen(r *Report) string {
 	case r.HedgesPOST:
 		how = "hedged"
 	default:
-		how = "retried, as after " + r.POSTAfter
+		how = "retried, for example after " + r.POSTAfter
 	}
 	key := string(*r.IdempotencyKey)
 	if r.KeyShared && *r.IdempotencyKey == KeyKept {
@@ -151,13 +152,13 @@ func postSeen(r *Report) string {
 var openQuestions = map[Question]string{
 	AboutAttempts:   "the most attempts that it makes",
 	AboutJitter:     "whether it has jitter",
-	AboutSync:       "its sync",
+	AboutSync:       "how closely its copies retry together (sync)",
 	AboutRetryAfter: "whether it obeys Retry-After",
 	AboutPOST:       "whether it ever repeats a POST unsafely",
 }
 
-// auditDoubts has a sentence for each cause, with all that it left open.
-func auditDoubts(r *Report) []string {
+// doubtSentences returns a sentence for each cause, which names every question that it left open.
+func doubtSentences(r *Report) []string {
 	var texts []string
 	for i, first := range r.Doubts {
 		sameCause := func(d Doubt) bool { return d.Cause == first.Cause }
@@ -178,7 +179,7 @@ func auditDoubts(r *Report) []string {
 			slices.Sort(failures)
 			questions = append(questions, "whether it retries after "+human.List(failures))
 		}
-		texts = append(texts, couldNotTell+" "+strings.Join(questions, ", or ")+": "+first.Explanation)
+		texts = append(texts, "Could not tell "+strings.Join(questions, ", or ")+": "+first.Explanation+".")
 	}
 	return texts
 }
@@ -192,9 +193,9 @@ var policyGaps = map[Gap]string{
 	GapPOST:       "when a POST is retried",
 }
 
-func auditPolicy(p *term.Page, r *Report) {
+func writePolicy(p *term.Page, r *Report) {
 	if r.Attempts == 1 && len(r.Untold()) > 0 {
-		p.Text("No policy is named: no retry was seen, but it may yet make some.", term.Unstyled)
+		p.Text("There is no policy to suggest: no retry was seen, but audit could not rule one out.", term.Unstyled)
 		return
 	}
 	heading := "The nearest policy, for stampede run or compare:"
@@ -209,7 +210,7 @@ func auditPolicy(p *term.Page, r *Report) {
 	p.Line(term.Bold("--retry " + r.Policy))
 	if len(r.Alike) > 1 {
 		alike := "The presets " + human.List(r.Alike) + " have the same waits, and retry the same failures"
-		p.Text(alike+"; "+couldNotTell+" them apart.", term.Unstyled)
+		p.Text(alike+", so audit could not tell them apart.", term.Unstyled)
 	} else if len(r.Alike) == 1 && !strings.HasPrefix(r.Policy, r.Alike[0]+":") {
 		p.Text("The preset "+r.Alike[0]+" has the same waits, and retries the same failures.", term.Unstyled)
 	}

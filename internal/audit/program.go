@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,8 +20,7 @@ import (
 
 // program is the user's command.
 type program struct {
-	command []string
-	limit   time.Duration
+	Options
 	// starting lets only a few copies start up at once, since a busy machine
 	// makes the others' timers late, and that would look like jitter.
 	starting chan struct{}
@@ -42,17 +42,23 @@ func (p *program) start(ctx context.Context, probes []probe) (wait func() observ
 	}
 }
 
-// startAllowance is how long a copy may keep the next from starting. One that mostly sleeps as it starts gets less.
+// startAllowance is the longest that the next run waits for this one to make its first request.
+// It is shorter for a program that uses little processor time, since that is asleep and not busy.
 func (p *program) startAllowance() time.Duration {
-	const least, most = 400 * time.Millisecond, 2 * time.Second
+	const (
+		least = 400 * time.Millisecond
+		most  = 2 * time.Second
+	)
 	cpu := cmp.Or(time.Duration(p.cpu.Load()), most)
 	return min(max(least, 4*cpu), most)
 }
 
+// run runs the program once, against an endpoint of its own. The caller must have taken a place in p.starting.
 func (p *program) run(ctx context.Context, probe probe) observation {
 	started := sync.OnceFunc(func() { <-p.starting })
 	defer started()
-	defer time.AfterFunc(p.startAllowance(), started).Stop()
+	allowance := time.AfterFunc(p.startAllowance(), started)
+	defer allowance.Stop()
 	if err := ctx.Err(); err != nil {
 		return observation{probe: probe, err: err}
 	}
@@ -77,14 +83,16 @@ func (p *program) run(ctx context.Context, probe probe) observation {
 		waitForGroup(ctx, cmd)
 	}()
 	exited := p.watch(ctx, e, exit, started)
-	s, _ := e.seen()
+	o, _ := e.snapshot()
 	process.KillTree(cmd.Process)
 	stop()
 	<-exit
-	s.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	p.cpu.Store(int64(s.cpu))
-	s.exited, s.exitCode, s.output = exited, cmd.ProcessState.ExitCode(), readOutput()
-	return s
+	o.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	p.cpu.Store(int64(o.cpu))
+	o.exited = exited
+	o.exitCode = cmd.ProcessState.ExitCode()
+	o.output = readOutput()
+	return o
 }
 
 // startWithOutput starts a command, and returns a function that gives the end of its stderr once it is over.
@@ -106,7 +114,8 @@ func startWithOutput(cmd *exec.Cmd) (read func() string, err error) {
 	return func() string {
 		defer reader.Close()
 		// A child that has left the process group may still hold the pipe.
-		defer time.AfterFunc(200*time.Millisecond, func() { _ = reader.Close() }).Stop()
+		giveUp := time.AfterFunc(200*time.Millisecond, func() { _ = reader.Close() })
+		defer giveUp.Stop()
 		copying.Wait()
 		return output.String()
 	}, nil
@@ -121,26 +130,26 @@ func waitForGroup(ctx context.Context, cmd *exec.Cmd) {
 	}
 }
 
-// watch waits until a run has no more to show, and reports whether the program exited.
+// watch waits until there is nothing more to learn from a run, and reports whether the program exited.
 func (p *program) watch(ctx context.Context, e *endpoint, exit <-chan struct{}, started func()) bool {
-	limit := time.NewTimer(p.limit)
+	limit := time.NewTimer(p.Limit)
 	defer limit.Stop()
 	for {
 		select {
 		case <-e.changed:
 			started()
-			s, enough := e.seen()
+			o, enough := e.snapshot()
 			if enough {
 				return false
 			}
-			if len(s.arrivals) == 0 {
+			if len(o.arrivals) == 0 {
 				continue
 			}
-			allowed := p.limit
-			if s.patience > 0 && s.idle() {
-				allowed = min(allowed, s.patience)
+			allowed := p.Limit
+			if o.idleLimit > 0 && o.idle() {
+				allowed = min(allowed, o.idleLimit)
 			}
-			limit.Reset(allowed - s.watched())
+			limit.Reset(allowed - o.watched())
 		case <-exit:
 			return true
 		case <-limit.C:
@@ -151,15 +160,21 @@ func (p *program) watch(ctx context.Context, e *endpoint, exit <-chan struct{}, 
 	}
 }
 
+// prepare returns the command for one run. The program must reach the endpoint directly, and not through a proxy.
 func (p *program) prepare(url, method string) *exec.Cmd {
 	fill := strings.NewReplacer("{url}", url, "{method}", method)
-	words := make([]string, len(p.command))
-	for i, word := range p.command {
+	words := make([]string, len(p.Command))
+	for i, word := range p.Command {
 		words[i] = fill.Replace(word)
 	}
+	noProxy := strings.TrimPrefix(p.NoProxy+",127.0.0.1", ",")
 	cmd := exec.Command(words[0], words[1:]...)
-	direct := strings.TrimPrefix(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))+",127.0.0.1", ",")
-	cmd.Env = append(os.Environ(), "STAMPEDE_URL="+url, "STAMPEDE_METHOD="+method, "NO_PROXY="+direct, "no_proxy="+direct)
+	cmd.Env = slices.Concat(p.Env, []string{
+		"STAMPEDE_URL=" + url,
+		"STAMPEDE_METHOD=" + method,
+		"NO_PROXY=" + noProxy,
+		"no_proxy=" + noProxy,
+	})
 	process.Isolate(cmd)
 	return cmd
 }

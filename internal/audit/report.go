@@ -20,7 +20,7 @@ type Report struct {
 	MostAfter string `json:"most_after,omitempty"`
 	// GaveUp is false if a run ended before the client was seen to give up, so that it may make more.
 	GaveUp bool `json:"gave_up"`
-	// TimeoutUnseen says that it outwaited the watch on a silent server, so that what follows a timeout is not counted.
+	// TimeoutUnseen says that the client never timed out while it was watched, so retries after a timeout are not counted.
 	TimeoutUnseen bool `json:"timeout_unseen"`
 
 	// Timed is the failure that many copies were given. It is empty if none is retried.

@@ -9,18 +9,18 @@ import (
 
 // subject picks out the call that is failed, among those that a program makes.
 type subject struct {
-	finest part   // that is needed to tell it from the others
+	finest part   // the last part of a request that is needed to tell it from the others
 	path   string // empty if that differs from run to run
 	index  int    // among the calls to that path, or else among all
 
 	label  string // its method and path, for the user
-	calls  int    // that a run makes up to this one, or in all if it exits
+	calls  int    // how many a run makes up to this one, or in all if it exits
 	others bool   // the program makes other calls too
 	writes bool
-	exits  bool // the program does, when its calls succeed
+	exits  bool // the program exits when its calls succeed
 }
 
-// Of a program that does not exit, the subject is among its first calls, so that each run soon gets to it.
+// If a program does not exit, the subject is chosen from its first calls, so that each run soon reaches it.
 const (
 	earlyCalls = 10
 	earlyTime  = 2 * time.Second
@@ -56,7 +56,7 @@ func chooseSubject(healthy, other observation, preferredPath string) *subject {
 			writes: chosen.writes(),
 			exits:  healthy.exited,
 		}
-		// Calls that are made in parallel come in any order, so a path is surer than a place.
+		// Calls that are made in parallel come in any order, so a path identifies one better than its position.
 		if slices.ContainsFunc(other.arrivals, func(a arrival) bool { return a.path == chosen.path }) {
 			s.path = chosen.path
 		}
@@ -64,7 +64,8 @@ func chooseSubject(healthy, other observation, preferredPath string) *subject {
 		for _, a := range made {
 			seen.add(a)
 		}
-		s.index, s.calls = slices.Index(seen.candidates, chosen.call(finest)), len(seen.all)
+		s.index = slices.Index(seen.candidates, chosen.call(finest))
+		s.calls = len(seen.all)
 		return s
 	}
 	return nil
@@ -106,19 +107,19 @@ type UnreadableError string
 func (e UnreadableError) Error() string { return string(e) }
 
 // whyNoSubject explains a healthy run in which chooseSubject found none.
-func whyNoSubject(s observation, limit time.Duration) error {
-	const advice = "It must call $STAMPEDE_URL, or have {url} among its arguments."
+func whyNoSubject(o observation, limit time.Duration) error {
+	const advice = "It must send a request to $STAMPEDE_URL, or have {url} among its arguments."
 	switch {
-	case s.err != nil:
-		return fmt.Errorf("cannot run the command: %w; give it as separate words, or with sh -c", s.err)
-	case len(s.arrivals) > 0:
-		return Repeats.refusal(limit)
-	case !s.exited:
-		text := fmt.Sprintf("the program never called in %s. %s", limit, advice)
-		return UnreadableError(text + " If it is slow to start, use " + longer(limit) + ".")
-	case s.exitCode == 0:
-		return UnreadableError("the program exited and never called. " + advice)
+	case o.err != nil:
+		return fmt.Errorf("cannot run the command: %w; give the program and each argument separately, or use sh -c", o.err)
+	case len(o.arrivals) > 0:
+		return Repeats.asError(limit)
+	case !o.exited:
+		text := fmt.Sprintf("the program sent no request within %s. %s", limit, advice)
+		return UnreadableError(text + " If it is slow to start, use " + longerLimit(limit) + ".")
+	case o.exitCode == 0:
+		return UnreadableError("the program exited without sending a request. " + advice)
 	}
-	text := fmt.Sprintf("the program failed with exit code %d and never called. %s\n%s", s.exitCode, advice, s.output)
+	text := fmt.Sprintf("the program failed with exit code %d without sending a request. %s\n%s", o.exitCode, advice, o.output)
 	return UnreadableError(strings.TrimSpace(text))
 }

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// copies of the program show how its waits are spread.
+	// copies is how many runs get the same failure, to show how the waits are spread.
 	copies = 10
-	// hangPatience is how long a client gets to show that it has a timeout, within the default limit.
-	hangPatience = 12 * time.Second
-	slowAnswer   = 2 * time.Second
+	// hangWatch is how long a client gets to show that it has a timeout, within the default limit.
+	hangWatch    = 12 * time.Second
+	slowResponse = 2 * time.Second
 )
 
 // survey decides which probes to run. It has no clock or process of its own.
@@ -23,44 +23,47 @@ type survey struct {
 	limit     time.Duration
 	start     func(...probe) (wait func() observations)
 	readNoise func() time.Duration
-	step      func(string)
+	progress  func(line string)
 
 	seen evidence
 }
 
+// gather runs the probes in rounds. Each round depends on what the earlier ones showed.
 func (s *survey) gather() (*evidence, error) {
-	s.step("checking that it calls")
+	s.progress("checking that the program sends a request")
 	if err := s.findSubjects(); err != nil {
 		return nil, err
 	}
 
-	s.step("failing it in each way")
-	// Slow answers take longest, so they start first and are read last.
+	s.progress("running it against each kind of failure")
+	// Slow responses take longest, so they start first and are read last.
 	slow := s.start(s.slowProbes()...)
 	s.run(s.firstProbes())
 	if err := s.checkReadable(); err != nil {
 		slow()
 		return nil, err
 	}
-	s.lookCloser(s.timingProbes())
-	s.lookCloser(slices.Concat(s.moreWriteProbes(), s.doubtProbes()))
+	s.runMore(s.timingProbes())
+	s.runMore(slices.Concat(s.moreWriteProbes(), s.doubtProbes()))
 	s.add(slow())
-	s.lookCloser(slices.Concat(s.timingProbes(), s.chanceProbes()))
+	s.runMore(slices.Concat(s.timingProbes(), s.chanceProbes()))
 	return &s.seen, nil
 }
 
+// findSubjects lets the program succeed, once as a GET and once as a POST, to learn which call to fail.
 func (s *survey) findSubjects() error {
 	healthy := s.start(
 		probe{answer: http.StatusOK, method: http.MethodGet, retries: untilItEnds},
 		probe{answer: http.StatusOK, method: http.MethodPost, retries: untilItEnds},
 	)()
-	get, post := healthy[0], healthy[1]
-	s.seen = evidence{command: s.command, limit: s.limit, oneCall: get.cpu, subject: chooseSubject(get, post, "")}
+	get := healthy[0]
+	post := healthy[1]
+	s.seen = evidence{command: s.command, limit: s.limit, cpuPerCall: get.cpu, subject: chooseSubject(get, post, "")}
 	if s.seen.subject == nil {
 		return whyNoSubject(get, s.limit)
 	}
 	if s.seen.subject.writes {
-		return nil // whichever method it is asked for
+		return nil // it writes whichever method it is asked for, so no separate runs are needed
 	}
 	switch write := chooseSubject(post, get, s.seen.subject.path); {
 	case write == nil && post.repeated():
@@ -76,10 +79,10 @@ func (s *survey) findSubjects() error {
 // checkReadable refuses a program whose first runs show that its arrivals cannot be read as attempts.
 func (s *survey) checkReadable() error {
 	if _, most := s.seen.timedRuns().attempts(); most == 0 {
-		return NotCalled.refusal(s.limit)
+		return NotCalled.asError(s.limit)
 	}
 	if s.seen.runs.any(observation.mayBeJobs) {
-		return RetriesOrJobs.refusal(s.limit)
+		return RetriesOrJobs.asError(s.limit)
 	}
 	return nil
 }
@@ -89,25 +92,26 @@ func (s *survey) run(probes []probe) { s.add(s.start(probes...)()) }
 func (s *survey) add(runs observations) {
 	s.seen.runs = append(s.seen.runs, runs...)
 	// Noise is how far a wait may be from its usual length, which is half of its range.
-	s.seen.noise = s.readNoise() + s.seen.crowding()/2
+	s.seen.noise = s.readNoise() + s.seen.cpuContention()/2
 }
 
-func (s *survey) lookCloser(probes []probe) {
+func (s *survey) runMore(probes []probe) {
 	if len(probes) > 0 {
-		s.step("looking closer, with " + human.Plural(len(probes), "more run"))
+		s.progress("running it " + human.Plural(len(probes), "more time") + " to settle open questions")
 		s.run(probes)
 	}
 }
 
 // failing returns a probe that watches the call fail to its end.
-func (s *survey) failing(answer outcome.Outcome) probe {
-	return probe{answer: answer, method: http.MethodGet, subject: s.seen.subject, retries: untilItEnds}
+func (s *survey) failing(failure outcome.Outcome) probe {
+	return probe{answer: failure, method: http.MethodGet, subject: s.seen.subject, retries: untilItEnds}
 }
 
 // hinting returns a probe that watches what a Retry-After does to the first wait.
 func (s *survey) hinting(status outcome.Outcome, hint time.Duration) probe {
 	p := s.failing(status)
-	p.hint, p.retries = hint, 1
+	p.hint = hint
+	p.retries = 1
 	return p
 }
 
@@ -118,7 +122,8 @@ func (s *survey) asWrites(probes ...probe) []probe {
 	}
 	writes := slices.Clone(probes)
 	for i := range writes {
-		writes[i].method, writes[i].subject = http.MethodPost, s.seen.write
+		writes[i].method = http.MethodPost
+		writes[i].subject = s.seen.write
 	}
 	return writes
 }
@@ -126,10 +131,12 @@ func (s *survey) asWrites(probes ...probe) []probe {
 // slowProbes include the runs that follow a silent server and a hint to the end, since a client may count
 // those retries apart from the rest, or not at all.
 func (s *survey) slowProbes() []probe {
-	hang, slow := s.failing(outcome.Timeout), s.failing(http.StatusOK)
-	slow.delay, slow.retries = slowAnswer, 1
+	hang := s.failing(outcome.Timeout)
+	slow := s.failing(http.StatusOK)
+	slow.delay = slowResponse
+	slow.retries = 1
 	if s.limit <= DefaultLimit {
-		hang.patience = hangPatience
+		hang.idleLimit = hangWatch
 	}
 	probes := []probe{hang, slow}
 	for _, status := range hintedStatuses {
@@ -146,12 +153,12 @@ func (s *survey) firstProbes() []probe {
 	probes := slices.Repeat([]probe{timing}, copies-1)
 	for _, status := range hintedStatuses {
 		long := s.hinting(status, longHint)
-		long.patience = longHintPatience
+		long.idleLimit = longHintWatch
 		probes = append(probes, long)
 		probes = append(probes, s.hintProbes(status, firstHint, 2)...)
 	}
-	for _, answer := range failures[1:] {
-		probes = append(probes, s.failing(answer))
+	for _, failure := range failures[1:] {
+		probes = append(probes, s.failing(failure))
 	}
 	cut := s.failing(outcome.Truncated)
 	probes = append(probes, cut)
@@ -161,7 +168,8 @@ func (s *survey) firstProbes() []probe {
 }
 
 func (s *survey) hintProbes(status outcome.Outcome, hint time.Duration, samples int) []probe {
-	inSeconds, dated := s.hinting(status, hint), s.hinting(status, hint)
+	inSeconds := s.hinting(status, hint)
+	dated := inSeconds
 	dated.dated = true
 	probes := slices.Repeat([]probe{inSeconds}, samples)
 	if hint == firstHint {
@@ -185,9 +193,9 @@ func (s *survey) moreWriteProbes() []probe {
 		return nil
 	}
 	var probes []probe
-	for _, answer := range failures[1:] {
-		if answer != outcome.Reset {
-			probes = append(probes, s.failing(answer))
+	for _, failure := range failures[1:] {
+		if failure != outcome.Reset {
+			probes = append(probes, s.failing(failure))
 		}
 	}
 	return s.asWrites(probes...)

@@ -29,9 +29,9 @@ var figures = map[string]figure{
 }
 
 // TimeoutLeftOut says what the counts of a report with TimeoutUnseen leave out.
-const TimeoutLeftOut = "not counting any retries after a timeout, since it did not time out within the watch"
+const TimeoutLeftOut = "not counting any retries after a timeout, since it did not time out while audit watched"
 
-const noWaits = "it made no retry to time"
+const noWaits = "it made no retry, so there are no waits to measure"
 
 func parseMS(text string) (float64, error) {
 	d, err := spec.Duration(text)
@@ -52,7 +52,7 @@ func ParseThreshold(text string) (threshold.Limit, error) {
 	return threshold.ParseLimit(text, parsers)
 }
 
-// Judge holds the client to thresholds. It reads only what a saved report holds.
+// Judge checks the client against thresholds. It reads only what a saved report holds.
 func (r *Report) Judge(thresholds []threshold.Limit) {
 	for _, limit := range thresholds {
 		f, known := figures[limit.Name]
@@ -69,14 +69,17 @@ func (r *Report) Judge(thresholds []threshold.Limit) {
 }
 
 func (r *Report) attemptsEstimate() threshold.Estimate {
-	seen, text := float64(r.Attempts), strconv.Itoa(r.Attempts)
+	seen := float64(r.Attempts)
+	text := strconv.Itoa(r.Attempts)
 	if open := r.Open(AboutAttempts); open != nil {
 		return atLeast(seen, text, open.Explanation)
 	}
 	if open := r.Open(AboutRetrying); open != nil && r.Attempts == 1 {
 		// A limit of one asks whether it ever retries, and that is open. Any other is judged on what was seen.
 		estimate := atLeast(seen, text, open.Explanation)
-		estimate.High, estimate.Value, estimate.Text = 2, &seen, text
+		estimate.High = 2
+		estimate.Value = &seen
+		estimate.Text = text
 		return estimate
 	}
 	return exactly(seen, text)
@@ -87,7 +90,7 @@ func (r *Report) waitEstimate() threshold.Estimate {
 	if open := r.Open(AboutAttempts); open != nil && !r.GaveUp {
 		return atLeast(total.LowMS, human.MS(total.LowMS), open.Explanation)
 	}
-	seen := "the copies' median may be from " + human.MS(total.LowMS) + " to " + human.MS(total.HighMS)
+	seen := "the median total wait may be anywhere from " + human.MS(total.LowMS) + " to " + human.MS(total.HighMS)
 	if total.HighAfter != "" {
 		seen = "after " + total.HighAfter + ", one call waited " + human.MS(total.HighMS)
 	}

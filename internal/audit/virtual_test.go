@@ -53,10 +53,11 @@ func (m machine) audit(t *testing.T, main func(audittest.World), thresholds ...s
 			limit:     m.limit,
 			start:     start,
 			readNoise: func() time.Duration { return m.noise },
-			step:      func(string) {},
+			progress:  func(string) {},
 		}
 		var seen *evidence
-		if seen, err = s.gather(); err == nil {
+		seen, err = s.gather()
+		if err == nil {
 			r, err = seen.judge()
 		}
 	})
@@ -86,14 +87,16 @@ func (m machine) world(run uint64, spend func() int) audittest.World {
 func (m machine) run(ctx context.Context, main func(audittest.World), w audittest.World, p probe) observation {
 	e := newEndpoint(p)
 	ctx, kill := context.WithCancel(ctx)
-	w.Context, w.Method, w.Transport = ctx, p.method, direct{e}
+	w.Context = ctx
+	w.Method = p.method
+	w.Transport = direct{e}
 	exit := make(chan struct{})
 	go func() {
 		defer close(exit)
 		main(w)
 	}()
-	exited := (&program{limit: m.limit}).watch(ctx, e, exit, func() {})
-	s, _ := e.seen()
+	exited := (&program{Options: Options{Limit: m.limit}}).watch(ctx, e, exit, func() {})
+	s, _ := e.snapshot()
 	kill()
 	<-exit
 	s.exited = exited
@@ -112,7 +115,8 @@ func (d direct) RoundTrip(r *http.Request) (response *http.Response, err error) 
 		}
 	}()
 	w := httptest.NewRecorder()
-	if d.ServeHTTP(w, r); d.answer == outcome.Reset && w.Body.Len() == 0 {
+	d.ServeHTTP(w, r)
+	if d.answer == outcome.Reset && w.Body.Len() == 0 {
 		return nil, errBroken
 	}
 	response = w.Result()

@@ -11,7 +11,7 @@ import (
 const (
 	// fittedRetries is how many retries' waits are read for jitter and for a policy.
 	fittedRetries = 12
-	// leastSamples of a wait are needed to speak of its spread.
+	// leastSamples is how many samples of a wait are needed to judge its spread.
 	leastSamples = 5
 	// equalWithin is the most by which two waits differ and still count as equal, drift aside.
 	equalWithin = 12 * time.Millisecond
@@ -20,8 +20,8 @@ const (
 // byRetry returns the samples of each wait, shortest first.
 func (all observations) byRetry() [][]time.Duration {
 	var samples [][]time.Duration
-	for _, s := range all {
-		for n, wait := range s.waits() {
+	for _, o := range all {
+		for n, wait := range o.waits() {
 			if n == len(samples) {
 				samples = append(samples, nil)
 			}
@@ -37,7 +37,11 @@ func (all observations) byRetry() [][]time.Duration {
 func (e *evidence) judgeWaits(r *Report) {
 	timed := e.timedRuns()
 	for _, waits := range timed.byRetry() {
-		r.Waits = append(r.Waits, Wait{result.MS(waits[0]), result.MS(median(waits)), result.MS(slices.Max(waits))})
+		r.Waits = append(r.Waits, Wait{
+			MinMS:    result.MS(waits[0]),
+			MedianMS: result.MS(median(waits)),
+			MaxMS:    result.MS(slices.Max(waits)),
+		})
 	}
 	r.TotalWait = e.totalWait(r)
 	if len(r.Waits) == 0 {
@@ -47,7 +51,8 @@ func (e *evidence) judgeWaits(r *Report) {
 		return
 	}
 	r.Timed = timed[0].answer.String()
-	switch r.Jitter = e.jitter(); {
+	r.Jitter = e.jitter()
+	switch {
 	case r.Jitter != nil:
 	case len(timed.firstWaits()) < leastSamples:
 		r.doubt(AboutJitter, "", cmp.Or(timed.doubt(), Varies))
@@ -65,7 +70,7 @@ func (e *evidence) jitter() *bool {
 	if len(samples) == 0 {
 		return nil
 	}
-	// A program can be slow to handle its first answer, so the later waits are the surer ones.
+	// A program can be slow to handle its first response, so the first wait gets more tolerance.
 	explained := 20*time.Millisecond + 2*e.noise
 	if spread(samples[0]) > explained+timerTolerance {
 		return new(true)
@@ -74,7 +79,7 @@ func (e *evidence) jitter() *bool {
 	if slices.ContainsFunc(later, func(waits []time.Duration) bool { return spread(waits) > explained }) {
 		return new(true)
 	}
-	if count(samples, bunched) == len(samples) {
+	if count(samples, clustered) == len(samples) {
 		return new(false)
 	}
 	return nil
@@ -87,8 +92,8 @@ func spread(waits []time.Duration) time.Duration {
 	return waits[last*4/5] - waits[last/8] - waits[0]/200
 }
 
-// bunched reports whether more samples of a wait are as good as equal than chance would allow.
-func bunched(waits []time.Duration) bool {
+// clustered reports whether more samples of a wait are as good as equal than chance would allow.
+func clustered(waits []time.Duration) bool {
 	many := min(len(waits), max(7, len(waits)/2))
 	equal := min(max(5*time.Millisecond, waits[0]/10), equalWithin) + waits[0]/200
 	for i := many - 1; i < len(waits); i++ {
@@ -99,31 +104,32 @@ func bunched(waits []time.Duration) bool {
 	return false
 }
 
-func (s observation) totalWaitMS() (total float64) {
-	for _, wait := range s.waits() {
+func (o observation) totalWaitMS() (total float64) {
+	for _, wait := range o.waits() {
 		total += result.MS(wait)
 	}
 	return total
 }
 
-// totalWait estimates the median, over copies, of a call's waits in all.
+// totalWait estimates the median, over copies, of the sum of a call's waits.
 func (e *evidence) totalWait(r *Report) TotalWait {
 	var totals []float64
-	for _, s := range e.timedRuns() {
-		totals = append(totals, s.totalWaitMS())
+	for _, o := range e.timedRuns() {
+		totals = append(totals, o.totalWaitMS())
 	}
 	slices.Sort(totals)
 	// With ten copies, the true median lies between these 98 times in 100.
 	outer := len(totals) / copies
 	total := TotalWait{MedianMS: median(totals), LowMS: totals[outer], HighMS: totals[len(totals)-1-outer]}
-	total.LowMS = max(0, total.LowMS-result.MS(e.noise)*float64(len(r.Waits))) // the rest may be this machine's doing
+	total.LowMS = max(0, total.LowMS-result.MS(e.noise)*float64(len(r.Waits))) // a busy machine may have added the rest
 	// Another failure may have waits of its own, as a 429 often does.
 	unlike := 1.5*slices.Max(totals) + result.MS(timerTolerance+e.noise)
-	for _, s := range e.runs {
+	for _, o := range e.runs {
 		// The length of a hinted wait is the server's choice, but the number of them is the client's.
-		ownChoice := s.plain() || s.hint == shortHint && len(s.arrivals) > r.TimedMost
-		if ownChoice && s.totalWaitMS() > max(unlike, total.HighMS) {
-			total.HighMS, total.HighAfter = s.totalWaitMS(), s.trigger()
+		ownChoice := o.plain() || o.hint == shortHint && len(o.arrivals) > r.TimedMost
+		if ownChoice && o.totalWaitMS() > max(unlike, total.HighMS) {
+			total.HighMS = o.totalWaitMS()
+			total.HighAfter = o.trigger()
 		}
 	}
 	return total

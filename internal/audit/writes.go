@@ -9,14 +9,14 @@ import (
 
 // writeRuns returns the runs in which the call was a POST or a PATCH.
 func (e *evidence) writeRuns() observations {
-	return e.runs.where(func(s observation) bool { return s.subject.writes })
+	return e.runs.where(func(o observation) bool { return o.subject.writes })
 }
 
-// keyUse is for a call that was repeated.
-func (s observation) keyUse() KeyUse {
-	first := s.arrivals[0].parts[partKey]
+// keyUse says what became of the idempotency key of a call that was repeated.
+func (o observation) keyUse() KeyUse {
+	first := o.arrivals[0].parts[partKey]
 	switch {
-	case slices.ContainsFunc(s.arrivals, func(a arrival) bool { return a.parts[partKey] != first }):
+	case slices.ContainsFunc(o.arrivals, func(a arrival) bool { return a.parts[partKey] != first }):
 		return KeyChanged
 	case first == "":
 		return KeyNone
@@ -25,9 +25,9 @@ func (s observation) keyUse() KeyUse {
 }
 
 // unsafe reports whether the call was sent again with no key that marks it as the same.
-func (s observation) unsafe() bool { return s.repeated() && s.keyUse() != KeyKept }
+func (o observation) unsafe() bool { return o.repeated() && o.keyUse() != KeyKept }
 
-// resentStep is a write that came before the call under watch, and came again after that had failed.
+// resentStep is a write that came before the watched call, and came again after that had failed.
 type resentStep struct {
 	label   string
 	key     KeyUse
@@ -36,19 +36,20 @@ type resentStep struct {
 }
 
 // resentSteps finds the writes that a program makes again when it starts a job over.
-func (s observation) resentSteps() []resentStep {
-	if len(s.arrivals) == 0 {
+func (o observation) resentSteps() []resentStep {
+	if len(o.arrivals) == 0 {
 		return nil
 	}
-	first, last := s.arrivals[0].came, s.arrivals[len(s.arrivals)-1].came
+	first := o.arrivals[0].came
+	last := o.arrivals[len(o.arrivals)-1].came
 	var earlier []arrival
 	var steps []resentStep
-	for _, a := range s.otherWrites {
+	for _, a := range o.otherWrites {
 		switch {
 		case a.came <= first:
 			earlier = append(earlier, a)
-		case s.subject.exits || a.came <= last: // a worker's later writes belong to its next job
-			if step, resent := resend(a, earlier); resent {
+		case o.subject.exits || a.came <= last: // a worker's later writes belong to its next job
+			if step, resent := asResentStep(a, earlier); resent {
 				steps = append(steps, step)
 			}
 		}
@@ -56,42 +57,45 @@ func (s observation) resentSteps() []resentStep {
 	return steps
 }
 
-// resend compares a write with earlier ones, and is false if none had its method and path.
-func resend(a arrival, earlier []arrival) (resentStep, bool) {
-	matches := func(p part) bool {
-		return slices.ContainsFunc(earlier, func(b arrival) bool { return b.call(p) == a.call(p) })
+// asResentStep compares a write with earlier ones. It returns false if none had its method and path.
+func asResentStep(a arrival, earlier []arrival) (resentStep, bool) {
+	otherRoute := func(b arrival) bool { return b.parts[partRoute] != a.parts[partRoute] }
+	sameRoute := slices.DeleteFunc(slices.Clone(earlier), otherRoute)
+	step := resentStep{
+		label:   a.label(),
+		key:     KeyChanged,
+		keyText: a.parts[partKey],
+		altered: !slices.ContainsFunc(sameRoute, func(b arrival) bool { return b.call(partBody) == a.call(partBody) }),
 	}
-	keptKey := slices.ContainsFunc(earlier, func(b arrival) bool {
-		return b.call(partRoute) == a.call(partRoute) && b.parts[partKey] == a.parts[partKey]
-	})
-	step := resentStep{label: a.label(), key: KeyChanged, keyText: a.parts[partKey], altered: !matches(partBody)}
-	if a.parts[partKey] == "" {
+	switch {
+	case step.keyText == "":
 		step.key = KeyNone
-	} else if keptKey {
+	case slices.ContainsFunc(sameRoute, func(b arrival) bool { return b.parts[partKey] == step.keyText }):
 		step.key = KeyKept
 	}
-	return step, matches(partRoute)
+	return step, len(sameRoute) > 0
 }
 
 func (e *evidence) judgeWrites(r *Report) {
 	writes := e.writeRuns()
 	var steps []resentStep
 	var stepKeys []string
-	for _, s := range e.runs {
-		resent := s.resentSteps()
+	for _, o := range e.runs {
+		resent := o.resentSteps()
 		steps = append(steps, resent...)
 		stepKeys = append(stepKeys, distinctKeys(resent)...)
 	}
-	sharedByCalls, sharedBySteps := sharedKeys(writes.firstKeys()), sharedKeys(stepKeys)
+	sharedByCalls := sharedKeys(writes.firstKeys())
+	sharedBySteps := sharedKeys(stepKeys)
 	r.KeyShared = len(sharedByCalls)+len(sharedBySteps) > 0
-	// The worst that was seen speaks for the client.
+	// Report the worst that was seen.
 	if unsafe := writes.where(observation.unsafe); len(unsafe) > 0 {
 		r.noteRepeat(unsafe)
 		return
 	}
 	for _, step := range steps {
 		if step.key != KeyKept && !step.altered {
-			r.RetriesPOST, r.IdempotencyKey, r.ResentStep = new(true), new(step.key), step.label
+			r.noteResentStep(step)
 			return
 		}
 	}
@@ -103,7 +107,7 @@ func (e *evidence) judgeWrites(r *Report) {
 		}
 	} else {
 		// The long hint outlasts every watch, so a silence after it says nothing.
-		cause = cmp.Or(e.noWrite, e.doubtOfNoRetry(writes.where(func(s observation) bool { return s.hint != longHint })))
+		cause = cmp.Or(e.noWrite, e.doubtOfNoRetry(writes.where(func(o observation) bool { return o.hint != longHint })))
 	}
 	if !e.commandGives(sharedBySteps) {
 		cause = SharedKey
@@ -116,24 +120,32 @@ func (e *evidence) judgeWrites(r *Report) {
 		r.doubt(AboutPOST, "", cause)
 	case r.RetriesPOST != nil:
 	case len(steps) > 0:
-		r.RetriesPOST, r.IdempotencyKey, r.ResentStep = new(true), new(KeyKept), steps[0].label
+		r.noteResentStep(steps[0])
 	default:
 		r.RetriesPOST = new(false)
 	}
 }
 
-// noteRepeat reports one of the runs that repeated a write: one with no hint, if it needs none to do so.
+func (r *Report) noteResentStep(step resentStep) {
+	r.RetriesPOST = new(true)
+	r.IdempotencyKey = new(step.key)
+	r.ResentStep = step.label
+}
+
+// noteRepeat reports one of the runs that repeated a write. It prefers one that needed no hint to do so.
 func (r *Report) noteRepeat(runs observations) {
-	s := slices.Concat(runs.where(func(s observation) bool { return s.hint == 0 }), runs)[0]
-	r.RetriesPOST, r.IdempotencyKey = new(true), new(s.keyUse())
-	r.POSTAfter, r.HedgesPOST = s.trigger(), s.hedges()
+	o := slices.Concat(runs.where(func(o observation) bool { return o.hint == 0 }), runs)[0]
+	r.RetriesPOST = new(true)
+	r.IdempotencyKey = new(o.keyUse())
+	r.POSTAfter = o.trigger()
+	r.HedgesPOST = o.hedges()
 }
 
 // firstKeys lists the idempotency key that each run's call began with.
 func (all observations) firstKeys() (keys []string) {
-	for _, s := range all {
-		if len(s.arrivals) > 0 {
-			keys = append(keys, s.arrivals[0].parts[partKey])
+	for _, o := range all {
+		if len(o.arrivals) > 0 {
+			keys = append(keys, o.arrivals[0].parts[partKey])
 		}
 	}
 	return keys

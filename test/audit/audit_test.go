@@ -58,3 +58,30 @@ func watch(t *testing.T, program string, p audittest.Program) []string {
 	}
 	return open
 }
+
+func TestAuditPassesNothingThatItDidNotSeeOfAScript(t *testing.T) {
+	const (
+		call = `"$0" run --once --timeout 500ms `
+		post = call + "{url}/api -X POST"
+	)
+	for _, c := range []struct {
+		script, threshold, says string
+		code                    int
+	}{
+		{call + "{url}; sleep 600", "attempts<=3", "have it make one call and exit", 3},
+		{
+			call + "{url}/token; " + post + " --retry fixed:delay=1ms,retries=1,on=500,unsafe=true",
+			"unsafe=false", "2 different calls", 1,
+		},
+	} {
+		args := []string{"audit", "--limit", "3s", "--threshold", c.threshold, "--", "sh", "-c", c.script, harness.Binary}
+		testkit.Contains(t, harness.Run(t, exec.CommandContext(t.Context(), harness.Binary, args...), c.code), c.says)
+	}
+}
+
+// The package's own tests run in virtual time. By default they try only two seeds, to stay quick.
+func TestNothingFalseIsSaidUnderMoreSeedsInVirtualTime(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-count=1", "./internal/audit", "-args", "-thorough")
+	cmd.Dir = "../.."
+	harness.Run(t, cmd, 0)
+}

@@ -39,13 +39,13 @@ func (w World) sleep(d time.Duration) {
 // job is what a call sends.
 type job struct{ method, path, body, key string }
 
-// answer is what an attempt gets.
-type answer struct {
+// attemptResult is what an attempt gets.
+type attemptResult struct {
 	outcome    outcome.Outcome
 	retryAfter string
 }
 
-func (w World) send(j job, timeout time.Duration) answer {
+func (w World) send(j job, timeout time.Duration) attemptResult {
 	ctx, cancel := context.WithTimeout(w, cmp.Or(timeout, time.Hour))
 	defer cancel()
 	request, _ := http.NewRequestWithContext(ctx, cmp.Or(j.method, w.Method), w.URL+j.path, strings.NewReader(j.body))
@@ -57,15 +57,15 @@ func (w World) send(j job, timeout time.Duration) answer {
 	case w.Err() != nil:
 		runtime.Goexit()
 	case err != nil && ctx.Err() != nil:
-		return answer{outcome: outcome.Timeout}
+		return attemptResult{outcome: outcome.Timeout}
 	case err != nil:
-		return answer{outcome: outcome.Reset}
+		return attemptResult{outcome: outcome.Reset}
 	}
 	defer response.Body.Close()
 	if _, err := io.Copy(io.Discard, response.Body); err != nil {
-		return answer{outcome: outcome.Truncated}
+		return attemptResult{outcome: outcome.Truncated}
 	}
-	return answer{outcome.Outcome(response.StatusCode), response.Header.Get("Retry-After")}
+	return attemptResult{outcome.Outcome(response.StatusCode), response.Header.Get("Retry-After")}
 }
 
 // Key is what a client does with its idempotency key.
@@ -124,9 +124,9 @@ type Client struct {
 	// Before is run before each attempt.
 	Before func()
 	// Free says which retries do not count towards Attempts.
-	Free func(a answer) bool
+	Free func(a attemptResult) bool
 	// Stop has the last word before each retry.
-	Stop func(w World, attempts int, a answer, elapsed time.Duration) bool
+	Stop func(w World, attempts int, a attemptResult, elapsed time.Duration) bool
 }
 
 // Run makes one call.
@@ -134,7 +134,8 @@ func (c Client) Run(w World) { c.call(w, job{}) }
 
 // call reports whether it succeeded.
 func (c Client) call(w World, j job) bool {
-	on, post := c.On, cmp.Or(j.method, w.Method) == http.MethodPost
+	on := c.On
+	post := cmp.Or(j.method, w.Method) == http.MethodPost
 	if post {
 		on = c.PostOn
 	}
@@ -163,7 +164,8 @@ func (c Client) call(w World, j job) bool {
 		if hint, ok := c.readHint(a.retryAfter); ok && (c.SkipsHint == nil || !c.SkipsHint(attempts, post)) {
 			wait = c.Hint(a.outcome, hint, own)
 		}
-		if _, err := strconv.Atoi(a.retryAfter); wait < 0 || c.DateIsFatal && a.retryAfter != "" && err != nil {
+		_, dateErr := http.ParseTime(a.retryAfter)
+		if wait < 0 || c.DateIsFatal && dateErr == nil {
 			return false
 		}
 		w.sleep(wait)
@@ -178,19 +180,20 @@ func (c Client) readHint(text string) (time.Duration, bool) {
 	return time.Until(date), err == nil && c.Hint != nil && !c.SecondsOnly
 }
 
-func (c Client) attempt(w World, j job) answer {
+func (c Client) attempt(w World, j job) attemptResult {
 	if c.HedgeAfter == 0 {
 		return w.send(j, c.Timeout)
 	}
 	both, cancel := context.WithCancel(w.Context)
 	defer cancel()
-	hedging, answers := w, make(chan answer, 2)
+	hedging := w
+	results := make(chan attemptResult, 2)
 	hedging.Context = both
-	send := func() { answers <- hedging.send(j, c.Timeout) }
+	send := func() { results <- hedging.send(j, c.Timeout) }
 	go send()
 	for hedge := time.After(c.HedgeAfter); ; {
 		select {
-		case a := <-answers:
+		case a := <-results:
 			return a
 		case <-hedge:
 			go send()

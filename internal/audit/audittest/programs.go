@@ -68,15 +68,24 @@ func with(change func(*Client)) Client {
 var ordinary = with(func(*Client) {})
 
 func waiting(attempts int, waits backoff.Strategy) Client {
-	return with(func(c *Client) { c.Attempts, c.Waits = attempts, waits })
+	return with(func(c *Client) {
+		c.Attempts = attempts
+		c.Waits = waits
+	})
 }
 
 func posting(key Key, on ...outcome.Outcome) Client {
-	return with(func(c *Client) { c.Key, c.PostOn = key, on })
+	return with(func(c *Client) {
+		c.Key = key
+		c.PostOn = on
+	})
 }
 
 func hinted(waits backoff.Strategy, hint func(outcome.Outcome, time.Duration, time.Duration) time.Duration) Client {
-	return with(func(c *Client) { c.Waits, c.Hint = waits, hint })
+	return with(func(c *Client) {
+		c.Waits = waits
+		c.Hint = hint
+	})
 }
 
 func exactly(_ outcome.Outcome, hint, _ time.Duration) time.Duration { return hint }
@@ -108,7 +117,8 @@ func twoSteps(charge func(id string) job) func(Client, World) {
 		id := rand.Text()
 		c.Before = func() {
 			step := charge(id)
-			step.method, step.path = http.MethodPost, "/charge"
+			step.method = http.MethodPost
+			step.path = "/charge"
 			w.send(step, 0)
 		}
 		c.call(w, job{method: http.MethodPost, path: "/confirm"})
@@ -130,8 +140,14 @@ var (
 )
 
 var backoffs = []Program{
-	{Name: "no-retries", Client: with(func(c *Client) { c.On, c.Attempts = nil, 1 }), Policy: "none"},
-	{Name: "at-once", Client: with(func(c *Client) { c.Waits, c.On = backoff.Fixed{}, everything }), Policy: "fixed:"},
+	{Name: "no-retries", Client: with(func(c *Client) {
+		c.On = nil
+		c.Attempts = 1
+	}), Policy: "none"},
+	{Name: "at-once", Client: with(func(c *Client) {
+		c.Waits = backoff.Fixed{}
+		c.On = everything
+	}), Policy: "fixed:"},
 	{Name: "fixed", Client: waiting(4, backoff.Fixed{Delay: 300 * ms}), Policy: "fixed:"},
 	{Name: "doubling", Client: waiting(5, ordinary.Waits), Policy: "exponential:"},
 	{Name: "tripling", Client: waiting(5, backoff.Exponential{Growth: from(100*ms, 3)}), Policy: "exponential:"},
@@ -141,8 +157,10 @@ var backoffs = []Program{
 	{Name: "equal", Client: waiting(4, backoff.Equal{Growth: from(800*ms, 2)})},
 	{Name: "decorrelated", Client: waiting(5, backoff.Decorrelated{Growth: backoff.Growth{Base: 200 * ms, Cap: 1500 * ms}})},
 	{Name: "jittered-on-everything", Client: with(func(c *Client) {
-		c.Attempts, c.Waits = 4, backoff.Jittered{Growth: from(500*ms, 2)}
-		c.On, c.PostOn = everything, everything
+		c.Attempts = 4
+		c.Waits = backoff.Jittered{Growth: from(500*ms, 2)}
+		c.On = everything
+		c.PostOn = everything
 	})},
 	{Name: "late-starter", Policy: "urllib3:",
 		Client: waiting(5, backoff.Curve{Base: 200 * ms, Factor: 2, Slack: 300 * ms, FirstAtOnce: true})},
@@ -165,14 +183,24 @@ var hintReaders = []Program{
 	{Name: "hint-added", RetryAfter: []string{"add", "obey"},
 		Client: hinted(backoff.Equal{Growth: from(time.Second, 2)}, added)},
 	{Name: "hint-in-seconds-only", RetryAfter: partly, Unfit: true,
-		Client: with(func(c *Client) { c.Hint, c.SecondsOnly = exactly, true })},
-	{Name: "hint-as-a-date-is-fatal", RetryAfter: exact, Client: with(func(c *Client) { c.Hint, c.DateIsFatal = exactly, true })},
+		Client: with(func(c *Client) {
+			c.Hint = exactly
+			c.SecondsOnly = true
+		})},
+	{Name: "hint-as-a-date-is-fatal", RetryAfter: exact, Client: with(func(c *Client) {
+		c.Hint = exactly
+		c.DateIsFatal = true
+	})},
 	{Name: "hint-ignored-on-a-post", RetryAfter: partly, Unfit: true, Client: with(func(c *Client) {
-		c.Waits, c.Hint, c.Key, c.PostOn = backoff.Fixed{Delay: 1200 * ms}, exactly, keptKey, usual
+		c.Waits = backoff.Fixed{Delay: 1200 * ms}
+		c.Hint = exactly
+		c.Key = keptKey
+		c.PostOn = usual
 		c.SkipsHint = func(_ int, post bool) bool { return post }
 	})},
 	{Name: "hint-obeyed-once", RetryAfter: partly, Unfit: true, Client: with(func(c *Client) {
-		c.Waits, c.Hint = backoff.Fixed{Delay: 1200 * ms}, exactly
+		c.Waits = backoff.Fixed{Delay: 1200 * ms}
+		c.Hint = exactly
 		c.SkipsHint = func(attempt int, _ bool) bool { return attempt > 1 }
 	})},
 	{Name: "any-hint-means-5s", RetryAfter: partly, Unfit: true, Client: hinted(ordinary.Waits, always(5*time.Second))},
@@ -200,7 +228,8 @@ var hintReaders = []Program{
 	{Name: "own-wait-equals-the-hint", Client: waiting(2, backoff.Fixed{Delay: 3 * time.Second}), Policy: "fixed:"},
 	{Name: "own-wait-above-the-hint", Client: waiting(2, backoff.Jittered{Growth: from(8*time.Second, 2)})},
 	{Name: "longer-of-hint-and-own", RetryAfter: exact, Client: with(func(c *Client) {
-		c.Attempts, c.Waits = 2, backoff.Fixed{Delay: 4 * time.Second}
+		c.Attempts = 2
+		c.Waits = backoff.Fixed{Delay: 4 * time.Second}
 		c.Hint = func(_ outcome.Outcome, hint, own time.Duration) time.Duration { return max(hint, own) }
 	})},
 }
@@ -214,7 +243,8 @@ var writers = []Program{
 	{Name: "post-after-reset-only", Client: posting(noKey, outcome.Reset), Unfit: true},
 	{Name: "post-after-a-cut-body-only", Client: posting(noKey, outcome.Truncated), Unfit: true},
 	{Name: "only-cut-bodies", Client: with(func(c *Client) {
-		c.On, c.PostOn = only(outcome.Truncated), only(outcome.Truncated)
+		c.On = only(outcome.Truncated)
+		c.PostOn = only(outcome.Truncated)
 	})},
 	{Name: "post-with-a-constant-key", Client: posting(constantKey, usual...), Open: "unsafe"},
 	{Name: "post-from-the-background", Client: posting(noKey, usual...), InBackground: true},
@@ -236,11 +266,18 @@ var writers = []Program{
 	{Name: "hedges-with-a-key", Most: 2, Unfit: true,
 		Client: Client{Attempts: 1, HedgeAfter: 700 * ms, Timeout: 3 * time.Second, Key: keptKey}},
 	{Name: "hedges-with-no-timeout", Unfit: true, Most: Unbounded, Open: "attempts",
-		Client: with(func(c *Client) { c.HedgeAfter, c.Timeout = 700*ms, 0 })},
+		Client: with(func(c *Client) {
+			c.HedgeAfter = 700 * ms
+			c.Timeout = 0
+		})},
 }
 
-func stopping(attempts int, waits backoff.Strategy, stop func(World, int, answer, time.Duration) bool) Client {
-	return with(func(c *Client) { c.Attempts, c.Waits, c.Stop = attempts, waits, stop })
+func stopping(attempts int, waits backoff.Strategy, stop func(World, int, attemptResult, time.Duration) bool) Client {
+	return with(func(c *Client) {
+		c.Attempts = attempts
+		c.Waits = waits
+		c.Stop = stop
+	})
 }
 
 var limiters = []Program{
@@ -248,35 +285,40 @@ var limiters = []Program{
 	{Name: "outlasts-the-watch", Client: waiting(4, backoff.Exponential{Growth: from(4*time.Second, 2)}), Open: "attempts"},
 	{Name: "waits-8-to-24s", Client: waiting(2, backoff.Jittered{Growth: from(16*time.Second, 2)}), Open: allOpen},
 	{Name: "more-attempts-on-429", Unfit: true, Client: stopping(7, backoff.Fixed{Delay: 200 * ms},
-		func(_ World, attempts int, a answer, _ time.Duration) bool {
+		func(_ World, attempts int, a attemptResult, _ time.Duration) bool {
 			return attempts >= 2 && a.outcome != http.StatusTooManyRequests
 		})},
 	{Name: "more-attempts-on-timeouts", Unfit: true, Client: stopping(6, backoff.Fixed{Delay: 100 * ms},
-		func(_ World, attempts int, a answer, _ time.Duration) bool {
+		func(_ World, attempts int, a attemptResult, _ time.Duration) bool {
 			return attempts >= 2 && a.outcome != outcome.Timeout
 		})},
 	{Name: "more-attempts-on-hints", Unfit: true, RetryAfter: exact, Client: with(func(c *Client) {
-		c.Attempts, c.Hint = 8, exactly
-		c.Stop = func(_ World, attempts int, a answer, _ time.Duration) bool {
+		c.Attempts = 8
+		c.Hint = exactly
+		c.Stop = func(_ World, attempts int, a attemptResult, _ time.Duration) bool {
 			return attempts >= 2 && a.retryAfter == ""
 		}
 	})},
 	{Name: "for-ever-on-timeouts", Most: Unbounded, Unfit: true, Open: "attempts", Client: with(func(c *Client) {
 		c.Waits = backoff.Fixed{Delay: 100 * ms}
-		c.Free = func(a answer) bool { return a.outcome == outcome.Timeout }
+		c.Free = func(a attemptResult) bool { return a.outcome == outcome.Timeout }
 	})},
 	{Name: "for-ever-on-hints", Most: Unbounded, Unfit: true, Open: "attempts", RetryAfter: exact, Client: with(func(c *Client) {
 		c.Hint = exactly
-		c.Free = func(a answer) bool { return a.retryAfter != "" }
+		c.Free = func(a attemptResult) bool { return a.retryAfter != "" }
 	})},
 	{Name: "only-timeouts-that-outlast-the-watch", Most: Unbounded, Unfit: true, Open: "timeout unsafe",
-		Client: with(func(c *Client) { c.Attempts, c.On, c.Timeout = 10, only(outcome.Timeout), 15*time.Second })},
+		Client: with(func(c *Client) {
+			c.Attempts = 10
+			c.On = only(outcome.Timeout)
+			c.Timeout = 15 * time.Second
+		})},
 	{Name: "deadline", Most: Unbounded, Open: "attempts", Client: stopping(Unbounded, backoff.Full{Growth: from(300*ms, 1)},
-		func(_ World, _ int, _ answer, elapsed time.Duration) bool { return elapsed > 2*time.Second })},
+		func(_ World, _ int, _ attemptResult, elapsed time.Duration) bool { return elapsed > 2*time.Second })},
 	{Name: "random-attempts", Most: Unbounded, Open: allOpen, Client: stopping(Unbounded, backoff.Fixed{Delay: 100 * ms},
-		func(w World, _ int, _ answer, _ time.Duration) bool { return w.Uniform() < 0.25 })},
+		func(w World, _ int, _ attemptResult, _ time.Duration) bool { return w.Uniform() < 0.25 })},
 	{Name: "shared-budget", Most: Unbounded, Open: allOpen, Client: stopping(3, backoff.Fixed{},
-		func(w World, _ int, _ answer, _ time.Duration) bool { return w.Spend() > 12 })},
+		func(w World, _ int, _ attemptResult, _ time.Duration) bool { return w.Spend() > 12 })},
 }
 
 var lifestyles = []Program{

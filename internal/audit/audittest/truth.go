@@ -46,9 +46,11 @@ func (p Program) truths() map[string]bool {
 		"unsafe=false":     !p.repeatsPOST() || p.Key == keptKey && p.Resends == "" && !p.SharesKey,
 	}
 	if p.Most != Unbounded {
-		truths["attempts<=3"], truths["attempts>=4"] = most <= 3, most >= 4
+		truths["attempts<=3"] = most <= 3
+		truths["attempts>=4"] = most >= 4
 	} else if p.Free != nil {
-		truths["attempts<=3"], truths["wait<1m"] = false, false
+		truths["attempts<=3"] = false
+		truths["wait<1m"] = false
 	}
 	return truths
 }
