@@ -10,28 +10,35 @@ import (
 	"stampede/internal/report"
 )
 
-// outputs is the files that a command will save a T in.
+// outputs are the files that a command will save a T in.
 type outputs[T any] struct {
-	formats report.Formats[T]
-	paths   []string
-	taken   []string
+	files []outputFile[T]
+	taken []string // every path that the command reads or writes
 }
 
-// checkOutputs makes sure that every file can be written, and that none is one of
-// inputs. Every command saves through it, once it knows all the files that it reads.
+type outputFile[T any] struct {
+	path  string
+	write func(io.Writer, T) error
+}
+
+// checkOutputs makes sure that each of paths has a known format, can be written, and is not one of
+// inputs. A command calls it before it sends any load, as soon as it knows all the files that it reads.
 func checkOutputs[T any](formats report.Formats[T], paths, inputs []string) (*outputs[T], error) {
-	o := &outputs[T]{formats, paths, slices.Clone(inputs)}
+	o := &outputs[T]{taken: slices.Clone(inputs)}
 	for _, path := range paths {
 		if err := o.claim(path); err != nil {
 			return nil, fmt.Errorf("--out: %w", err)
 		}
-		if _, err := formats.For(path); err != nil {
+		write, err := formats.For(path)
+		if err != nil {
 			return nil, fmt.Errorf("--out: %s: %w", path, err)
 		}
+		o.files = append(o.files, outputFile[T]{path, write})
 	}
 	return o, nil
 }
 
+// claim makes sure that path can be written, and that the command has no other use for it.
 func (o *outputs[T]) claim(path string) error {
 	if slices.ContainsFunc(o.taken, func(other string) bool { return files.Replaces(path, other) }) {
 		return fmt.Errorf("this command already reads or writes %s; choose another name", path)
@@ -40,15 +47,19 @@ func (o *outputs[T]) claim(path string) error {
 	return files.CheckWritable(path)
 }
 
-// save writes every file, even if some fail.
+// save writes every file, even if some fail. Regular files come first, since a pipe may keep its writer waiting.
 func (o *outputs[T]) save(value T) error {
-	var errs []error
-	for _, streams := range []bool{false, true} { // a pipe may keep its writer waiting, so files come first
-		for _, path := range o.paths {
-			if write, _ := o.formats.For(path); files.IsStream(path) == streams {
-				errs = append(errs, files.Write(path, func(w io.Writer) error { return write(w, value) }))
-			}
+	var regular, streams []outputFile[T]
+	for _, file := range o.files {
+		if files.IsStream(file.path) {
+			streams = append(streams, file)
+		} else {
+			regular = append(regular, file)
 		}
+	}
+	var errs []error
+	for _, file := range slices.Concat(regular, streams) {
+		errs = append(errs, files.Write(file.path, func(w io.Writer) error { return file.write(w, value) }))
 	}
 	return errors.Join(errs...)
 }

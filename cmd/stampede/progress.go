@@ -10,9 +10,10 @@ import (
 	"stampede/internal/config"
 	"stampede/internal/report"
 	"stampede/internal/result"
+	"stampede/internal/schedule"
 )
 
-// chatter is where the plan and the progress go.
+// chatter returns where to write the plan and the progress: stderr, or nowhere under --quiet.
 func chatter(cmd *cobra.Command, s *config.Config) io.Writer {
 	if s.Quiet {
 		return io.Discard
@@ -20,6 +21,7 @@ func chatter(cmd *cobra.Command, s *config.Config) io.Writer {
 	return cmd.ErrOrStderr()
 }
 
+// serveMetrics serves the test's progress to Prometheus until stop is called, if --metrics asks for that.
 func serveMetrics(s *config.Config, progress func() []result.Progress) (stop func(), err error) {
 	if s.Metrics == "" {
 		return func() {}, nil
@@ -29,37 +31,61 @@ func serveMetrics(s *config.Config, progress func() []result.Progress) (stop fun
 		return nil, err
 	}
 	server := &http.Server{Handler: report.Metrics(progress), ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(listener) }() // returns when closed
+	go func() { _ = server.Serve(listener) }() // it returns when the server is closed
 	return func() { _ = server.Close() }, nil
 }
 
+// showProgress shows how the test is going on stderr, until stop is called.
 func showProgress(cmd *cobra.Command, s *config.Config, progress func() []result.Progress) (stop func()) {
 	if s.Quiet || s.Once {
 		return func() {}
 	}
-	view, tick := report.NewProgress(cmd.ErrOrStderr(), s.Load), time.NewTicker(250*time.Millisecond)
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	return keepUpdated(report.NewProgress(cmd.ErrOrStderr(), expectedLoad(s.Load)), progress)
+}
+
+func expectedLoad(load schedule.Load) report.ExpectedLoad {
+	expected := report.ExpectedLoad{ClosedLoop: load.Closed()}
+	if calls, known := load.Expected(); known {
+		expected.Calls = calls
+	}
+	if load.Timed() {
+		expected.Duration = load.Duration
+	}
+	return expected
+}
+
+// keepUpdated updates view four times a second. Calling stop closes the view.
+func keepUpdated(view report.Progress, progress func() []result.Progress) (stop func()) {
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		defer view.Close()
-		for began := time.Now(); ; {
-			select {
-			case <-tick.C:
-				runs := progress()
-				if view.Update(time.Since(began), runs); len(runs) == 0 { // it has yet to start
-					began = time.Now()
-				}
-			case <-stopping:
-				return
-			}
-		}
+		updateUntil(stopping, view, progress)
 	}()
 	return func() {
-		tick.Stop()
 		close(stopping)
 		select {
 		case <-stopped:
 		case <-time.After(time.Second): // a stuck terminal must not keep the result from being saved
+		}
+	}
+}
+
+func updateUntil(stopping <-chan struct{}, view report.Progress, progress func() []result.Progress) {
+	ticker := time.NewTicker(250 * time.Millisecond)
+	defer ticker.Stop()
+	started := time.Now()
+	for {
+		select {
+		case <-ticker.C:
+			runs := progress()
+			if len(runs) == 0 { // the test is still waiting to start, as it does for --start-at
+				started = time.Now()
+			}
+			view.Update(time.Since(started), runs)
+		case <-stopping:
+			return
 		}
 	}
 }

@@ -5,42 +5,69 @@ import (
 
 	"stampede/internal/hist"
 	"stampede/internal/result"
+	"stampede/internal/spec"
 )
 
-// arrivals is the traffic of several runs, in the same columns and on one scale.
+// arrivals is the traffic of several runs, divided into the same columns of time so that their charts can be compared.
 type arrivals struct {
-	step   time.Duration // that one count covers
-	column time.Duration
-	// runs[i][c] is the busiest step in column c. An average would hide a herd.
+	step   time.Duration // the time that one count covers
+	column time.Duration // the time that one column covers: a whole number of steps
+	// runs[i][c] is the busiest step of run i in column c. An average would hide a herd.
 	runs [][]hist.Traffic
-	peak int64
+	peak int64 // the most attempts in any step of any run
 }
 
 func newArrivals(runs []*result.Run, mostColumns int) arrivals {
-	a := arrivals{runs: make([][]hist.Traffic, len(runs))}
-	var span time.Duration
+	span := longestSpan(runs)
+	a := arrivals{step: coarsestStep(runs)}
+	a.column = columnLength(span, a.step, mostColumns)
 	for _, run := range runs {
-		a.step, span = max(a.step, run.Traffic.Step), max(span, run.Traffic.Span())
-	}
-	a.column = a.step * max(1, ceilDiv(ceilDiv(span, a.step), time.Duration(mostColumns)))
-	for i, run := range runs {
-		a.runs[i] = make([]hist.Traffic, ceilDiv(span, a.column))
+		columns := make([]hist.Traffic, ceilDiv(span, a.column))
 		for at := time.Duration(0); at < span; at += a.step {
-			cell, busiest := run.Traffic.Sum(at, at+a.step), &a.runs[i][at/a.column]
-			if cell.Attempts() > busiest.Attempts() {
-				*busiest = cell
+			cell := run.Traffic.Sum(at, at+a.step)
+			if i := at / a.column; cell.Attempts() > columns[i].Attempts() {
+				columns[i] = cell
 			}
 			a.peak = max(a.peak, cell.Attempts())
 		}
+		a.runs = append(a.runs, columns)
 	}
 	return a
 }
 
-func ceilDiv(a, b time.Duration) time.Duration { return (a + b - 1) / b }
+func (a arrivals) columns() int { return len(a.runs[0]) }
 
-func (a arrivals) span() time.Duration { return a.column * time.Duration(len(a.runs[0])) }
+func (a arrivals) span() time.Duration { return a.column * time.Duration(a.columns()) }
 
-// faultWindows returns the longest list that any run has; they differ only in where they stop.
+// title says what the height of a bar means.
+func (a arrivals) title() string { return "Attempts per " + spec.FormatDuration(a.step) }
+
+func longestSpan(runs []*result.Run) time.Duration {
+	var span time.Duration
+	for _, run := range runs {
+		span = max(span, run.Traffic.Span())
+	}
+	return span
+}
+
+// coarsestStep is the finest resolution that every run's traffic has. A long run is recorded in longer steps.
+func coarsestStep(runs []*result.Run) time.Duration {
+	var step time.Duration
+	for _, run := range runs {
+		step = max(step, run.Traffic.Step)
+	}
+	return step
+}
+
+// columnLength returns the shortest multiple of step that divides span into no more than mostColumns.
+func columnLength(span, step time.Duration, mostColumns int) time.Duration {
+	steps := ceilDiv(span, step)
+	return step * time.Duration(max(1, ceilDiv(steps, int64(mostColumns))))
+}
+
+func ceilDiv[N ~int64](a, b N) int64 { return int64((a + b - 1) / b) }
+
+// faultWindows returns the longest list that any run has. The lists differ only in where they stop.
 func faultWindows(runs []*result.Run) []result.Span {
 	var windows []result.Span
 	for _, run := range runs {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/csv"
 	"io"
 	"slices"
@@ -12,45 +11,87 @@ import (
 	"stampede/internal/result"
 )
 
-// writeCSV writes a row for each run, and under it one for each of its requests.
+// Users' scripts read these columns by name and by position. The second group is empty in the row of a request.
+var (
+	csvSharedColumns = []string{
+		"policy", "label", "request", "simulated", "partial",
+		"calls", "succeeded", "failed", "dropped", "cancelled", "attempts", "retries", "success", "amplification",
+		"p50_ms", "p90_ms", "p95_ms", "p99_ms", "p999_ms", "max_ms",
+	}
+	csvRunColumns = []string{"goodput", "peak_retries_100ms", "sync", "slept_ms", "verdict", "recovery_ms", "spend"}
+)
+
+// writeCSV writes a row for each run. A run with several requests is followed by a row for each of them.
 func writeCSV(out io.Writer, file *result.File) error {
-	rows := [][]string{strings.Fields(`policy label request simulated partial calls succeeded failed dropped cancelled attempts retries success amplification
-		p50_ms p90_ms p95_ms p99_ms p999_ms max_ms goodput peak_retries_100ms sync slept_ms verdict recovery_ms spend`)}
+	rows := [][]string{slices.Concat(csvSharedColumns, csvRunColumns)}
 	for _, run := range file.Runs {
-		row := func(name string, c result.Calls, a result.Attempts, p result.Percentiles) []string {
-			cells := []string{textCell(run.Policy), textCell(run.Label), textCell(name), strconv.FormatBool(file.Scenario.Simulated), strconv.FormatBool(run.Partial)}
-			for _, n := range []int64{c.Scheduled, c.Succeeded, c.Failed, c.Dropped, c.Cancelled, a.Total, a.Retries} {
-				cells = append(cells, strconv.FormatInt(n, 10))
-			}
-			return append(cells, numberCells(run.Counted(c).Success(), a.Amplification(), p.P50, p.P90, p.P95, p.P99, p.P999, p.Max)...)
+		whole := &result.Request{Calls: run.Calls, Attempts: run.Attempts, LatencyMS: run.LatencyMS[result.Call]}
+		rows = append(rows, slices.Concat(csvSharedCells(file, run, whole), csvRunCells(run)))
+		if len(run.Requests) < 2 {
+			continue
 		}
-		a := run.Analysis
-		rows = append(rows, slices.Concat(row("", run.Calls, run.Attempts, run.LatencyMS[result.Call]),
-			numberCells(a.Goodput, new(float64(a.PeakRetries)), a.Sync, &run.SleptMS),
-			[]string{textCell(string(*cmp.Or(a.Verdict, new(result.Verdict))))}, numberCells(a.RecoveryMS, a.Spend)))
-		for _, r := range run.Requests {
-			if cells := row(r.Name, r.Calls, r.Attempts, r.LatencyMS); len(run.Requests) > 1 {
-				rows = append(rows, append(cells, make([]string, len(rows[0])-len(cells))...))
-			}
+		for _, request := range run.Requests {
+			rows = append(rows, slices.Concat(csvSharedCells(file, run, request), make([]string, len(csvRunColumns))))
 		}
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }
 
+func csvSharedCells(file *result.File, run *result.Run, request *result.Request) []string {
+	calls := request.Calls
+	latency := request.LatencyMS
+	return slices.Concat(
+		textCells(run.Policy, run.Label, request.Name),
+		[]string{strconv.FormatBool(file.Scenario.Simulated), strconv.FormatBool(run.Partial)},
+		countCells(calls.Scheduled, calls.Succeeded, calls.Failed, calls.Dropped, calls.Cancelled),
+		countCells(request.Attempts.Total, request.Attempts.Retries),
+		numberCells(run.Counted(calls).Success(), request.Attempts.Amplification()),
+		numberCells(latency.P50, latency.P90, latency.P95, latency.P99, latency.P999, latency.Max),
+	)
+}
+
+func csvRunCells(run *result.Run) []string {
+	a := run.Analysis
+	verdict := ""
+	if a.Verdict != nil {
+		verdict = string(*a.Verdict)
+	}
+	return slices.Concat(
+		numberCells(a.Goodput),
+		countCells(a.PeakRetries),
+		numberCells(a.Sync, &run.SleptMS),
+		textCells(verdict),
+		numberCells(a.RecoveryMS, a.Spend),
+	)
+}
+
+func countCells(counts ...int64) []string {
+	cells := make([]string, len(counts))
+	for i, count := range counts {
+		cells[i] = strconv.FormatInt(count, 10)
+	}
+	return cells
+}
+
+// numberCells leaves the cell of a figure that has no data empty.
 func numberCells(numbers ...*float64) []string {
 	cells := make([]string, len(numbers))
-	for i, x := range numbers {
-		if x != nil {
-			cells[i] = strconv.FormatFloat(*x, 'f', -1, 64)
+	for i, number := range numbers {
+		if number != nil {
+			cells[i] = strconv.FormatFloat(*number, 'f', -1, 64)
 		}
 	}
 	return cells
 }
 
-// textCell keeps a spreadsheet from taking text for a formula.
-func textCell(text string) string {
-	if text = strings.TrimSpace(human.Plain(text)); text != "" && strings.ContainsRune("=+-@", rune(text[0])) {
-		return "'" + text
+// textCells puts an apostrophe before text that a spreadsheet would run as a formula.
+func textCells(texts ...string) []string {
+	cells := make([]string, len(texts))
+	for i, text := range texts {
+		cells[i] = strings.TrimSpace(human.Plain(text))
+		if strings.IndexAny(cells[i], "=+-@") == 0 {
+			cells[i] = "'" + cells[i]
+		}
 	}
-	return text
+	return cells
 }

@@ -12,50 +12,37 @@ import (
 	"stampede/internal/result"
 )
 
-var diffWords = map[result.Standing]string{result.Passed: "ok", result.Failed: "worse", result.Unknown: "unsure", diff.NotJudged: "not judged"}
-
-// changeTable is rows of changes, and the standing of each.
-type changeTable struct {
-	rows      Table
-	standings []result.Standing
-}
-
-func newChangeTable(heading string) *changeTable {
-	return &changeTable{rows: Table{{heading, "baseline", "candidate", "change", "interval", "margin", ""}}}
-}
-
-func (t *changeTable) add(label string, change diff.Change) {
-	signed := func(x float64) string {
-		switch {
-		case change.InPoints:
-			return fmt.Sprintf("%+.2fpt", 100*x)
-		case x >= 1:
-			return fmt.Sprintf("%+.0f%%", 100*x)
-		}
-		return fmt.Sprintf("%+.1f%%", 100*x)
-	}
-	row := []string{label, change.Baseline, change.Candidate, "", "", "", diffWords[change.Standing]}
-	if change.Change != nil {
-		row[3], row[4], row[5] = signed(*change.Change), human.Or(change.Low, signed)+" to "+human.Or(change.High, signed), signed(change.Margin)
-	}
-	t.rows, t.standings = append(t.rows, row), append(t.standings, change.Standing)
-}
-
-// changeTables returns the figures of all calls, and then of each request: its median, and any that did not pass.
-func changeTables(c diff.Comparison, labelWidth int) []*changeTable {
-	whole, requests := newChangeTable("figure"), newChangeTable("request")
-	for _, change := range c.Changes {
-		whole.add(change.Figure, change)
-	}
-	for _, request := range c.Requests {
-		for i, change := range request.Changes {
-			if i == 0 || change.Standing == result.Failed || change.Standing == result.Unknown {
-				figure := strings.Replace(change.Figure, "amplification", "amplif.", 1)
-				requests.add(shortName(request.Name, labelWidth-len(figure)-1)+" "+figure, change)
-			}
+// Diff writes a diff for a terminal.
+func Diff(out io.Writer, d *diff.Diff) error {
+	const labelWidth = 18
+	var p term.Page
+	for _, c := range d.Comparisons {
+		p.Text(comparisonTitle(d, c), term.Faint)
+		for _, t := range changeTables(c, labelWidth, styledStandingWord) {
+			p.Table(1, t)
+			p.Line("")
 		}
 	}
-	return slices.DeleteFunc([]*changeTable{whole, requests}, func(t *changeTable) bool { return len(t.standings) == 0 })
+	for _, note := range diffNotes(d) {
+		p.Field(term.Faint("note"), len("note  "), note)
+	}
+	p.Text(d.Finding, func(line string) string { return term.Bold(standingStyle(d.Standing)(line)) })
+	return p.Print(out)
+}
+
+func writeDiffMarkdown(out io.Writer, d *diff.Diff) error {
+	var m markdown
+	m.paragraph("### "+emojiMarks[d.Standing]+" ", d.Finding)
+	for _, c := range d.Comparisons {
+		m.paragraph("", comparisonTitle(d, c))
+		for _, t := range changeTables(c, fileNameWidth, standingWord) {
+			m.table(1, t)
+		}
+	}
+	for _, note := range diffNotes(d) {
+		m.paragraph("> ", note)
+	}
+	return m.print(out)
 }
 
 func comparisonTitle(d *diff.Diff, c diff.Comparison) string {
@@ -65,6 +52,7 @@ func comparisonTitle(d *diff.Diff, c diff.Comparison) string {
 	return c.Method + "; " + d.Workload
 }
 
+// diffNotes lists the notes of a diff and of its comparisons, each once.
 func diffNotes(d *diff.Diff) []string {
 	notes := slices.Clone(d.Notes)
 	for _, c := range d.Comparisons {
@@ -77,45 +65,65 @@ func diffNotes(d *diff.Diff) []string {
 	return notes
 }
 
-// Diff writes the answer of the regression gate for a terminal.
-func Diff(out io.Writer, d *diff.Diff) error {
-	var p term.Page
-	for _, c := range d.Comparisons {
-		p.Text(comparisonTitle(d, c), term.Faint)
-		for _, t := range changeTables(c, 18) {
-			for i, standing := range t.standings {
-				if style, row := standingStyles[standing], t.rows[i+1]; style != nil {
-					row[len(row)-1] = style(row[len(row)-1])
-				}
-			}
-			p.Table(1, t.rows)
-			p.Line("")
-		}
-	}
-	for _, note := range diffNotes(d) {
-		p.Field(term.Faint("note"), len("note  "), note)
-	}
-	p.Text(d.Finding, func(line string) string { return term.Bold(standingStyles[d.Standing](line)) })
-	_, err := io.WriteString(term.Writer(out), p.String())
-	return err
+var standingWords = map[result.Standing]string{
+	result.Passed:  "ok",
+	result.Failed:  "worse",
+	result.Unknown: "unsure",
+	diff.NotJudged: "not judged",
 }
 
-// DiffFormats are the files that a diff can be saved as.
-var DiffFormats = Formats[*diff.Diff]{
-	".json": func(out io.Writer, d *diff.Diff) error { return result.WriteJSON(out, d) },
-	".md": func(out io.Writer, d *diff.Diff) error {
-		var m markdown
-		m.WriteString("### " + standingMarks[d.Standing] + " " + escapeMarkdown(d.Finding) + "\n\n")
-		for _, c := range d.Comparisons {
-			m.paragraph("", comparisonTitle(d, c))
-			for _, t := range changeTables(c, 100) {
-				m.table(1, t.rows)
+func standingWord(standing result.Standing) string { return standingWords[standing] }
+
+func styledStandingWord(standing result.Standing) string {
+	return standingStyle(standing)(standingWord(standing))
+}
+
+// changeTables returns a table of the figures of all calls, and one of the figures of each request, if they have rows.
+// The second shows each request's first figure, which is its median, and any other that is worse or unsure.
+func changeTables(c diff.Comparison, labelWidth int, word func(result.Standing) string) []Table {
+	whole := Table{changeHeading("figure")}
+	for _, change := range c.Changes {
+		whole = append(whole, changeRow(change.Figure, change, word))
+	}
+	requests := Table{changeHeading("request")}
+	for _, request := range c.Requests {
+		for i, change := range request.Changes {
+			if i == 0 || change.Standing == result.Failed || change.Standing == result.Unknown {
+				requests = append(requests, changeRow(requestFigureLabel(request.Name, change.Figure, labelWidth), change, word))
 			}
 		}
-		for _, note := range diffNotes(d) {
-			m.paragraph("> ", note)
-		}
-		_, err := io.WriteString(out, strings.TrimSpace(m.String())+"\n")
-		return err
-	},
+	}
+	return slices.DeleteFunc([]Table{whole, requests}, func(t Table) bool { return t.orNil() == nil })
 }
+
+func requestFigureLabel(request, figure string, width int) string {
+	suffix := " " + strings.Replace(figure, "amplification", "amplif.", 1)
+	return shortName(request, width-len(suffix)) + suffix
+}
+
+func changeHeading(first string) []string {
+	return []string{first, "baseline", "candidate", "change", "interval", "margin", ""}
+}
+
+func changeRow(label string, change diff.Change, word func(result.Standing) string) []string {
+	signed := signedPercent
+	if change.InPoints {
+		signed = signedPoints
+	}
+	var amount, interval, margin string // these stay empty for a figure that is not a number, such as the verdict
+	if change.Change != nil {
+		amount = signed(*change.Change)
+		interval = human.Or(change.Low, signed) + " to " + human.Or(change.High, signed)
+		margin = signed(change.Margin)
+	}
+	return []string{label, change.Baseline, change.Candidate, amount, interval, margin, word(change.Standing)}
+}
+
+func signedPercent(fraction float64) string {
+	if fraction >= 1 {
+		return fmt.Sprintf("%+.0f%%", 100*fraction)
+	}
+	return fmt.Sprintf("%+.1f%%", 100*fraction)
+}
+
+func signedPoints(fraction float64) string { return fmt.Sprintf("%+.2fpt", 100*fraction) }

@@ -8,29 +8,34 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// MetricsHandler serves Prometheus, and counts nothing per request for it. It calls snapshot on each scrape.
+// MetricsHandler returns a handler for Prometheus to scrape. On each scrape it calls snapshot, which
+// reports every metric to the Sink. Nothing has to be counted for Prometheus's sake on each request.
 func MetricsHandler(snapshot func(Sink)) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector(snapshot))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
+// collector implements prometheus.Collector.
 type collector func(Sink)
 
-// Describe says nothing, because which metrics exist depends on the snapshot.
+// Describe sends nothing, because which metrics exist depends on the snapshot.
 func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) { c(Sink{out: out}) }
 
-// Sink takes the figures of one snapshot.
+// Sink receives the metrics of one scrape.
 type Sink struct {
-	out           chan<- prometheus.Metric
-	names, values []string
+	out         chan<- prometheus.Metric
+	labelNames  []string
+	labelValues []string
 }
 
-// With returns a sink that adds a label.
+// With returns a sink that adds a label to every metric.
 func (s Sink) With(name, value string) Sink {
-	return Sink{s.out, append(slices.Clip(s.names), name), append(slices.Clip(s.values), value)}
+	s.labelNames = append(slices.Clip(s.labelNames), name)
+	s.labelValues = append(slices.Clip(s.labelValues), value)
+	return s
 }
 
 // Counter reports a count that only grows.
@@ -44,5 +49,6 @@ func (s Sink) Gauge(name, help string, value float64) {
 }
 
 func (s Sink) send(name, help string, kind prometheus.ValueType, value float64) {
-	s.out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, s.names, nil), kind, value, s.values...)
+	desc := prometheus.NewDesc(name, help, s.labelNames, nil)
+	s.out <- prometheus.MustNewConstMetric(desc, kind, value, s.labelValues...)
 }

@@ -17,49 +17,91 @@ const svgCSS = `.paper{fill:var(--paper)}.card{fill:var(--card)}.words{fill:var(
 
 // The picture's layout, in pixels.
 const (
-	svgWidth   = 960
-	svgMargin  = 20
-	svgGap     = 12
-	svgLine    = 23
-	svgLetters = 88 // that fit a line of the finding, in a wide font
-	svgPlot    = 120
-	svgPanel   = svgPlot + 42 + chart.Footer + 6
+	svgWidth        = 960
+	svgMargin       = 20
+	svgGap          = 12 // between panels
+	svgLineHeight   = 23
+	svgPanelPadding = 14
+	svgPanelHeading = 42
+	svgPlotHeight   = 120
+	svgPanelHeight  = svgPanelHeading + svgPlotHeight + chart.Footer + 6
 )
 
-// writeSVG draws the finding above each run's arrivals.
-func writeSVG(out io.Writer, file *result.File) error {
-	var body strings.Builder
-	text := func(class, anchor string, x, y int, words string) {
-		fmt.Fprintf(&body, `<text class="%s" text-anchor="%s" x="%d" y="%d">%s</text>`+"\n", class, anchor, x, y, html.EscapeString(human.Plain(words)))
-	}
-	y := svgMargin - 4
-	for _, line := range term.Wrap(marked(file, file.Finding), svgLetters) {
-		y += svgLine
-		text("words", "start", svgMargin, y, line)
-	}
-	if len(file.Runs) > 0 {
-		plots, unit := newPictures(file.Runs, svgPlot, 5).arrivals()
-		y += 26
-		text("small", "start", svgMargin, y, unit)
-		keys := []HTMLKey{{chart.First, "first tries"}, {chart.Retry, "retries"}, {"shade", "fault"}}
-		for i, key := range keys[:2+min(1, len(faultWindows(file.Runs)))] {
-			fmt.Fprintf(&body, `<rect class="key %s" x="%d" y="%d" width="11" height="11" rx="3"/>`, key.Class, 170+95*i, y-10)
-			text("small", "start", 187+95*i, y, key.Label)
-		}
-		y += svgGap
+// svgLineLength is how many characters of the finding fit on a line, even in a wide font.
+const svgLineLength = 88
 
-		columns := min(3, len(plots))
-		width := (svgWidth - 2*svgMargin - (columns-1)*svgGap) / columns
-		for i, plot := range plots {
-			left, top := svgMargin+i%columns*(width+svgGap), y+i/columns*(svgPanel+svgGap)
-			fmt.Fprintf(&body, `<rect class="card" x="%d" y="%d" width="%d" height="%d" rx="10"/>`, left, top, width, svgPanel)
-			text("name", "start", left+14, top+24, file.Runs[i].Label)
-			text("small", "end", left+width-14, top+24, successCaption(file.Runs[i]))
-			fmt.Fprintf(&body, `<svg x="%d" y="%d" width="%d" height="%d" overflow="visible">%s</svg>`+"\n", left+chart.Gutter+6, top+42, width-chart.Gutter-26, svgPlot, plot.SVG())
-		}
-		y += (len(plots)+columns-1)/columns*(svgPanel+svgGap) - svgGap
+// writeSVG draws the finding, and under it each run's arrivals.
+func writeSVG(out io.Writer, file *result.File) error {
+	picture := svgPicture{y: svgMargin - 4}
+	picture.drawFinding(markIfSimulated(file, file.Finding))
+	if len(file.Runs) > 0 {
+		plots, title := newPlotter(file.Runs, svgPlotHeight).arrivals()
+		picture.drawKey(title, attemptKeys(file.Runs))
+		picture.drawPanels(file.Runs, plots)
 	}
-	_, err := fmt.Fprintf(out, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img">`+
-		"\n<style>%s</style>\n"+`<rect class="paper" width="100%%" height="100%%" rx="12"/>`+"\n%s</svg>\n", svgWidth, y+svgMargin, chart.CSS+svgCSS, &body)
+	return picture.print(out)
+}
+
+// svgPicture is drawn from the top down.
+type svgPicture struct {
+	body strings.Builder
+	y    int // the bottom of what has been drawn
+}
+
+func (s *svgPicture) drawFinding(finding string) {
+	for _, line := range term.Wrap(finding, svgLineLength) {
+		s.y += svgLineHeight
+		s.drawText("words", "start", svgMargin, s.y, line)
+	}
+}
+
+func (s *svgPicture) drawKey(title string, keys []HTMLKey) {
+	const (
+		firstKey = 170
+		keyWidth = 95
+	)
+	s.y += 26
+	s.drawText("small", "start", svgMargin, s.y, title)
+	for i, key := range keys {
+		x := firstKey + i*keyWidth
+		fmt.Fprintf(&s.body, `<rect class="key %s" x="%d" y="%d" width="11" height="11" rx="3"/>`, key.Class, x, s.y-10)
+		s.drawText("small", "start", x+17, s.y, key.Label)
+	}
+}
+
+// drawPanels lays the runs out in rows of up to three.
+func (s *svgPicture) drawPanels(runs []*result.Run, plots []*chart.Plot) {
+	columns := min(3, len(runs))
+	width := (svgWidth - 2*svgMargin - (columns-1)*svgGap) / columns
+	for i, run := range runs {
+		column := i % columns
+		if column == 0 {
+			s.y += svgGap + svgPanelHeight
+		}
+		s.drawPanel(run, plots[i], svgMargin+column*(width+svgGap), s.y-svgPanelHeight, width)
+	}
+}
+
+func (s *svgPicture) drawPanel(run *result.Run, plot *chart.Plot, left, top, width int) {
+	fmt.Fprintf(&s.body, `<rect class="card" x="%d" y="%d" width="%d" height="%d" rx="10"/>`, left, top, width, svgPanelHeight)
+	baseline := top + 24
+	s.drawText("name", "start", left+svgPanelPadding, baseline, run.Label)
+	s.drawText("small", "end", left+width-svgPanelPadding, baseline, successCaption(run))
+	fmt.Fprintf(&s.body, `<svg x="%d" y="%d" width="%d" height="%d" overflow="visible">%s</svg>`+"\n",
+		left+chart.Gutter+6, top+svgPanelHeading, width-chart.Gutter-26, svgPlotHeight, plot.SVG())
+}
+
+func (s *svgPicture) drawText(class, anchor string, x, y int, text string) {
+	fmt.Fprintf(&s.body, `<text class="%s" text-anchor="%s" x="%d" y="%d">%s</text>`+"\n",
+		class, anchor, x, y, html.EscapeString(human.Plain(text)))
+}
+
+func (s *svgPicture) print(out io.Writer) error {
+	const document = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img">
+<style>%s</style>
+<rect class="paper" width="100%%" height="100%%" rx="12"/>
+%s</svg>
+`
+	_, err := fmt.Fprintf(out, document, svgWidth, s.y+svgMargin, chart.CSS+svgCSS, &s.body)
 	return err
 }

@@ -1,4 +1,3 @@
-// Package report shows a result: on a terminal, or as a file.
 package report
 
 import (
@@ -6,25 +5,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"stampede/internal/human"
 	"stampede/internal/report/term"
 	"stampede/internal/result"
 )
 
-const LabelColumn = 15
-
-// Terminal writes the summary of a result.
+// Terminal writes the summary of a result for a terminal. The finding comes last, where it stays in view.
 func Terminal(out io.Writer, file *result.File) error {
-	p := term.Page{Colour: term.HasColour(out)}
+	var p term.Page
 	p.Text(file.Scenario.Name, term.Bold)
-	p.Text(setting(file), term.Faint)
+	p.Text(scenarioLine(file), term.Faint)
 	p.Line("")
-	switch len(file.Runs) {
-	case 0:
-	case 1:
-		oneRun(&p, file.Runs[0])
-	default:
-		severalRuns(&p, file.Runs)
+	if len(file.Runs) > 0 {
+		addArrivalsChart(&p, file.Runs, term.OutputOf(out).HasColour())
+	}
+	if len(file.Runs) == 1 {
+		addRun(&p, file.Runs[0])
+	} else {
+		addComparison(&p, file.Runs)
 	}
 	for _, warning := range warnings(file) {
 		p.Field(term.Warm("warning"), len("warning  "), warning)
@@ -34,45 +34,22 @@ func Terminal(out io.Writer, file *result.File) error {
 		ThresholdLines(&p, run.Thresholds, file.LabelOf(run))
 	}
 	p.Text(file.Finding, term.Bold)
-	_, err := io.WriteString(term.Writer(out), p.String())
-	return err
+	return p.Print(out)
 }
 
-func oneRun(p *term.Page, run *result.Run) {
-	blockChart(p, []*result.Run{run})
+func addRun(p *term.Page, run *result.Run) {
+	const nameWidth = 28
 	Fields(p, append(Facts{{"policy", run.Policy}}, runFacts(run)...))
 	p.Line("")
-	if t := latencies(run); len(t) > 1 {
-		p.Table(1, t)
-		p.Line("")
-	}
-	if t := requests(run, 28); t != nil {
-		p.Table(1, t)
-		p.Line("")
-	}
+	addTable(p, latencyTable(run), "")
+	addTable(p, requestTable(run, nameWidth), "")
 }
 
-var standingStyles = map[result.Standing]func(string) string{result.Passed: term.Good, result.Failed: term.Bad, result.Unknown: term.Warm}
-
-func ThresholdLines(p *term.Page, judgements []result.Judgement, label string) {
-	for _, j := range judgements {
-		p.Field(standingStyles[j.Standing](string(j.Standing)), len(result.Unknown)+2, Judgement(j, label))
+func addComparison(p *term.Page, runs []*result.Run) {
+	for _, columns := range [][]column{mainColumns, extraColumns(runs)} {
+		addTable(p, comparisonTable(runs, columns), columnKey(columns))
 	}
-	if len(judgements) > 0 {
-		p.Line("")
-	}
-}
-
-func severalRuns(p *term.Page, runs []*result.Run) {
-	blockChart(p, runs)
-	p.Table(1, comparison(runs, mainColumns))
-	p.Text(mainColumnsKey, term.Faint)
-	p.Line("")
-	if t := extras(runs); t != nil {
-		p.Table(1, t)
-		p.Line("")
-	}
-	// A label that is not the start of its policy needs explaining.
+	// A label such as "full" explains itself. One such as "cap 10s" does not.
 	if slices.ContainsFunc(runs, func(r *result.Run) bool { return !strings.HasPrefix(r.Policy, r.Label) }) {
 		for _, run := range runs {
 			p.Field(human.Plain(run.Label), labelWidth(runs)+1, run.Policy)
@@ -81,8 +58,21 @@ func severalRuns(p *term.Page, runs []*result.Run) {
 	}
 }
 
-func Fields(p *term.Page, list Facts) {
-	for _, f := range list {
-		p.Field(term.Faint(f.Label), LabelColumn, f.Text)
+// addTable adds a table, its key and a blank line. It adds nothing for a nil table.
+func addTable(p *term.Page, t Table, key string) {
+	if t == nil {
+		return
 	}
+	p.Table(1, t)
+	p.Text(key, term.Faint)
+	p.Line("")
+}
+
+// labelWidth is the width of a column that holds the runs' labels and a space.
+func labelWidth(runs []*result.Run) int {
+	width := 10
+	for _, run := range runs {
+		width = max(width, ansi.StringWidth(human.Plain(run.Label))+1)
+	}
+	return min(width, term.Width/3)
 }

@@ -13,94 +13,133 @@ import (
 	"stampede/internal/spec"
 )
 
-// blockChart draws each run's arrivals over time, one above the other.
-func blockChart(p *term.Page, runs []*result.Run) {
-	margin, rows := 0, 3
+// arrivalsChart draws the arrivals of some runs in block characters, one run above the other.
+type arrivalsChart struct {
+	arrivals
+	barScale
+	margin int // the width of the runs' labels, left of the bars
+}
+
+// addArrivalsChart adds nothing if no attempt was sent.
+func addArrivalsChart(p *term.Page, runs []*result.Run, hasColour bool) {
+	var c arrivalsChart
 	if len(runs) > 1 {
-		margin = labelWidth(runs)
+		c.margin = labelWidth(runs)
 	}
-	if len(runs) > 6 {
-		rows = 2
-	}
-	width := term.Width - margin - 1
-	a := newArrivals(runs, width)
-	if a.peak == 0 {
+	width := term.Width - c.margin - 1
+	c.arrivals = newArrivals(runs, width)
+	if c.peak == 0 {
 		return
 	}
-	stretch := min(4, width/len(a.runs[0])) // a short run would be a sliver
-	heading := term.Bold("Attempts per "+spec.FormatDuration(a.step)) + term.Faint(" (full height is "+human.Count(a.peak)+")")
-	if p.Colour {
+	c.barScale = barScale{
+		top:      c.peak,
+		rows:     3,
+		barWidth: min(4, width/c.columns()), // wide bars keep a short run from being a sliver
+	}
+	if len(runs) > 6 {
+		c.rows = 2
+	}
+
+	heading := term.Bold(c.title()) + term.Faint(" (the tallest bar is "+human.Count(c.peak)+")")
+	if hasColour {
 		heading += "  " + term.Cool("█") + " first tries  " + term.Warm("█") + " retries"
 	}
 	p.Line(heading)
 	for i, run := range runs {
-		for row := rows - 1; row >= 0; row-- {
-			label, edge := "", "│"
-			if row == 0 && margin > 0 {
-				label, edge = human.Plain(run.Label), "┤"
-			}
-			p.Line(term.PadRight(label, margin) + term.Faint(edge) + bars(a.runs[i], a.peak, row, rows, stretch))
-		}
+		c.addBars(p, run.Label, c.runs[i])
 	}
-	axis(p, a, faultWindows(runs), margin, stretch)
+	c.addTimeAxis(p, faultWindows(runs))
 	p.Line("")
 }
 
-func bars(cells []hist.Traffic, peak int64, row, rows, stretch int) string {
+func (c arrivalsChart) addBars(p *term.Page, label string, cells []hist.Traffic) {
+	for row := c.rows - 1; row >= 0; row-- {
+		edge := strings.Repeat(" ", c.margin) + term.Faint("│")
+		if row == 0 && c.margin > 0 {
+			edge = term.PadRight(shortName(label, c.margin), c.margin) + term.Faint("┤")
+		}
+		p.Line(edge + c.drawRow(cells, row))
+	}
+}
+
+func (c arrivalsChart) addTimeAxis(p *term.Page, faults []result.Span) {
+	p.Line(strings.Repeat(" ", c.margin) + term.Faint("└") + c.axisLine(faults))
+	ticks := term.Faint(c.tickLabels())
+	key := term.Bad("━") + " fault"
+	keyFitsMargin := c.margin > len("- fault")
+	if len(faults) > 0 && keyFitsMargin {
+		p.Line(term.PadRight(key, c.margin+1) + ticks)
+		return
+	}
+	p.Line(strings.Repeat(" ", c.margin+1) + ticks)
+	if len(faults) > 0 {
+		p.Line(" " + key)
+	}
+}
+
+// width is that of the bars together, in characters.
+func (c arrivalsChart) width() int { return c.columns() * c.barWidth }
+
+func (c arrivalsChart) timePerCharacter() time.Duration { return c.column / time.Duration(c.barWidth) }
+
+// axisLine is thick wherever a fault was acting.
+func (c arrivalsChart) axisLine(faults []result.Span) string {
 	var line strings.Builder
-	var gap int
-	for _, cell := range cells {
-		share := float64(cell.Attempts()) / float64(peak)
-		block := term.Block(share, row, rows)
-		if block == " " {
-			gap += stretch
-			continue
+	for x := range c.width() {
+		fromMS := result.MS(time.Duration(x) * c.timePerCharacter())
+		toMS := result.MS(time.Duration(x+1) * c.timePerCharacter())
+		if slices.ContainsFunc(faults, func(fault result.Span) bool { return fault.FromMS < toMS && fromMS < fault.ToMS }) {
+			line.WriteString(term.Bad("━"))
+		} else {
+			line.WriteString(term.Faint("─"))
 		}
-		// A character has one colour: that of the middle of what it shows. Retries stack on top.
-		middle := (float64(row)/float64(rows) + min(share, float64(row+1)/float64(rows))) / 2
-		style := term.Warm
-		if float64(cell.FirstTries)/float64(peak) >= middle {
-			style = term.Cool
-		}
-		line.WriteString(strings.Repeat(" ", gap) + style(strings.Repeat(block, stretch)))
-		gap = 0
 	}
 	return line.String()
 }
 
-func axis(p *term.Page, a arrivals, faults []result.Span, margin, stretch int) {
-	perChar := a.column / time.Duration(stretch)
-	width := len(a.runs[0]) * stretch
-	var rule strings.Builder
-	for x := range width {
-		from, to := result.MS(time.Duration(x)*perChar), result.MS(time.Duration(x+1)*perChar)
-		if slices.ContainsFunc(faults, func(s result.Span) bool { return s.FromMS < to && from < s.ToMS }) {
-			rule.WriteString(term.Bad("━"))
-		} else {
-			rule.WriteString(term.Faint("─"))
+func (c arrivalsChart) tickLabels() string {
+	const labelSpacing = 8
+	step := chart.TickEvery(c.span(), max(1, c.width()/labelSpacing))
+	line := ""
+	for at := time.Duration(0); at < c.span(); at += step {
+		longer := term.PadRight(line, int(at/c.timePerCharacter())) + spec.FormatDuration(at)
+		if c.margin+1+len(longer) <= term.Width {
+			line = longer
 		}
 	}
-	key := ""
-	if len(faults) > 0 && margin > len("━ fault") {
-		key = term.Bad("━") + " fault"
-	}
-	p.Line(strings.Repeat(" ", margin) + term.Faint("└") + rule.String())
-	ticks := ""
-	for at, tick := time.Duration(0), chart.TickEvery(a.span(), max(1, width/8)); at < a.span(); at += tick {
-		if next := term.PadRight(ticks, int(at/perChar)) + spec.FormatDuration(at); margin+1+len(next) <= term.Width {
-			ticks = next
-		}
-	}
-	p.Line(term.PadRight(key, margin+1) + term.Faint(ticks))
-	if len(faults) > 0 && key == "" {
-		p.Line(" " + term.Bad("━") + " fault")
-	}
+	return line
 }
 
-func labelWidth(runs []*result.Run) int {
-	width := 10
-	for _, run := range runs {
-		width = max(width, len([]rune(run.Label))+1)
+// barScale says how counts of attempts are drawn as bars of block characters.
+type barScale struct {
+	top      int64 // the count that fills every row
+	rows     int
+	barWidth int // in characters
+}
+
+// drawRow returns one row of a bar for each cell. Row 0 is at the bottom.
+func (s barScale) drawRow(cells []hist.Traffic, row int) string {
+	var line strings.Builder
+	for _, cell := range cells {
+		block := term.Block(s.share(cell.Attempts()), row, s.rows)
+		style := term.Unstyled // so that trailing spaces can be trimmed
+		if block != " " {
+			style = s.colour(cell, row)
+		}
+		line.WriteString(style(strings.Repeat(block, s.barWidth)))
 	}
-	return min(width, term.Width/3)
+	return line.String()
+}
+
+func (s barScale) share(attempts int64) float64 { return float64(attempts) / float64(s.top) }
+
+// colour picks one for a character, which may show both first tries and the
+// retries that stand on them. It takes whichever is at the middle of the filled part.
+func (s barScale) colour(cell hist.Traffic, row int) func(string) string {
+	bottom := float64(row) / float64(s.rows)
+	top := min(s.share(cell.Attempts()), float64(row+1)/float64(s.rows))
+	if s.share(cell.FirstTries) >= (bottom+top)/2 {
+		return term.Cool
+	}
+	return term.Warm
 }

@@ -27,7 +27,7 @@ func (a Axis) share(value float64) float64 {
 	return min(1, max(0, (value-a.Min)/(a.Max-a.Min)))
 }
 
-// Linear returns an axis from zero to just above peak, with about so many round ticks.
+// Linear returns an axis from zero to just above peak, with about the given number of ticks at round values.
 func Linear(peak float64, ticks int, label func(float64) string) Axis {
 	if peak <= 0 {
 		peak = 1
@@ -46,38 +46,50 @@ func Linear(peak float64, ticks int, label func(float64) string) Axis {
 	return axis
 }
 
-// Log returns an axis for the base-10 logarithms of values from low to high.
+// Log returns a logarithmic axis that covers low to high, which must be above zero.
+// Plot the base-10 logarithm of each value on it; label gets the value itself.
 func Log(low, high float64, label func(float64) string) Axis {
 	axis := Axis{Min: math.Floor(math.Log10(low)), Max: math.Log10(high) + 0.1}
-	multiples, stride := []float64{1}, math.Ceil((axis.Max-axis.Min)/6)
-	if axis.Max-axis.Min < 1.8 {
+	const mostTicks = 6
+	decades := axis.Max - axis.Min
+	stride := math.Ceil(decades / mostTicks)
+	multiples := []float64{1}
+	if decades < 1.8 { // powers of ten alone would give only one or two ticks
 		multiples = []float64{1, 2, 5}
 	}
 	for power := axis.Min; power <= axis.Max; power += stride {
 		for _, multiple := range multiples {
-			if value := multiple * math.Pow(10, power); math.Log10(value) <= axis.Max {
-				axis.Ticks = append(axis.Ticks, Tick{math.Log10(value), label(value)})
+			value := multiple * math.Pow(10, power)
+			if at := math.Log10(value); at <= axis.Max {
+				axis.Ticks = append(axis.Ticks, Tick{at, label(value)})
 			}
 		}
 	}
 	return axis
 }
 
-// Time returns an axis in seconds, with at most so many round ticks.
+// Time returns an axis in seconds, with about the given number of ticks at round times.
 func Time(from, to time.Duration, ticks int) Axis {
 	axis := Axis{Min: from.Seconds(), Max: to.Seconds()}
 	step := TickEvery(to-from, ticks)
-	for at := (from + step - 1).Truncate(step); at <= to; at += step {
+	firstTick := (from + step - 1).Truncate(step)
+	for at := firstTick; at <= to; at += step {
 		axis.Ticks = append(axis.Ticks, Tick{at.Seconds(), spec.FormatDuration(at)})
 	}
 	return axis
 }
 
-// TickEvery is a round time that puts at most so many ticks along span.
+var roundTimes = []time.Duration{
+	100 * time.Millisecond, 200 * time.Millisecond, 500 * time.Millisecond,
+	time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 15 * time.Second, 30 * time.Second,
+	time.Minute, 2 * time.Minute, 5 * time.Minute, 10 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 3 * time.Hour, 6 * time.Hour, 24 * time.Hour, 7 * 24 * time.Hour,
+}
+
+// TickEvery returns the shortest round time that fits into span no more than most times.
 func TickEvery(span time.Duration, most int) time.Duration {
-	const day = 24 * 3600
-	for _, seconds := range []float64{0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 3 * 3600, 6 * 3600, day, 7 * day} {
-		if tick := time.Duration(seconds * float64(time.Second)); span/tick <= time.Duration(most) {
+	for _, tick := range roundTimes {
+		if span/tick <= time.Duration(most) {
 			return tick
 		}
 	}

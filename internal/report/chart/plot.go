@@ -1,4 +1,4 @@
-// Package chart draws every picture, as SVG.
+// Package chart draws plots as SVG.
 //
 // A plot has a fixed height and takes whatever width it is given. Its marks
 // stretch but its text does not, so it stays legible on a phone, and its
@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"html"
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -19,24 +18,25 @@ import (
 //go:embed chart.css
 var CSS string
 
-// PageCSS lays out the pages that plots stand in.
+// PageCSS lays out the HTML pages that hold plots.
 //
 //go:embed page.css
 var PageCSS string
 
-// Classes of marks. Their colours stay apart under colour blindness.
+// The CSS classes of marks. Colour-blind readers can tell their colours apart.
 const (
 	First  = "first"
 	Retry  = "retry"
 	Good   = "good"
 	Failed = "failed"
 	Faint  = "faint"
+	Shade  = "shade" // the background of a time of fault
 )
 
-// Room around a plot that its labels need, in pixels.
+// The space that a plot's labels need outside it, in pixels.
 const (
-	Gutter = 48
-	Footer = 22
+	Gutter = 48 // to its left
+	Footer = 22 // below it
 )
 
 // units is the side of the square in which marks are drawn, before it is stretched.
@@ -44,8 +44,8 @@ const units = 2000
 
 // Plot is one pair of axes, and the marks on it.
 type Plot struct {
-	Title  string // read out in place of the picture
-	Height int
+	Title  string // for screen readers
+	Height int    // in pixels
 	X, Y   Axis
 	marks  strings.Builder
 }
@@ -65,7 +65,7 @@ func (p *Plot) path(class string, data *strings.Builder) {
 	}
 }
 
-// Bars fills each bar.
+// Bars fills each bar that has a height and lies within the x axis.
 func (p *Plot) Bars(class string, bars []Bar) {
 	var data strings.Builder
 	for _, bar := range bars {
@@ -77,21 +77,22 @@ func (p *Plot) Bars(class string, bars []Bar) {
 }
 
 // Shade marks a stretch of the x axis as a time of fault.
-func (p *Plot) Shade(from, to float64) { p.Bars("shade", []Bar{{from, to, p.Y.Min, p.Y.Max}}) }
+func (p *Plot) Shade(from, to float64) { p.Bars(Shade, []Bar{{from, to, p.Y.Min, p.Y.Max}}) }
 
 // Line joins points. One whose Y is NaN leaves a gap.
 func (p *Plot) Line(class string, points []Point) {
 	var data strings.Builder
 	drawing := false
 	for _, point := range points {
+		isGap := math.IsNaN(point.Y)
 		switch {
-		case math.IsNaN(point.Y):
+		case isGap:
 		case drawing:
 			fmt.Fprintf(&data, "L%d %d", p.x(point.X), p.y(point.Y))
 		default:
 			fmt.Fprintf(&data, "M%d %dh0", p.x(point.X), p.y(point.Y)) // a lone point still shows
 		}
-		drawing = !math.IsNaN(point.Y)
+		drawing = !isGap
 	}
 	p.path("line "+class, &data)
 }
@@ -105,24 +106,43 @@ func (p *Plot) Dots(class string, points []Point) {
 	p.path("dots "+class, &data)
 }
 
-// SVG returns the plot as an element as wide as its parent. Its labels hang
-// outside it, into the Gutter and the Footer.
+// SVG returns the plot as an element as wide as its parent, with all its text
+// escaped. Its labels hang outside it, in the Gutter and the Footer.
 func (p *Plot) SVG() string {
 	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg class="plot" width="100%%" height="%d" overflow="visible" role="img"><title>%s</title>`, p.Height, html.EscapeString(p.Title))
-	for _, tick := range p.Y.Ticks {
-		y := strconv.Itoa(int(float64(p.Height)*(1-p.Y.share(tick.At)))) + ".5"
-		fmt.Fprintf(&svg, `<line class="grid" x2="100%%" y1="%[1]s" y2="%[1]s"/><text x="-6" y="%[1]s" dy="4" text-anchor="end">%s</text>`, y, html.EscapeString(tick.Label))
-	}
-	fmt.Fprintf(&svg, `<svg width="100%%" height="%d" viewBox="0 0 %[2]d %[2]d" preserveAspectRatio="none" overflow="visible">%s</svg>`, p.Height, units, &p.marks)
-	fmt.Fprintf(&svg, `<line class="axis" x2="100%%" y1="%[1]d.5" y2="%[1]d.5"/>`, p.Height)
-	for _, tick := range p.X.Ticks {
-		fmt.Fprintf(&svg, `<text x="%.2f%%" y="%d" text-anchor="middle">%s</text>`, 100*p.X.share(tick.At), p.Height+16, html.EscapeString(tick.Label))
-	}
-	return svg.String() + "</svg>"
+	fmt.Fprintf(&svg, `<svg class="plot" width="100%%" height="%d" overflow="visible" role="img">`, p.Height)
+	fmt.Fprintf(&svg, `<title>%s</title>`, html.EscapeString(p.Title))
+	p.writeYAxis(&svg)
+	p.writeMarks(&svg)
+	p.writeXAxis(&svg)
+	svg.WriteString("</svg>")
+	return svg.String()
 }
 
-// Stack adds a bar to each of two rows: one of height low, and one of height high on top of it.
+func (p *Plot) writeYAxis(svg *strings.Builder) {
+	for _, tick := range p.Y.Ticks {
+		y := int(float64(p.Height) * (1 - p.Y.share(tick.At)))
+		// A line through the middle of a row of pixels is sharp.
+		fmt.Fprintf(svg, `<line class="grid" x2="100%%" y1="%[1]d.5" y2="%[1]d.5"/>`, y)
+		fmt.Fprintf(svg, `<text x="-6" y="%d.5" dy="4" text-anchor="end">%s</text>`, y, html.EscapeString(tick.Label))
+	}
+}
+
+// writeMarks puts the marks in an element of their own, which stretches while the text around it does not.
+func (p *Plot) writeMarks(svg *strings.Builder) {
+	fmt.Fprintf(svg, `<svg width="100%%" height="%d" viewBox="0 0 %[2]d %[2]d"`, p.Height, units)
+	fmt.Fprintf(svg, ` preserveAspectRatio="none" overflow="visible">%s</svg>`, &p.marks)
+}
+
+func (p *Plot) writeXAxis(svg *strings.Builder) {
+	fmt.Fprintf(svg, `<line class="axis" x2="100%%" y1="%[1]d.5" y2="%[1]d.5"/>`, p.Height)
+	for _, tick := range p.X.Ticks {
+		percent := 100 * p.X.share(tick.At)
+		fmt.Fprintf(svg, `<text x="%.2f%%" y="%d" text-anchor="middle">%s</text>`, percent, p.Height+16, html.EscapeString(tick.Label))
+	}
+}
+
+// Stack appends a bar of height low to under, and a bar of height high, which stands on the first, to over.
 func Stack(under, over *[]Bar, from, to, low, high float64) {
 	*under = append(*under, Bar{from, to, 0, low})
 	*over = append(*over, Bar{from, to, low, low + high})
