@@ -10,7 +10,7 @@ import (
 	"stampede/internal/testkit"
 )
 
-// gitLabCase is what GitLab reads of a test case: no attribute of a problem, only its text.
+// gitLabCase is what GitLab reads of a test case. It shows the text of a problem, and ignores its attributes.
 type gitLabCase struct {
 	Class   string  `xml:"classname,attr"`
 	Name    string  `xml:"name,attr"`
@@ -34,7 +34,7 @@ func gitLabCases(t *testing.T, wantCode int, command string) []gitLabCase {
 func TestEachJUnitProblemSaysWhatWasMeasured(t *testing.T) {
 	cases := gitLabCases(t, exitGateFailed, "run --simulate --fault delay:time=50ms --threshold p50<10ms")
 	testkit.Between(t, "seconds", cases[0].Seconds, 1, 1.1)
-	testkit.Contains(t, cases[1].Failure, "p50<10ms: measured 5", "calls 100 in")
+	testkit.Contains(t, cases[1].Failure, "p50<10ms: measured 5", "calls: 100 in")
 
 	cases = gitLabCases(t, exitNoAnswer, "run --simulate --fault delay:time=1ms --max-attempts 10 --threshold success>50%")
 	testkit.Contains(t, cases[0].Skipped, "it reached --max-attempts")

@@ -42,7 +42,7 @@ func stopWarnings(run *result.Run) []string {
 	case run.Partial:
 		return []string{"These figures are partial: " + run.Stopped + "."}
 	case run.Aborted:
-		return []string{"The whole load was sent, but the run failed a last check at its end: " + run.Stopped + "."}
+		return []string{"At the end of the run, " + run.Stopped + "."}
 	}
 	return nil
 }
