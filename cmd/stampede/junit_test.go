@@ -51,7 +51,8 @@ func TestNoTwoJUnitCasesOfAJobShareAName(t *testing.T) {
 	seen := map[string]bool{}
 	for _, scenario := range []string{"orders", "search"} {
 		path := testkit.File(t, "load.yaml", "name: "+scenario+"\nthresholds: [p50<1s, p50<1s]")
-		for _, c := range gitLabCases(t, 0, "compare --simulate --fault delay:time=1ms --retry full --retry full:base=1s -f "+path) {
+		command := "compare --simulate --fault delay:time=1ms --retry full --retry full:base=1s -f " + path
+		for _, c := range gitLabCases(t, 0, command) {
 			name := c.Class + " " + c.Name
 			testkit.Equal(t, "a second "+name, seen[name], false)
 			seen[name] = true

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"stampede/internal/analysis"
 	"stampede/internal/human"
@@ -38,7 +37,7 @@ var mainColumns = []column{
 	},
 	{
 		heading: "sync",
-		meaning: "0 if retries are spread out and 1 if they come together (a dash means that too few came at once to tell)",
+		meaning: "0 if retries are spread out, 1 if they come together, and a dash if too few came at once to tell",
 		cell:    func(r *result.Run) string { return human.Or(r.Analysis.Sync, human.Index) },
 	},
 	{
@@ -176,11 +175,11 @@ func comparisonTable(runs []*result.Run, columns []column) Table {
 	return t.orNil()
 }
 
-// columnKey explains the headings of columns.
-func columnKey(columns []column) string {
+// columnKey has an entry for each heading that needs explaining.
+func columnKey(columns []column) []string {
 	var entries human.Lines
 	for _, c := range columns {
 		entries.Add(c.meaning != "", "%s: %s.", c.heading, c.meaning)
 	}
-	return strings.Join(entries, " ")
+	return entries
 }

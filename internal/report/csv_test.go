@@ -51,7 +51,8 @@ func TestCSVHasEachFigureInItsColumn(t *testing.T) {
 	const want = "policy,label,request,simulated,partial,calls,succeeded,failed,dropped,cancelled,attempts,retries," +
 		"success,amplification,p50_ms,p90_ms,p95_ms,p99_ms,p999_ms,max_ms," +
 		"goodput,peak_retries_100ms,sync,slept_ms,verdict,recovery_ms,spend\n" +
-		"full:retries=1,full,,false,false,10,4,3,2,1,14,6,0.4,1.75,0.5,90,95,99,999,10000000,2.5,5,0.25,1234.5,recovered,400,0.14\n"
+		"full:retries=1,full,,false,false,10,4,3,2,1,14,6,0.4,1.75,0.5,90,95,99,999,10000000," +
+		"2.5,5,0.25,1234.5,recovered,400,0.14\n"
 	testkit.Equal(t, "CSV", render(t, writeCSV, fileOf(run)), want)
 }
 
@@ -61,11 +62,14 @@ func TestCSVHasARowForEachOfSeveralRequests(t *testing.T) {
 	rows := csvRows(t, fileOf(run))
 	testkit.Equal(t, "rows", len(rows), 3)
 	checkCells(t, rows[0], map[string]string{"request": "", "calls": "20", "success": "0.9", "slept_ms": "2300"})
-	checkCells(t, rows[2], map[string]string{"request": "GET /b", "calls": "5", "success": "0.6", "p50_ms": "500", "slept_ms": ""})
+	checkCells(t, rows[2], map[string]string{
+		"request": "GET /b", "calls": "5", "success": "0.6", "p50_ms": "500", "slept_ms": "",
+	})
 }
 
 func TestCSVLeavesAFigureWithoutDataEmpty(t *testing.T) {
-	checkCells(t, csvRows(t, fileOf(emptyRun("full")))[0], map[string]string{"calls": "0", "success": "", "p99_ms": "", "verdict": ""})
+	rows := csvRows(t, fileOf(emptyRun("full")))
+	checkCells(t, rows[0], map[string]string{"calls": "0", "success": "", "p99_ms": "", "verdict": ""})
 }
 
 func TestCSVLeavesCancelledCallsOutOfAPartialRunsSuccess(t *testing.T) {

@@ -47,7 +47,13 @@ func awkwardFile() *result.File {
 	file := fileOf(run, sampleRun("full"))
 	file.Finding = awkward
 	file.Skipped = []string{awkward}
-	file.Scenario = result.Scenario{Name: awkward, Description: awkward, Target: awkward, Load: awkward, Command: []string{awkward}}
+	file.Scenario = result.Scenario{
+		Name:        awkward,
+		Description: awkward,
+		Target:      awkward,
+		Load:        awkward,
+		Command:     []string{awkward},
+	}
 	return file
 }
 

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"stampede/internal/human"
 	"stampede/internal/outcome"
@@ -23,7 +24,7 @@ func writeHTML(out io.Writer, file *result.File) error {
 		Thresholds:      ThresholdTable(file.Runs, PlainMarks),
 		Sections:        Sections(file.Runs),
 		Tables:          []Table{comparisonTable(file.Runs, mainColumns), comparisonTable(file.Runs, extra)},
-		TableKey:        columnKey(slices.Concat(mainColumns, extra)),
+		TableKey:        strings.Join(columnKey(slices.Concat(mainColumns, extra)), " "),
 		Started:         file.Started.Format("2 January 2006, 15:04 MST"),
 		BeforeRepeating: BeforeRepeating(file.Scenario),
 		Command:         Command(file.Scenario),

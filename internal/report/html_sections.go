@@ -72,8 +72,9 @@ func goodputSection(p plotter) HTMLSection {
 func latencySection(p plotter) HTMLSection {
 	return HTMLSection{
 		Title: "Latency over time",
-		About: "A call's latency runs from when it was due until it ended, retries included. It is plotted at the time it ended.",
-		Keys:  withFaultKey(p.runs, HTMLKey{chart.First, "p50"}, HTMLKey{chart.Retry, "p99"}),
+		About: "A call's latency runs from when it was due until it ended, retries included. " +
+			"It is plotted at the time it ended.",
+		Keys: withFaultKey(p.runs, HTMLKey{chart.First, "p50"}, HTMLKey{chart.Retry, "p99"}),
 		Panels: panels(p.runs, p.latencyOverTime(), func(r *result.Run) string {
 			return "p50 " + human.Or(r.LatencyMS[result.Call].P50, human.MS)
 		}),

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"io"
 	"strings"
 	"testing"
 
@@ -26,7 +27,8 @@ func TestHTMLShowsTheFigures(t *testing.T) {
 
 func TestOnlySuccessfulOutcomesAreGreen(t *testing.T) {
 	for name, want := range map[string]string{
-		"200": chart.Good, "204": chart.Good, "304": chart.Good, "302": chart.Failed, "503": chart.Failed, "timeout": chart.Failed,
+		"200": chart.Good, "204": chart.Good, "304": chart.Good,
+		"302": chart.Failed, "503": chart.Failed, "timeout": chart.Failed,
 	} {
 		testkit.Equal(t, name, outcomeClass(name), want)
 	}
@@ -56,10 +58,10 @@ func TestPanelsOfASectionShareTheirScales(t *testing.T) {
 
 func TestFaultsAreShadedAndHaveAKey(t *testing.T) {
 	run := sampleRun("full")
-	for _, write := range []string{".html", ".svg"} {
+	for _, write := range []func(io.Writer, *result.File) error{writeHTML, writeSVG} {
 		run.FaultWindows = nil
-		checkLacks(t, render(t, ResultFormats[write], fileOf(run)), `class="bars shade"`, ">fault<")
+		checkLacks(t, render(t, write, fileOf(run)), `class="bars shade"`, ">fault<")
 		run.FaultWindows = []result.Span{{FromMS: 1250, ToMS: 2500}} // the second half of the time axis
-		testkit.Contains(t, render(t, ResultFormats[write], fileOf(run)), `class="bars shade" d="M1000 2000V0H2000V2000z"`, ">fault<")
+		testkit.Contains(t, render(t, write, fileOf(run)), `class="bars shade" d="M1000 2000V0H2000V2000z"`, ">fault<")
 	}
 }

@@ -85,7 +85,8 @@ func TestJUnitHasACaseForEachThreshold(t *testing.T) {
 		"stampede.orders.fixed/the load ran to its end": "skipped: the comparison ended before this policy could run",
 	})
 	full := suites[0]
-	testkit.Equal(t, "tests, failures, errors, skipped", []int{full.Tests, full.Failures, full.Errors, full.Skipped}, []int{4, 1, 1, 0})
+	counts := []int{full.Tests, full.Failures, full.Errors, full.Skipped}
+	testkit.Equal(t, "tests, failures, errors, skipped", counts, []int{4, 1, 1, 0})
 	testkit.Equal(t, "skipped", suites[1].Skipped, 1)
 	testkit.Equal(t, "seconds", []string{full.Seconds, full.Cases[0].Seconds}, []string{"2.400", "2.400"})
 	testkit.Contains(t, full.Cases[2].Failure.Text, "measured 2s", "calls: 20 in 2.40s")

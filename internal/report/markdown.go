@@ -25,7 +25,7 @@ func writeMarkdown(out io.Writer, file *result.File) error {
 	}
 
 	m.WriteString("<details><summary>Details</summary>\n\n")
-	m.paragraph("", columnKey(slices.Concat(mainColumns, extra)))
+	m.paragraph("", strings.Join(columnKey(slices.Concat(mainColumns, extra)), " "))
 	for _, run := range file.Runs {
 		m.paragraph("#### ", run.Policy)
 		m.list(runFacts(run))

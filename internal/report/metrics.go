@@ -39,6 +39,7 @@ func reportRun(sink Sink, run result.Progress) {
 	}
 	for quantile, percentile := range map[string]float64{"0.5": 50, "0.9": 90, "0.99": 99} {
 		seconds := run.Latency.Percentile(percentile).Seconds()
-		sink.With("quantile", quantile).Gauge("stampede_call_latency_seconds", "Call latency over the last few seconds.", seconds)
+		labelled := sink.With("quantile", quantile)
+		labelled.Gauge("stampede_call_latency_seconds", "Call latency over the last few seconds.", seconds)
 	}
 }

@@ -73,7 +73,8 @@ func (p plotter) goodput() []*chart.Plot {
 	for i, run := range p.runs {
 		for at := time.Duration(0); at < run.Traffic.Span(); at += step {
 			cell := run.Traffic.Sum(at, at+step)
-			chart.Stack(&succeeded[i], &failed[i], at.Seconds(), (at + step).Seconds(), perSecond(cell.Succeeded), perSecond(cell.Failed))
+			chart.Stack(&succeeded[i], &failed[i], at.Seconds(), (at + step).Seconds(),
+				perSecond(cell.Succeeded), perSecond(cell.Failed))
 			peak = max(peak, perSecond(cell.Succeeded+cell.Failed))
 		}
 	}

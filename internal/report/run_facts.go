@@ -48,7 +48,8 @@ func attemptFacts(attempts result.Attempts) Facts {
 	}
 	f.Add(len(attempts.FailedChecks) > 0, "checks failed", "%s", Tally(attempts.FailedChecks))
 	f.Add(attempts.Redirects > 0, "redirects", "%s followed", human.Count(attempts.Redirects))
-	f.Add(attempts.Resent > 0, "resent", "%s that the server said it had not processed", human.Plural(attempts.Resent, "request"))
+	f.Add(attempts.Resent > 0, "resent", "%s that the server said it had not processed",
+		human.Plural(attempts.Resent, "request"))
 	return f
 }
 

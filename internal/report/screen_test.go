@@ -10,7 +10,8 @@ import (
 	"stampede/internal/report/term"
 )
 
-// screen is a small terminal emulator. It wraps long lines, scrolls, and fails the test on a control sequence that it does not know.
+// screen is a small terminal emulator. It wraps long lines and scrolls.
+// It fails the test on a control sequence that it does not know.
 type screen struct {
 	t             *testing.T
 	columns, rows int

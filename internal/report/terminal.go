@@ -41,8 +41,8 @@ func addRun(p *term.Page, run *result.Run) {
 	const nameWidth = 28
 	Fields(p, append(Facts{{"policy", run.Policy}}, runFacts(run)...))
 	p.Line("")
-	addTable(p, latencyTable(run), "")
-	addTable(p, requestTable(run, nameWidth), "")
+	addTable(p, latencyTable(run), nil)
+	addTable(p, requestTable(run, nameWidth), nil)
 }
 
 func addComparison(p *term.Page, runs []*result.Run) {
@@ -59,12 +59,14 @@ func addComparison(p *term.Page, runs []*result.Run) {
 }
 
 // addTable adds a table, its key and a blank line. It adds nothing for a nil table.
-func addTable(p *term.Page, t Table, key string) {
+func addTable(p *term.Page, t Table, key []string) {
 	if t == nil {
 		return
 	}
 	p.Table(1, t)
-	p.Text(key, term.Faint)
+	for _, entry := range key {
+		p.Text(entry, term.Faint)
+	}
 	p.Line("")
 }
 

@@ -14,7 +14,8 @@ func TestAWarningIsGivenOnceAndNamesItsRuns(t *testing.T) {
 	file.Runs[1].Warnings = []string{"All."}
 	file.Runs[2].Warnings = []string{"Some.", "All."}
 	file.Skipped = []string{"d", "e"}
-	testkit.Equal(t, "warnings", warnings(file), []string{"All.", "a and c: Some.", "The comparison ended before d and e could run."})
+	testkit.Equal(t, "warnings", warnings(file),
+		[]string{"All.", "a and c: Some.", "The comparison ended before d and e could run."})
 }
 
 func TestWarningsSayOnceWhyARunIsPartial(t *testing.T) {
@@ -59,7 +60,8 @@ func TestTheScenarioLineSaysWhichShardsAreThere(t *testing.T) {
 func TestTheServersCountsAreShownIfAboveZero(t *testing.T) {
 	testkit.Equal(t, "few", serverCounts(&result.ServerAccount{Arrivals: 1}), "1 request arrived")
 	all := &result.ServerAccount{
-		Arrivals: 9, PeakQueue: 8, WorkAbandoned: 7, EarlyRetries: 6, Writes: 5, WritesTwice: 4, WritesReplayed: 3, WritesUnknown: 2,
+		Arrivals: 9, PeakQueue: 8, WorkAbandoned: 7, EarlyRetries: 6,
+		Writes: 5, WritesTwice: 4, WritesReplayed: 3, WritesUnknown: 2,
 	}
 	testkit.Contains(t, serverCounts(all), "9 requests arrived", "at most 8 queued", "7 served after", "6 retries came sooner",
 		"5 writes performed, 4 of them for a second time", "3 duplicate writes prevented", "2 forwarded writes")

@@ -138,7 +138,8 @@ func (p *Plot) writeXAxis(svg *strings.Builder) {
 	fmt.Fprintf(svg, `<line class="axis" x2="100%%" y1="%[1]d.5" y2="%[1]d.5"/>`, p.Height)
 	for _, tick := range p.X.Ticks {
 		percent := 100 * p.X.share(tick.At)
-		fmt.Fprintf(svg, `<text x="%.2f%%" y="%d" text-anchor="middle">%s</text>`, percent, p.Height+16, html.EscapeString(tick.Label))
+		fmt.Fprintf(svg, `<text x="%.2f%%" y="%d" text-anchor="middle">%s</text>`,
+			percent, p.Height+16, html.EscapeString(tick.Label))
 	}
 }
 
