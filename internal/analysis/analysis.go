@@ -2,6 +2,7 @@
 package analysis
 
 import (
+	"iter"
 	"time"
 
 	"stampede/internal/hist"
@@ -9,13 +10,14 @@ import (
 	"stampede/internal/retry"
 )
 
-// Analyze fills in run.Analysis, run.Shortfall and run.Warnings.
+// Analyze fills in a run's Analysis, its shortfall and its Warnings.
 // price is that of one attempt, if there is one.
 func Analyze(run *result.Run, price *float64) {
+	firstTries := run.Traffic.Sum(0, result.FromMS(run.LoadMS)).FirstTries
 	a := result.Analysis{
 		Success:       run.Counted(run.Calls).Success(),
 		Amplification: run.Attempts.Amplification(),
-		Rate:          result.Ratio(float64(run.Traffic.Sum(0, result.FromMS(run.LoadMS)).FirstTries), run.LoadMS/1000),
+		Rate:          result.Ratio(float64(firstTries), run.LoadMS/1000),
 		Goodput:       result.Ratio(float64(run.Calls.Succeeded), run.TookMS()/1000),
 		Wasted:        run.Attempts.Total - run.Calls.Succeeded,
 		Sync:          Sync(run.RetryBins.All()),
@@ -23,37 +25,37 @@ func Analyze(run *result.Run, price *float64) {
 		PeakAttempts:  peakAttempts(run),
 	}
 	if price != nil {
-		a.Spend, a.WastedSpend = new(*price*float64(run.Attempts.Total)), new(*price*float64(a.Wasted))
+		a.Spend = new(*price * float64(run.Attempts.Total))
+		a.WastedSpend = new(*price * float64(a.Wasted))
 	}
 	if run.Basis.Steady {
 		judgeRecovery(run, &a)
 	}
-	run.Analysis, run.Shortfall = a, shortfall(run)
-	run.Warnings = append(append([]string{}, run.Remarks...), warnings(run)...)
+	run.Analysis = a
+	// A merged run keeps the shortfall of one shard, which may be too small a part of the whole to show here.
+	if reason := shortfallOf(run); reason != "" {
+		run.ShortfallReason = reason
+		run.Shortfall = describeShortfall(run, reason)
+	}
+	run.Warnings = warnings(run)
 }
 
-// peakAttempts slides a second over the finest series that fits it.
+// peakAttempts is the most attempts in one second. It slides that second over Traffic, while its steps divide one.
 func peakAttempts(run *result.Run) int64 {
-	cells, width, seconds := run.Seconds, 1, int64(run.SecondsStep)
 	if step := run.Traffic.Step; time.Second%step == 0 {
-		cells, width, seconds = run.Traffic.Cells, int(time.Second/step), 1
+		return Peak(attemptsIn(run.Traffic.Cells), int(time.Second/step))
 	}
-	return Peak(func(yield func(int, int64) bool) {
+	return Peak(attemptsIn(run.Seconds), 1) / int64(run.SecondsStep)
+}
+
+func attemptsIn(cells []hist.Traffic) iter.Seq2[int, int64] {
+	return func(yield func(int, int64) bool) {
 		for i, cell := range cells {
 			if !yield(i, cell.Attempts()) {
 				return
 			}
 		}
-	}, width) / seconds
-}
-
-// policyOf reads a run's policy back. One that this version does not know has no name and no retries.
-func policyOf(run *result.Run) retry.Policy {
-	policy, err := retry.ParsePolicy(run.Policy)
-	if err != nil {
-		return retry.Policy{}
 	}
-	return policy
 }
 
 // gaveUp is how many calls ended with the given fate.

@@ -21,19 +21,38 @@ func binsOf(n int, seconds func(i int) float64) *hist.Bins {
 }
 
 func TestAShortGapBetweenBurstsHidesNoCollapse(t *testing.T) {
-	well, stuck := hist.Traffic{FirstTries: 10, Succeeded: 10}, hist.Traffic{FirstTries: 10, Retries: 30, Failed: 10}
-	run := storm(func(int) hist.Traffic { return well }, func(tenth int) hist.Traffic { return map[bool]hist.Traffic{true: well, false: stuck}[tenth < 120] }, func(int) int64 { return 0 })
-	run.FaultWindows = []result.Span{{FromMS: 5000, ToMS: 5100}, {FromMS: 5200, ToMS: 5300}, {FromMS: 11_000, ToMS: 11_100}, {FromMS: 11_500, ToMS: 13_000}}
+	collapsesAt12s := func(tenth int) hist.Traffic {
+		if tenth < 120 {
+			return hist.Traffic{FirstTries: 10, Succeeded: 10}
+		}
+		return hist.Traffic{FirstTries: 10, Retries: 30, Failed: 10}
+	}
+	run := storm(collapsesAt12s, collapsesAt12s, func(int) int64 { return 0 })
+	run.FaultWindows = []result.Span{
+		{FromMS: 5000, ToMS: 5100},
+		{FromMS: 5200, ToMS: 5300},
+		{FromMS: 11_000, ToMS: 11_100},
+		{FromMS: 11_500, ToMS: 13_000},
+	}
 	Analyze(run, nil)
 	testkit.Equal(t, "verdict", *run.Analysis.Verdict, result.Metastable)
 }
 
 func TestSync(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	testkit.Between(t, "lock step", *Sync(binsOf(5000, func(i int) float64 { return float64(i % 5) }).All()), 0.949, 0.951)
-	testkit.Between(t, "herds 50 ms wide", *Sync(binsOf(5000, func(i int) float64 { return float64(i%5) + random.Float64()/20 }).All()), 0.7, 0.8)
-	testkit.Between(t, "a steady rate", *Sync(binsOf(50_000, func(int) float64 { return 20 * random.Float64() }).All()), 0, 0.03)
-	testkit.Between(t, "a steep ramp", *Sync(binsOf(50_000, func(int) float64 { return 20 * math.Cbrt(random.Float64()) }).All()), 0, 0.03)
+	var random *rand.Rand
+	for name, c := range map[string]struct {
+		retries   int
+		second    func(i int) float64
+		low, high float64
+	}{
+		"lock step":        {5000, func(i int) float64 { return float64(i % 5) }, 0.949, 0.951},
+		"herds 50 ms wide": {5000, func(i int) float64 { return float64(i%5) + random.Float64()/20 }, 0.7, 0.8},
+		"a steady rate":    {50_000, func(int) float64 { return 20 * random.Float64() }, 0, 0.03},
+		"a steep ramp":     {50_000, func(int) float64 { return 20 * math.Cbrt(random.Float64()) }, 0, 0.03},
+	} {
+		random = rand.New(rand.NewPCG(1, 1))
+		testkit.Between(t, name, *Sync(binsOf(c.retries, c.second).All()), c.low, c.high)
+	}
 	testkit.Equal(t, "nine at a time", Sync(binsOf(45, func(i int) float64 { return float64(i % 5) }).All()), nil)
 }
 
@@ -46,11 +65,13 @@ func TestPeakSlidesAcrossTheGrid(t *testing.T) {
 func storm(before, after func(tenth int) hist.Traffic, queue func(tenth int) int64) *result.Run {
 	run := record.NewRecorder(nil, nil).Run(0)
 	run.Basis.Steady = true
-	run.LoadMS, run.FaultWindows = 20_000, []result.Span{{FromMS: 5000, ToMS: 8000}}
+	run.LoadMS = 20_000
+	run.FaultWindows = []result.Span{{FromMS: 5000, ToMS: 8000}}
 	run.Server = &result.ServerAccount{Series: hist.NewSeries[result.ServerStep](100*time.Millisecond, 4096)}
 	for tenth := range 200 {
 		at := time.Duration(tenth) * 100 * time.Millisecond
-		*run.Traffic.At(at), run.Server.Series.At(at).Queue = after(tenth), queue(tenth)
+		*run.Traffic.At(at) = after(tenth)
+		run.Server.Series.At(at).Queue = queue(tenth)
 		if tenth < 50 {
 			*run.Traffic.At(at) = before(tenth)
 		}
@@ -64,7 +85,9 @@ func TestVerdicts(t *testing.T) {
 			return hist.Traffic{FirstTries: 10, Retries: retries, Succeeded: succeeded, Failed: 10 - succeeded}
 		}
 	}
-	healthy, stuck, empty := always(0, 10), always(30, 0), func(int) int64 { return 0 }
+	healthy, stuck := always(0, 10), always(30, 0)
+	empty := func(int) int64 { return 0 }
+	shrinking := func(tenth int) int64 { return int64(3000 - 10*tenth) }
 	heals := func(tenth int) hist.Traffic {
 		if tenth < 110 {
 			return stuck(tenth)
@@ -81,7 +104,7 @@ func TestVerdicts(t *testing.T) {
 		"heals":             {storm(healthy, heals, empty), result.Recovered, new(3000.0)},
 		"never hurt":        {storm(healthy, healthy, empty), result.Recovered, new(0.0)},
 		"stuck":             {storm(healthy, stuck, empty), result.Metastable, nil},
-		"queue shrinks":     {storm(healthy, stuck, func(tenth int) int64 { return int64(3000 - 10*tenth) }), result.Draining, nil},
+		"queue shrinks":     {storm(healthy, stuck, shrinking), result.Draining, nil},
 		"attempts are back": {storm(healthy, always(0, 0), empty), result.Draining, nil},
 		"ill before":        {storm(always(10, 5), stuck, empty), result.Overloaded, nil},
 		"queue grew before": {storm(healthy, stuck, func(tenth int) int64 { return int64(5 * tenth) }), result.Overloaded, nil},
@@ -102,4 +125,21 @@ func TestNoDataIsNeverZero(t *testing.T) {
 	Analyze(run, nil)
 	testkit.Equal(t, "analysis", run.Analysis, result.Analysis{})
 	testkit.Equal(t, "latency", run.LatencyMS[result.Call], result.Percentiles{})
+}
+
+func TestEachShortfallHasItsReasonAndASentence(t *testing.T) {
+	for want, cause := range map[result.ShortfallReason]func(*result.Run){
+		"":                          func(*result.Run) {},
+		result.ShortfallPaused:      func(run *result.Run) { run.PausedMS = 3000 },
+		result.ShortfallPorts:       func(run *result.Run) { run.Attempts.Outcomes = map[string]int64{"out-of-ports": 1} },
+		result.ShortfallDescriptors: func(run *result.Run) { run.Attempts.Outcomes = map[string]int64{"out-of-descriptors": 1} },
+		result.ShortfallOwnLimit:    func(run *result.Run) { run.Basis.OwnLimit, run.Calls.Dropped = 100, 1 },
+		result.ShortfallLag:         func(run *result.Run) { run.LatencyMS[result.Lag] = result.Percentiles{P99: new(1001.0)} },
+	} {
+		run := record.NewRecorder(nil, nil).Run(0)
+		cause(run)
+		Analyze(run, nil)
+		testkit.Equal(t, "reason", run.ShortfallReason, want)
+		testkit.Equal(t, "has a sentence", run.Shortfall != "", want != "")
+	}
 }

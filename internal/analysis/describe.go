@@ -9,7 +9,7 @@ import (
 
 // describe words a run that has no other to be compared with.
 func describe(run *result.Run) string {
-	a, calls := run.Analysis, run.Counted(run.Calls)
+	calls := run.Counted(run.Calls)
 	text := fmt.Sprintf("%s of %s succeeded", bySuccess.text(run), human.Plural(calls.Scheduled, "call"))
 	if hasRetried(run) {
 		text += ", at " + byAmplification.text(run) + " attempts a call"
@@ -29,10 +29,10 @@ func describe(run *result.Run) string {
 	s.Add(leftOut > 0, "That leaves out %s cancelled by the stop", human.Plural(leftOut, "call"))
 	s.Add(isInStep(run), "Retries %s", inStepText([]*result.Run{run}))
 	s.Add(writesTwice(run) > 0, "The server repeated %s", human.Plural(writesTwice(run), "write"))
-	if a.Verdict != nil {
-		s.Add(true, "The service %s", VerdictText(a))
+	if run.Analysis.Verdict != nil {
+		s.Add(true, "The service %s", VerdictText(run.Analysis))
 	}
-	s.Add(run.Shortfall != "", "stampede itself did not deliver the load as asked")
+	s.Add(run.HasShortfall(), "stampede itself did not deliver the load as asked")
 	return paragraph(s)
 }
 

@@ -35,7 +35,7 @@ func (f figure) of(run *result.Run) *float64 {
 			return new(float64(run.Server.WritesTwice))
 		}
 	case byVerdict:
-		if a.Verdict != nil && *a.Verdict != result.Inconclusive && slices.Contains(result.Verdicts, *a.Verdict) {
+		if a.Verdict != nil && *a.Verdict != result.Inconclusive {
 			return new(float64(a.Verdict.Rank()))
 		}
 	case bySuccess:
@@ -74,7 +74,7 @@ func (f figure) gain(a, b *result.Run) float64 {
 	return *y - *x
 }
 
-// margin is the least gain that matters. A gain must pass both parts.
+// margin is the least gain that matters. A gain must be larger than both the share and the amount.
 type margin struct {
 	share  float64 // of the better figure
 	amount float64
@@ -97,11 +97,11 @@ var margins = [figureCount]margin{
 func (f figure) favours(a, b *result.Run) bool {
 	sameCalls := a.Calls.Scheduled == b.Calls.Scheduled
 	switch {
-	case f == byGoodput && sameCalls: // success and the time taken say it all
+	case f == byGoodput && sameCalls: // it would only repeat success and the time taken
 		return false
 	case f == byTimeTaken && !sameCalls: // they had different amounts to finish
 		return false
-	case f == bySuccess && halvesFailures(a, b): // 99% and 99.99% are not a point apart to their users
+	case f == bySuccess && halvesFailures(a, b): // 99% and 99.99% are under a point apart, but differ greatly to users
 		return true
 	}
 	return f.gain(a, b) > max(margins[f].share*value(f.of(a)), margins[f].amount)
@@ -120,7 +120,8 @@ func halvesFailures(a, b *result.Run) bool {
 
 // isSure reports whether a's gain over b is more than chance would give.
 func (f figure) isSure(a, b *result.Run) bool {
-	x, y, gain := value(f.of(a)), value(f.of(b)), f.gain(a, b)
+	x, y := value(f.of(a)), value(f.of(b))
+	gain := f.gain(a, b)
 	calls := float64(max(1, min(a.Calls.Scheduled, b.Calls.Scheduled)))
 	switch f {
 	case byDoubleWrites:
@@ -141,7 +142,9 @@ func retriesVariance(run *result.Run) float64 {
 	var calls, sum, squares float64
 	for retries, count := range run.Calls.ByRetries {
 		n, r := float64(count), float64(retries)
-		calls, sum, squares = calls+n, sum+n*r, squares+n*r*r
+		calls += n
+		sum += n * r
+		squares += n * r * r
 	}
 	calls = max(1, calls)
 	return max(0, squares/calls-sum*sum/(calls*calls))

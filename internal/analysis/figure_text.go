@@ -22,7 +22,7 @@ var figureNames = [figureCount]string{
 	byTimeTaken:     "time to finish",
 }
 
-// leadClauses state the criteria, but for the verdict.
+// leadClauses word each of the criteria except the verdict.
 var leadClauses = map[figure]string{
 	byDoubleWrites:  "the server repeated %s of the writes",
 	bySuccess:       "%s of calls succeeded",

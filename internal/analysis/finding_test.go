@@ -10,10 +10,10 @@ import (
 	"stampede/internal/testkit"
 )
 
-// figures makes a run of 1,000 calls, whose policy is its label.
+// figures makes a run of 1,000 calls, with no traits of a policy.
 func figures(label string, success, amplification float64, changes ...func(*result.Run)) *result.Run {
 	run := record.NewRecorder(nil, nil).Run(1000)
-	run.Label, run.Policy = label, label
+	run.Label = label
 	run.Calls.Succeeded = int64(1000 * success)
 	run.Calls.Failed = 1000 - run.Calls.Succeeded
 	run.Attempts.Retries = int64(1000 * (amplification - 1))
@@ -36,12 +36,16 @@ func withVerdict(verdict result.Verdict) func(*result.Run) {
 	return func(run *result.Run) { run.Analysis.Verdict = &verdict }
 }
 
+func fixedDelay(run *result.Run) { run.PolicyTraits.FixedDelay = true }
+
+func unlimited(run *result.Run) { run.PolicyTraits.UnlimitedRetries = true }
+
 func outOfBudget(run *result.Run) {
 	run.Calls.GaveUp = map[string]int64{"budget-spent": run.Calls.Failed}
 }
 
 func TestComparisons(t *testing.T) {
-	lagged := func(run *result.Run) { run.Shortfall = "it ran late" }
+	lagged := func(run *result.Run) { run.ShortfallReason = result.ShortfallLag }
 	wroteTwice := func(run *result.Run) { run.Server = &result.ServerAccount{Writes: 1007, WritesTwice: 7} }
 	for _, c := range []struct {
 		runs []*result.Run
@@ -72,18 +76,18 @@ func TestComparisons(t *testing.T) {
 		[]*result.Run{figures("none", 0.985, 1), figures("full", 1, 1.02)},
 		`full did best: 100% of calls succeeded, against 98.5% for "none". Under "none", no call was retried.`,
 	}, {
-		[]*result.Run{figures("tenacity", 1, 3, withP99(900)), figures("got", 0.6, 3, withP99(500))},
+		[]*result.Run{figures("tenacity", 1, 3, unlimited, withP99(900)), figures("got", 0.6, 3, withP99(500))},
 		"tenacity came out ahead: 100% of calls succeeded, against 60.0% for got. Under tenacity, attempts have no limit. " +
 			"But got did better than tenacity on p99 (500ms against 900ms).",
 	}, {
-		[]*result.Run{figures("fixed", 1, 2), figures("full", 1, 2)},
+		[]*result.Run{figures("fixed", 1, 2, fixedDelay), figures("full", 1, 2)},
 		"The policies tie: 100% of calls succeeded, at 2.00 attempts a call. Fixed delay is fine here.",
 	}, {
-		[]*result.Run{figures("fixed", 1, 2, withSync(0.9)), figures("full", 1, 2)},
+		[]*result.Run{figures("fixed", 1, 2, fixedDelay, withSync(0.9)), figures("full", 1, 2)},
 		"There is no clear winner: 100% of calls succeeded, at 2.00 attempts a call. " +
 			"Under fixed, retries came back in step (sync 0.90).",
 	}, {
-		[]*result.Run{figures("fixed", 1, 2, lagged), figures("full", 1, 2)},
+		[]*result.Run{figures("fixed", 1, 2, fixedDelay, lagged), figures("full", 1, 2)},
 		"The policies tie: 100% of calls succeeded, at 2.00 attempts a call. " +
 			"Under fixed, stampede itself did not deliver the load as asked.",
 	}, {
@@ -111,10 +115,11 @@ func TestOneRunSaysWhatItsFiguresLeaveOut(t *testing.T) {
 }
 
 func TestAKeyIsAdvisedOnlyWhereItWouldHelp(t *testing.T) {
-	for policy, helps := range map[string]bool{"full": true, "got": false, "got:unsafe=false": true} {
-		run := figures(policy, 0.5, 1)
+	for _, helps := range []bool{true, false} {
+		run := figures("a", 0.5, 1)
+		run.PolicyTraits.SkipsKeyedWrites = !helps
 		run.Calls.GaveUp = map[string]int64{"unsafe-write": 500}
-		testkit.Equal(t, policy, strings.Contains(warnings(run)[0], "Add --idempotency-key"), helps)
+		testkit.Equal(t, "advises a key", strings.Contains(warnings(run)[0], "Add --idempotency-key"), helps)
 	}
 }
 

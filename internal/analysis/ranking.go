@@ -47,7 +47,7 @@ func rankRuns(runs []*result.Run) ranking {
 	return ranking{best, leads}
 }
 
-// beats reports whether a puts b out of the running.
+// beats reports whether a did so much better than b that b cannot be among the best.
 func (f figure) beats(a, b *result.Run) bool {
 	// Giving up is a cheap way to save attempts and time, so even a doubtful loss of success cancels such a gain.
 	if f.isSaving() && bySuccess.favours(b, a) {
@@ -60,7 +60,7 @@ func (f figure) beats(a, b *result.Run) bool {
 	return f.putsAhead(a, b) && f.isSure(a, b)
 }
 
-// putsAhead is favours, but that no verdict short of recovery makes a winner.
+// putsAhead is like favours, except that a better verdict counts only if it is Recovered.
 func (f figure) putsAhead(a, b *result.Run) bool {
 	return f.favours(a, b) && (f != byVerdict || *a.Analysis.Verdict == result.Recovered)
 }
@@ -74,20 +74,22 @@ type tradeOff struct {
 	figures       []figure
 }
 
-// isHollow reports whether the rival had under half of the winner's success. Failing is quick and cheap.
-func (t tradeOff) isHollow() bool {
+// rivalMostlyFailed reports whether the rival had under half of the winner's success.
+// That needs saying, because failing is quick and cheap.
+func (t tradeOff) rivalMostlyFailed() bool {
 	return 2*value(t.rival.Analysis.Success) < value(t.winner.Analysis.Success)
 }
 
-// tradeOffs has each figure on which any run did better than one of the best, once.
-// The rival is the most successful that did.
+// tradeOffs lists, once each, the figures on which any run did better than one of the best.
+// The rival named for a figure is the most successful run that did better on it.
 func tradeOffs(runs, best []*result.Run) []tradeOff {
 	var all []tradeOff
 	var named [figureCount]bool
 	for _, rival := range slices.SortedStableFunc(slices.Values(runs), bySuccess.compare) {
 		for f := range figureCount {
 			behind := where(best, func(winner *result.Run) bool { return f.favours(rival, winner) })
-			if len(behind) == 0 || named[f] || f == byP50 && named[byP99] {
+			alreadySaid := named[f] || f == byP50 && named[byP99]
+			if len(behind) == 0 || alreadySaid {
 				continue
 			}
 			named[f] = true

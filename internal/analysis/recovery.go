@@ -15,7 +15,8 @@ const (
 	healthyEffort  = 1.1
 	// A service that fails more calls than this before any fault was not well to begin with.
 	unhealthyBelow = 0.9
-	leastWatch     = time.Second
+	// leastWatch is how long a service must stay healthy to have recovered.
+	leastWatch = time.Second
 	// With more lag than this, the load that the server met was not the steady one asked for.
 	mostLagMS = 250
 )
@@ -43,6 +44,10 @@ func levelOf(t hist.Traffic, length time.Duration) level {
 	}
 }
 
+func (l level) failsMoreThan(before level) bool { return l.success < healthySuccess*before.success }
+
+func (l level) retriesMoreThan(before level) bool { return l.effort > healthyEffort*before.effort }
+
 // awaitsMostCalls reports whether most calls had not ended, and few had failed. The service may be slow, or dead.
 func (l level) awaitsMostCalls() bool {
 	failed := (1 - l.success) * float64(l.ended)
@@ -64,17 +69,19 @@ func judgeRecovery(run *result.Run, a *result.Analysis) {
 			break
 		}
 		e.judge(result.FromMS(run.FaultWindows[0].FromMS))
-		if order := cmp.Or(cmp.Compare(e.weight(), worst.weight()), cmp.Compare(e.recovery, worst.recovery)); order > 0 {
+		if e.isWorseThan(&worst) {
 			worst = e
 		}
 	}
 	if worst.verdict == "" {
 		return
 	}
-	if run.Calls.Dropped > 0 || run.PausedMS > 0 || value(run.LatencyMS[result.Lag].P99) > mostLagMS {
+	loadWasUneven := run.Calls.Dropped > 0 || run.PausedMS > 0 || value(run.LatencyMS[result.Lag].P99) > mostLagMS
+	if loadWasUneven {
 		worst.verdict = result.Inconclusive
 	}
-	a.Verdict, a.WatchedMS = &worst.verdict, new(result.MS(worst.to-worst.from))
+	a.Verdict = &worst.verdict
+	a.WatchedMS = new(result.MS(worst.to - worst.from))
 	if worst.verdict == result.Recovered {
 		a.RecoveryMS = new(result.MS(worst.recovery))
 	}
@@ -89,7 +96,11 @@ type episode struct {
 	recovery time.Duration
 }
 
-// weight orders episodes by which one the run is judged on.
+func (e *episode) isWorseThan(other *episode) bool {
+	return cmp.Or(cmp.Compare(e.weight(), other.weight()), cmp.Compare(e.recovery, other.recovery)) > 0
+}
+
+// weight is higher for a worse verdict. An episode that was too short to judge is below all others.
 func (e *episode) weight() int {
 	if e.verdict == result.Inconclusive && e.to-e.from < 3*leastWatch {
 		return 0
@@ -120,7 +131,7 @@ func (e *episode) judge(firstFault time.Duration) {
 	slowOrDead := !tooSoon && before.awaitsMostCalls()
 	onlySlow := slowOrDead && e.everServed(before.calls, firstFault)
 	dead := slowOrDead && !onlySlow
-	if tooSoon || onlySlow { // nothing to go by, so expect full health
+	if tooSoon || onlySlow { // the time before the fault shows no level of health, so expect a perfect one
 		calls := e.level(e.from, e.to).calls
 		before = level{success: 1, effort: 1, calls: calls, goodput: calls, attempts: calls}
 	}
@@ -144,7 +155,7 @@ func (e *episode) judge(firstFault time.Duration) {
 		e.verdict = result.Recovered
 	case e.queue(e.to) < e.queue(tailFrom)*95/100:
 		e.verdict = result.Draining
-	case tail.success >= healthySuccess*before.success: // well again, but not yet for long enough to be sure
+	case !tail.failsMoreThan(before): // well again, but not yet for long enough to be sure
 		e.verdict = result.Inconclusive
 	case tail.attempts <= healthyEffort*before.attempts:
 		e.verdict = result.Draining
@@ -155,7 +166,7 @@ func (e *episode) judge(firstFault time.Duration) {
 	}
 }
 
-// everServed reports whether, in any stretch of the run of this width, half as many calls succeeded as were arriving.
+// everServed reports whether calls succeeded at half the given rate or more, in any stretch of the run of this width.
 func (e *episode) everServed(callsPerSecond float64, width time.Duration) bool {
 	for at := time.Duration(0); at < e.traffic.Span(); at += max(e.traffic.Step, width/2) {
 		if e.level(at, at+width).goodput >= callsPerSecond/2 {
@@ -174,15 +185,17 @@ func (e *episode) recovers(before level, tailFrom time.Duration) bool {
 	width := time.Duration(min(calls/before.calls, e.to.Seconds())*float64(time.Second)).Truncate(step) + step
 	first, last := e.wholeCells(e.from, e.to)
 	healthyFrom := e.from
-	if step > result.FinestStep { // the cell in which the fault ended cannot show health, and is too long to overlook
+	if step > result.FinestStep { // the long cell in which the fault ended cannot be counted as healthy
 		healthyFrom = first
 	}
 	for at := first; at+width <= last; at += step {
 		now := e.level(at, at+width)
-		if now.ended == 0 && e.run.Basis.Poisson { // which leaves such gaps by chance, but hardly ever one four times as long
+		// Poisson arrivals leave a window empty by chance, but hardly ever four in a row.
+		if now.ended == 0 && e.run.Basis.Poisson {
 			now.success = e.level(max(first, at-3*width), at+width).success
 		}
-		failing, retrying := now.success < healthySuccess*before.success, now.effort > healthyEffort*before.effort
+		failing := now.failsMoreThan(before)
+		retrying := now.retriesMoreThan(before)
 		if at-healthyFrom >= leastWatch { // once it has been well, a relapse must be more than chance
 			failing = failing && beyondChance(1-now.success, noise.failures, now.ended)
 			retrying = retrying && beyondChance(now.effort-1, noise.retries, now.begun/retriesTogether)

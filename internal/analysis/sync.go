@@ -3,7 +3,9 @@ package analysis
 import "iter"
 
 const (
+	// windowBins is how many 10 ms bins make a 200 ms window.
 	windowBins = 20
+	// gridShifts is how many staggered grids of windows are averaged, so that it matters little where their edges fall.
 	gridShifts = 4
 	// leastHerd is the fewest retries in one bin that can be called a herd.
 	leastHerd = 10
@@ -29,7 +31,8 @@ func Sync(bins iter.Seq2[int, int64]) *float64 {
 			w := &windows[shift]
 			if index := (bin + shift*windowBins/gridShifts) / windowBins; index != w.index {
 				windowPairs += pairs(w.count)
-				w.index, w.count = index, 0
+				w.index = index
+				w.count = 0
 			}
 			w.count += count
 		}
@@ -45,7 +48,7 @@ func Sync(bins iter.Seq2[int, int64]) *float64 {
 
 func pairs(n int64) float64 { return float64(n) * float64(n-1) }
 
-// Peak is the greatest sum of any width neighbouring bins, given in order.
+// Peak is the greatest sum over a window that is width bins long. The bins must come in order.
 func Peak(bins iter.Seq2[int, int64], width int) int64 {
 	type entry struct {
 		bin   int
@@ -54,9 +57,11 @@ func Peak(bins iter.Seq2[int, int64], width int) int64 {
 	var window []entry
 	var sum, peak int64
 	for bin, count := range bins {
-		window, sum = append(window, entry{bin, count}), sum+count
+		window = append(window, entry{bin, count})
+		sum += count
 		for window[0].bin <= bin-width {
-			window, sum = window[1:], sum-window[0].count
+			sum -= window[0].count
+			window = window[1:]
 		}
 		peak = max(peak, sum)
 	}

@@ -54,7 +54,7 @@ func (c comparison) sayWhoWon(s *human.Lines) {
 	first := c.leads[0]
 	loser := name(first.loser)
 	head := c.names(c.best) + " did best"
-	if 0 < len(c.unlimited) && len(c.unlimited) < len(c.runs) { // against rivals that stop, which is no fair race
+	if 0 < len(c.unlimited) && len(c.unlimited) < len(c.runs) { // a policy that never gives up has an unfair advantage
 		head = c.names(c.best) + " came out ahead"
 	}
 	if first.figure == byVerdict {
@@ -71,7 +71,8 @@ func (c comparison) sayWhoWon(s *human.Lines) {
 }
 
 func (c comparison) sayWhoLost(s *human.Lines) {
-	first, last := c.leads[0], c.leads[len(c.leads)-1]
+	first := c.leads[0]
+	last := c.leads[len(c.leads)-1]
 	var failings []string
 	if c.loserInStep {
 		failings = append(failings, "retries "+inStepText([]*result.Run{first.loser}))
@@ -102,7 +103,7 @@ func (c comparison) sayUnder(s *human.Lines, remarks ...remark) {
 	}
 }
 
-// name quotes the one label that would turn a sentence around, as in: none did better.
+// name returns a run's label. It quotes "none", which would otherwise read as "no policy", as in: none did better.
 func name(run *result.Run) string {
 	if run.Label == "none" {
 		return `"none"`
@@ -132,7 +133,7 @@ func (t tradeOff) String() string {
 		items[i] = fmt.Sprintf("%s (%s against %s%s)", figureNames[f], f.text(t.rival), f.text(t.winner), doubt)
 	}
 	rival := name(t.rival)
-	if t.isHollow() {
+	if t.rivalMostlyFailed() {
 		rival += ", where most calls failed,"
 	}
 	return fmt.Sprintf("%s did better than %s on %s", rival, name(t.winner), human.List(items))

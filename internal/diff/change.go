@@ -6,8 +6,8 @@ import (
 	"stampede/internal/result"
 )
 
-// Change is how one figure moved. Its numbers are fractions: of the baseline,
-// or for success, of the calls. A nil bound is none.
+// Change is how one figure moved. Its numbers are fractions of the baseline's figure or, for success, of all calls.
+// Low or High is nil if the interval has no bound on that side.
 type Change struct {
 	Figure    string          `json:"figure"`
 	Baseline  string          `json:"baseline"`
@@ -28,16 +28,24 @@ type movement struct {
 	margin, limit float64 // the margin as it is shown, and as a cost
 }
 
-// move makes a movement whose estimate is exactly the change from before to after, so that what is shown agrees.
+// move returns the figure's movement. Its estimate is exactly the change from before to after, so that it agrees with
+// the two figures that are shown beside it.
 func (f figure) move(before, after float64, bounds interval, margins Margins) movement {
-	m := movement{figure: f, before: before, after: after, bounds: bounds.around(f.costOf(after) - f.costOf(before)), margin: margins.Ratio}
+	m := movement{figure: f, before: before, after: after}
+	m.bounds = bounds.around(f.costOf(after) - f.costOf(before))
+	if f.absolute {
+		m.margin = -margins.Success
+		m.limit = margins.Success
+		// A share cannot move by more than the whole.
+		m.bounds.low = max(-1, m.bounds.low)
+		m.bounds.high = min(1, m.bounds.high)
+		return m
+	}
+	m.margin = margins.Ratio
 	if f.percentile > 0 {
 		m.margin = max(margins.Ratio, margins.MS/before)
 	}
-	if m.limit = math.Log1p(m.margin); f.absolute {
-		m.margin, m.limit = -margins.Success, margins.Success
-		m.bounds.low, m.bounds.high = max(-1, m.bounds.low), min(1, m.bounds.high) // a share cannot move further
-	}
+	m.limit = math.Log1p(m.margin)
 	return m
 }
 
@@ -53,13 +61,22 @@ func (m movement) standing() result.Standing {
 }
 
 func (m movement) change(standing result.Standing) Change {
-	shown, low, high := math.Expm1, m.bounds.low, m.bounds.high
+	shown := math.Expm1
+	low, high := m.bounds.low, m.bounds.high
 	if m.absolute {
-		shown, low, high = func(cost float64) float64 { return 0 - cost }, high, low
+		shown = func(cost float64) float64 { return 0 - cost } // -cost would turn 0 into -0
+		low, high = high, low
 	}
 	return Change{
-		Figure: m.name, Baseline: m.format(m.before), Candidate: m.format(m.after), InPoints: m.absolute, Margin: m.margin,
-		Change: finite(shown, m.bounds.estimate), Low: finite(shown, low), High: finite(shown, high), Standing: standing,
+		Figure:    m.name,
+		Baseline:  m.format(m.before),
+		Candidate: m.format(m.after),
+		Change:    finite(shown, m.bounds.estimate),
+		Low:       finite(shown, low),
+		High:      finite(shown, high),
+		Margin:    m.margin,
+		InPoints:  m.absolute,
+		Standing:  standing,
 	}
 }
 
@@ -70,7 +87,7 @@ func finite(convert func(float64) float64, x float64) *float64 {
 	return nil
 }
 
-// moreRuns is about how many more on each side would settle an inconclusive movement.
+// moreRuns estimates how many more runs on each side would settle an inconclusive movement.
 func (m movement) moreRuns(runs int) int {
 	needed := 5.0
 	if b := m.bounds; runs > 1 {

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// risk is the chance of calling a regression that is none, and of passing one that is.
+	// risk is the chance of a false alarm, and also the chance of passing a real regression.
 	risk = 0.05
-	// requestsRisk is the part of the first that goes to named requests, if there are several.
+	// requestsRisk is the part of the risk of a false alarm that goes to named requests, if there are several.
 	requestsRisk = 0.01
 )
 
@@ -27,8 +27,8 @@ type Comparison struct {
 	Notes    []string        `json:"notes"`
 	// MoreRuns on each side would probably settle an inconclusive comparison.
 	MoreRuns int  `json:"more_runs,omitempty"`
-	judged   bool // it had the data to go by
-	badRuns  bool // the candidate had some
+	judged   bool // there were enough valid runs to judge by
+	badRuns  bool // the candidate was down or far worse in some run
 }
 
 // comparer makes a Comparison.
@@ -48,7 +48,12 @@ func (c *comparer) note(format string, args ...any) {
 // paired, the runs at each index were made one right after the other.
 func compare(runs [2][]*trial, paired bool, margins Margins) Comparison {
 	c := comparer{trials: sortTrials(runs, paired), margins: margins}
-	c.Comparison = Comparison{Label: runs[candidate][0].Label, Standing: result.Passed, Changes: []Change{}, Notes: append([]string{}, c.trials.notes...)}
+	c.Comparison = Comparison{
+		Label:    runs[candidate][0].Label,
+		Standing: result.Passed,
+		Changes:  []Change{},
+		Notes:    append([]string{}, c.trials.notes...),
+	}
 	if c.trials.mostlyTimed() && bothHaveSome(allShared.timedSamples(c.trials.timed)) {
 		c.chooseMethod(paired)
 		c.compareAll()
@@ -56,7 +61,8 @@ func compare(runs [2][]*trial, paired bool, margins Margins) Comparison {
 		c.compareFailuresAlone()
 	}
 	if c.trials.wasDown {
-		c.Standing, c.badRuns = result.Unknown, true
+		c.Standing = result.Unknown
+		c.badRuns = true
 	}
 	for _, change := range c.Changes {
 		c.Standing = worse(c.Standing, change.Standing)
@@ -67,7 +73,7 @@ func compare(runs [2][]*trial, paired bool, margins Margins) Comparison {
 	return c.Comparison
 }
 
-// worse returns the standing that decides: a failure, or else a lack of answer.
+// worse returns the standing that decides: a failure outweighs an inconclusive one, which outweighs a pass.
 func worse(a, b result.Standing) result.Standing {
 	order := []result.Standing{NotJudged, result.Passed, result.Unknown, result.Failed}
 	return order[max(slices.Index(order, a), slices.Index(order, b))]
@@ -75,20 +81,25 @@ func worse(a, b result.Standing) result.Standing {
 
 func (c *comparer) chooseMethod(paired bool) {
 	c.method = chooseMethod(c.trials.timed, paired)
-	if c.Method = c.method.name; c.method.single {
+	c.Method = c.method.name
+	if c.method.single {
 		c.margins = Margins{2 * c.margins.Ratio, 2 * c.margins.MS, 2 * c.margins.Success}
-		c.note("With one run a side, noise between runs is not covered, and the margins are doubled. A folder of runs on each side is surer.")
+		c.note("With one run on each side, the variation between runs is not known, so the margins are doubled. " +
+			"For a surer comparison, give a folder of runs for each side.")
 	}
 	if c.method.tooShort() {
-		c.note("A run is too short to show its own noise; make it last two seconds or more.")
+		c.note("A run is too short to show how much its figures vary. Make it last two seconds or more.")
 	}
 }
 
-// compareFailuresAlone is for when too few runs are valid to pass. A candidate that was up for only some of them can still regress.
+// compareFailuresAlone is used when too few runs are valid for a pass.
+// A candidate that was up in only some of its runs can still be found to have regressed.
 func (c *comparer) compareFailuresAlone() {
-	c.Method, c.Standing = "too few valid runs", result.Unknown
+	c.Method = "too few valid runs"
+	c.Standing = result.Unknown
 	samples := allShared.samples(c.trials.counted)
-	if bothHaveSome(samples) && slices.ContainsFunc(c.trials.counted[candidate], func(t *trial) bool { return t.NoAnswer == "" }) {
+	wasEverUp := slices.ContainsFunc(c.trials.counted[candidate], func(t *trial) bool { return !t.HasNoAnswer() })
+	if bothHaveSome(samples) && wasEverUp {
 		if m := c.successOf(samples, risks{risk, risk}); m.standing() == result.Failed {
 			c.Changes = append(c.Changes, m.change(result.Failed))
 		}
@@ -96,10 +107,13 @@ func (c *comparer) compareFailuresAlone() {
 }
 
 func (c *comparer) compareAll() {
-	timed, counted := allShared.timedSamples(c.trials.timed), allShared.samples(c.trials.counted)
+	timed := allShared.timedSamples(c.trials.timed)
+	counted := allShared.samples(c.trials.counted)
 	gated := c.enoughCallsFor(timed)
 	// The risk of a false alarm is shared among the figures, so that it holds for all of them together.
-	r, requests := risks{low: risk / float64(len(gated)+2), high: risk}, len(c.trials.all[baseline][0].shared)
+	figures := len(gated) + 2 // with success and amplification
+	r := risks{low: risk / float64(figures), high: risk}
+	requests := len(c.trials.all[baseline][0].shared)
 	if requests > 1 {
 		r.low *= (risk - requestsRisk) / risk
 	}
@@ -119,7 +133,8 @@ func (c *comparer) compareAll() {
 		c.compareRequests()
 	}
 
-	if c.judged = total(counted[baseline]).failure() <= 0.5; !c.judged {
+	c.judged = total(counted[baseline]).failure() <= 0.5
+	if !c.judged {
 		c.note("Most of the baseline's calls failed, so its latency is that of errors.")
 	}
 	if !c.judged || len(gated) == 0 {
@@ -132,20 +147,21 @@ func (c *comparer) add(m movement) {
 	if standing == result.Unknown {
 		c.MoreRuns = max(c.MoreRuns, m.moreRuns(min(len(c.trials.timed[baseline]), len(c.trials.timed[candidate]))))
 	}
-	if standing != result.Failed && c.hasBadRuns(m.figure, allShared, m.name) {
+	if standing != result.Failed && c.checkForBadRuns(m.figure, allShared, m.name) {
 		standing = result.Unknown
 	}
 	c.Changes = append(c.Changes, m.change(standing))
 }
 
-// addIfFarWorse is for a percentile that single runs have too few calls to clear.
-// It can still regress, if all calls together and most runs show that it has at least doubled.
+// addIfFarWorse handles a percentile for which single runs have too few calls to pass it.
+// It can still fail, if all calls together and most runs show that it has at least doubled.
 func (c *comparer) addIfFarWorse(f figure, samples [2][]sample, r risks) {
 	pools := [2]sample{pooled(samples[baseline]), pooled(samples[candidate])}
 	if min(pools[baseline].timed, pools[candidate].timed) < f.fewestPooled() {
 		return
 	}
-	byCalls, byRuns := percentileChange(pools[baseline], pools[candidate], f.percentile, r), c.method.bound(f, samples, r)
+	byCalls := percentileChange(pools[baseline], pools[candidate], f.percentile, r)
+	byRuns := c.method.bound(f, samples, r)
 	m := f.move(f.of(pools[baseline]), f.of(pools[candidate]), byCalls.covering(byRuns), c.margins)
 	least := max(m.limit, math.Log1p(max(1, medianNoiseMS/m.before)))
 	if byCalls.low > least && byRuns.estimate > least {
@@ -153,18 +169,19 @@ func (c *comparer) addIfFarWorse(f figure, samples [2][]sample, r risks) {
 	}
 }
 
-// enoughCallsFor returns the percentiles that every run has about ten calls beyond.
+// enoughCallsFor returns the percentiles above which every run has about ten calls or more.
 func (c *comparer) enoughCallsFor(samples [2][]sample) []figure {
 	fewest := slices.MinFunc(slices.Concat(samples[:]...), func(a, b sample) int { return cmp.Compare(a.timed, b.timed) }).timed
 	at := slices.IndexFunc(percentiles, func(f figure) bool { return fewest < f.callsFor(9) })
 	if at < 0 {
 		return percentiles
 	}
-	c.note("%s and above are gated only on a gross change: to clear them takes %s calls in each run.", percentiles[at].name, human.Count(percentiles[at].callsFor(10)))
+	c.note("%s and above can fail only if they at least double. To judge them against the margin, each run needs %s calls.",
+		percentiles[at].name, human.Count(percentiles[at].callsFor(10)))
 	return percentiles[:at]
 }
 
-// successOf is over all calls together, since a median over runs is blind to
+// successOf compares success over all calls together, since a median over runs does not show
 // an outage in a few of them. Either the runs or the calls can show a fall.
 func (c *comparer) successOf(samples [2][]sample, r risks) movement {
 	bounds := c.method.boundSuccess(samples, r)
@@ -180,14 +197,14 @@ func (c *comparer) compareVerdicts() {
 			if run.Analysis.Verdict == nil {
 				return
 			}
-			ranks[side] = append(ranks[side], slices.Index(result.Verdicts, *run.Analysis.Verdict))
+			ranks[side] = append(ranks[side], run.Analysis.Verdict.Rank())
 		}
 		slices.Sort(ranks[side])
 	}
 	usual := func(side int) result.Verdict { return result.Verdicts[ranks[side][len(ranks[side])/2]] }
 	worst := func(side int) result.Verdict { return result.Verdicts[slices.Max(ranks[side])] }
 	isWorse := func(of func(int) result.Verdict) bool {
-		return slices.Index(result.Verdicts, of(candidate)) > slices.Index(result.Verdicts, of(baseline))
+		return of(candidate).Rank() > of(baseline).Rank()
 	}
 	change := Change{Figure: "verdict", Baseline: string(usual(baseline)), Candidate: string(usual(candidate)), Standing: result.Passed}
 	switch {
@@ -196,7 +213,8 @@ func (c *comparer) compareVerdicts() {
 	case isWorse(usual):
 		change.Standing = result.Unknown
 	case isWorse(worst) && worst(candidate) != result.Inconclusive:
-		change.Standing, c.badRuns = result.Unknown, true
+		change.Standing = result.Unknown
+		c.badRuns = true
 		c.note("A run of the candidate had the verdict %s, and none of the baseline's did.", worst(candidate))
 	}
 	c.Changes = append(c.Changes, change)

@@ -12,7 +12,7 @@ import (
 	"stampede/internal/result"
 )
 
-// Diff is the answer of the regression gate.
+// Diff is the outcome of the regression gate.
 type Diff struct {
 	Standing    result.Standing `json:"standing"`
 	Finding     string          `json:"finding"`
@@ -24,41 +24,55 @@ type Diff struct {
 	Notes   []string `json:"notes"`
 }
 
-// OfSaved compares two sets of results, policy by policy. It refuses those of different workloads.
+// OfSaved compares two sets of results, policy by policy. It refuses results of different workloads.
 func OfSaved(baselines, candidates []*result.File, margins Margins) (*Diff, error) {
 	files := slices.Concat(baselines, candidates)
-	first := files[0]
-	places := make([][]int, len(files))
-	for i, file := range files {
-		if file.Shards != nil && !file.Shards.Merged {
-			return nil, errors.New("a shard is only part of a run; merge them first, with stampede report SHARD... -o merged.json")
-		}
-		var err error
-		if places[i], err = Match(WorkloadOf(first), WorkloadOf(file)); err != nil {
-			return nil, fmt.Errorf("these cannot be compared: %w", err)
-		}
-		if len(first.Runs) != len(file.Runs) || len(first.Runs) > 1 && policies(first) != policies(file) {
-			return nil, fmt.Errorf("these cannot be compared: the policies differ: %s, against %s", policies(first), policies(file))
-		}
+	if slices.ContainsFunc(files, (*result.File).IsLoneShard) {
+		return nil, errors.New("a shard is only part of a run; merge the shards first, with stampede report SHARD... -o merged.json")
 	}
-	if places = inCommon(places); len(places[0]) == 0 {
-		return nil, errors.New("these cannot be compared: no request is in all of the results")
+	places, err := sharedRequests(files)
+	if err != nil {
+		return nil, fmt.Errorf("these cannot be compared: %w", err)
 	}
 	d := newDiff(files, len(baselines), places, false, margins)
 	if slices.ContainsFunc(files, func(f *result.File) bool { return f.Scenario.Fingerprints.Rough() }) {
-		d.Notes = append(d.Notes, "A result was saved by an earlier stampede, so a change to a body, or to the value of a header or parameter, may go unnoticed. Run it again to be sure.")
+		d.Notes = append(d.Notes, "A result was saved by an earlier stampede, so a change to a body, "+
+			"or to the value of a header or parameter, may go unnoticed. Run it again to be sure.")
 	}
 	return d, nil
 }
 
-// OfPairs compares results of one workload, of which those at each index were made one right after the other.
+// sharedRequests returns, for each file, the indexes of the requests that all of the files have, in one order.
+func sharedRequests(files []*result.File) ([][]int, error) {
+	first := files[0]
+	places := make([][]int, len(files))
+	for i, file := range files {
+		matched, err := Match(WorkloadOf(first), WorkloadOf(file))
+		if err != nil {
+			return nil, err
+		}
+		places[i] = matched
+		// With one policy on each side, the policy may be the change under test.
+		oneEach := len(first.Runs) == 1 && len(file.Runs) == 1
+		if !oneEach && !samePolicies(first, file) {
+			return nil, fmt.Errorf("the policies differ: %s, against %s", listPolicies(first), listPolicies(file))
+		}
+	}
+	shared := inCommon(places)
+	if len(shared[0]) == 0 {
+		return nil, errors.New("no request is in all of the results")
+	}
+	return shared, nil
+}
+
+// OfPairs compares results of one workload. The baseline and the candidate at each index were run one after the other.
 func OfPairs(baselines, candidates []*result.File, margins Margins) *Diff {
 	files := slices.Concat(baselines, candidates)
 	places := slices.Repeat([][]int{inOrder(len(files[0].Runs[0].Requests))}, len(files))
 	return newDiff(files, len(baselines), places, true, margins)
 }
 
-// inCommon narrows where each file has the first one's requests to those that every file has.
+// inCommon takes each file's indexes of the first file's requests, and drops the requests that any file lacks.
 func inCommon(places [][]int) [][]int {
 	common := make([][]int, len(places))
 	for request := range places[0] {
@@ -72,24 +86,16 @@ func inCommon(places [][]int) [][]int {
 	return common
 }
 
-// newDiff compares the first so many of files with the rest. places says where each has the requests that all share.
+// newDiff compares files[:baselines] with the rest. places holds each file's indexes of the requests that all of them have.
 func newDiff(files []*result.File, baselines int, places [][]int, paired bool, margins Margins) *Diff {
-	first, other := files[0], files[baselines]
-	d := &Diff{Standing: result.Passed, Workload: first.Scenario.Load, Notes: []string{}}
-	d.Removed, d.Added = unshared(files[:baselines], places[:baselines]), unshared(files[baselines:], places[baselines:])
-	if d.Added != nil {
-		d.Notes = append(d.Notes, "Not compared, since it is new in the candidate: "+human.List(withFailures(d.Added, files[baselines:]))+".")
+	d := &Diff{
+		Standing: result.Passed,
+		Workload: files[0].Scenario.Load,
+		Added:    unshared(files[baselines:], places[baselines:]),
+		Removed:  unshared(files[:baselines], places[:baselines]),
 	}
-	if d.Removed != nil {
-		d.Notes = append(d.Notes, "Not compared, since it is gone from the candidate: "+human.List(d.Removed)+".")
-	}
-	if parts := differingConditions(files); len(parts) > 0 {
-		d.Notes = append(d.Notes, "The results differ in their "+human.List(parts)+".")
-	}
-	if policies(first) != policies(other) {
-		d.Notes = append(d.Notes, "The two sides differ in their policy: "+policies(first)+", against "+policies(other)+".")
-	}
-	for policy := range first.Runs {
+	d.Notes = d.notesOnDifferences(files, baselines)
+	for policy := range files[0].Runs {
 		runs := make([]*trial, len(files))
 		for i, file := range files {
 			runs[i] = &trial{Run: file.Runs[policy], whole: wholeRun(file.Runs[policy])}
@@ -101,10 +107,26 @@ func newDiff(files []*result.File, baselines int, places [][]int, paired bool, m
 			}
 		}
 		c := compare([2][]*trial{runs[:baselines], runs[baselines:]}, paired, margins)
-		d.Comparisons, d.Standing = append(d.Comparisons, c), worse(d.Standing, c.Standing)
+		d.Comparisons = append(d.Comparisons, c)
+		d.Standing = worse(d.Standing, c.Standing)
 	}
 	d.Finding = d.finding()
 	return d
+}
+
+// notesOnDifferences says how the sides differ in ways that do not stop them from being compared.
+func (d *Diff) notesOnDifferences(files []*result.File, baselines int) []string {
+	before, after := files[0], files[baselines]
+	added := withFailures(d.Added, files[baselines:])
+	conditions := differingConditions(files)
+
+	notes := human.Lines{}
+	notes.Add(added != nil, "Not compared, since it is new in the candidate: %s.", human.List(added))
+	notes.Add(d.Removed != nil, "Not compared, since it is gone from the candidate: %s.", human.List(d.Removed))
+	notes.Add(len(conditions) > 0, "The results differ in their %s.", human.List(conditions))
+	notes.Add(!samePolicies(before, after), "The two sides differ in their policy: %s, against %s.",
+		listPolicies(before), listPolicies(after))
+	return notes
 }
 
 // unshared names the requests of files that are not among their places.
@@ -138,13 +160,26 @@ func withFailures(names []string, files []*result.File) []string {
 	return described
 }
 
-// MayPass reports whether an inconclusive answer is only for want of precision:
+// Decide returns the standing to act on, given what the user wants an inconclusive diff to count as.
+// One that lacks more than precision never counts as a pass.
+func (d *Diff) Decide(ifInconclusive result.Standing) result.Standing {
+	if d.Standing != result.Unknown || ifInconclusive == result.Passed && !d.mayPass() {
+		return d.Standing
+	}
+	return ifInconclusive
+}
+
+// mayPass reports whether the only thing that an inconclusive diff lacks is precision:
 // every comparison had valid runs to go by, and the candidate had no bad ones.
-func (d *Diff) MayPass() bool {
+func (d *Diff) mayPass() bool {
 	return !slices.ContainsFunc(d.Comparisons, func(c Comparison) bool { return !c.judged || c.badRuns })
 }
 
-func policies(file *result.File) string {
+func samePolicies(a, b *result.File) bool {
+	return slices.EqualFunc(a.Runs, b.Runs, func(x, y *result.Run) bool { return x.Policy == y.Policy })
+}
+
+func listPolicies(file *result.File) string {
 	var all []string
 	for _, run := range file.Runs {
 		all = append(all, run.Policy)

@@ -34,16 +34,21 @@ func (s server) results(random *rand.Rand, n int) []*result.File {
 		s.weights = []int{1}
 	}
 	for i, weight := range s.weights {
-		names, turns = append(names, fmt.Sprint("r", i)), append(turns, slices.Repeat([]uint16{uint16(i)}, weight)...)
+		names = append(names, fmt.Sprint("r", i))
+		turns = append(turns, slices.Repeat([]uint16{uint16(i)}, weight)...)
 		prints.Requests = append(prints.Requests, result.RequestPrint{Hash: names[i], Weight: int64(weight)})
 	}
-	files, calls := make([]*result.File, n), cmp.Or(s.calls, 1000)
+	files := make([]*result.File, n)
+	calls := cmp.Or(s.calls, 1000)
 	for run := range files {
-		recorder, median := record.NewRecorder(names, nil), 2e7*(1+s.slowdown)*math.Exp(0.02*random.NormFloat64())
+		recorder := record.NewRecorder(names, nil)
+		median := 2e7 * (1 + s.slowdown) * math.Exp(0.02*random.NormFloat64())
 		for i := range calls {
 			due := 2 * time.Second * time.Duration(i) / time.Duration(calls)
-			e := record.Event{Call: int64(i), Attempt: 1, Outcome: 200, Fate: retry.Succeeded, Request: turns[i%len(turns)], CallDue: due, Due: due, Began: due, Sent: due}
-			if e.Done = due + time.Duration(median*math.Exp(0.25*random.NormFloat64())); random.Float64() < s.tail {
+			e := record.Event{Call: int64(i), Attempt: 1, Outcome: 200, Fate: retry.Succeeded, Request: turns[i%len(turns)]}
+			e.CallDue, e.Due, e.Began, e.Sent = due, due, due, due
+			e.Done = due + time.Duration(median*math.Exp(0.25*random.NormFloat64()))
+			if random.Float64() < s.tail {
 				e.Done = due + 72*time.Millisecond
 			}
 			if random.Float64() < s.failures {
@@ -80,7 +85,8 @@ func check(t *testing.T, what string, base, candidate server, want result.Standi
 	random := rand.New(rand.NewPCG(1, 1))
 	baselines, candidates := base.results(random, 11), candidate.results(random, 11)
 	pairs := OfPairs(baselines, candidates, defaultMargins)
-	testkit.Equal(t, what+", as pairs and as folders", []result.Standing{pairs.Standing, saved(t, baselines, candidates).Standing}, []result.Standing{want, want})
+	testkit.Equal(t, what+", as pairs", pairs.Standing, want)
+	testkit.Equal(t, what+", as folders", saved(t, baselines, candidates).Standing, want)
 	return pairs
 }
 
@@ -90,20 +96,21 @@ func TestTheDiffCatchesRegressionsAndDoesNotCryWolf(t *testing.T) {
 	check(t, "slower", server{}, server{slowdown: 0.25}, result.Failed)
 	check(t, "a longer tail", server{}, server{tail: 0.02}, result.Failed)
 	check(t, "failures", server{}, server{failures: 0.02}, result.Failed)
-	check(t, "a far longer tail, in runs too short to clear it", server{calls: 100}, server{calls: 100, spoil: func(_ int, e *record.Event) {
+	longTail := server{calls: 100, spoil: func(_ int, e *record.Event) {
 		if e.Call%25 == 0 {
 			slow(e, 75)
 		}
-	}}, result.Failed)
+	}}
+	check(t, "a far longer tail, in runs too short to pass it", server{calls: 100}, longTail, result.Failed)
 	check(t, "two broken servers", server{failures: 1}, server{failures: 1}, result.Unknown)
 
 	random := rand.New(rand.NewPCG(1, 1))
 	near := OfPairs(server{}.results(random, 4), server{slowdown: 0.1}.results(random, 4), defaultMargins).Comparisons[0]
 	testkit.Equal(t, "at the margin, and asking for more runs", []any{near.Standing, near.MoreRuns > 0}, []any{result.Unknown, true})
-	testkit.Contains(t, near.Notes[0], "p99.9 and above are gated only on a gross change")
+	testkit.Contains(t, near.Notes[0], "p99.9 and above can fail only if they at least double")
 	one := server{}.results(random, 1)
-	testkit.Equal(t, "one run a side", []result.Standing{saved(t, one, one).Standing, saved(t, one, server{slowdown: 1}.results(random, 1)).Standing},
-		[]result.Standing{result.Passed, result.Failed})
+	testkit.Equal(t, "one run against itself", saved(t, one, one).Standing, result.Passed)
+	testkit.Equal(t, "one run against a slower one", saved(t, one, server{slowdown: 1}.results(random, 1)).Standing, result.Failed)
 }
 
 func inRun(n int, spoil func(*record.Event)) server {
@@ -123,15 +130,26 @@ func TestOneBadRunNeverPasses(t *testing.T) {
 }
 
 func TestRunsThatAreLeftOutCannotHideAFailure(t *testing.T) {
+	short := func(reason result.ShortfallReason) func(*result.Run) {
+		return func(run *result.Run) { run.ShortfallReason = reason }
+	}
+	stopped := func(reason result.StopReason) func(*result.Run) {
+		return func(run *result.Run) {
+			run.Partial = true
+			run.StopReason = reason
+			run.Aborted = reason == result.StopAbortIf
+		}
+	}
+	crawling := inRun(0, func(e *record.Event) { slow(e, 100) })
 	for name, c := range map[string]struct {
 		candidate server
 		spoil     func(*result.Run)
 		want      result.Standing
 	}{
-		"stampede was late":       {server{}, func(r *result.Run) { r.Shortfall = "late" }, result.Passed},
-		"too slow to keep up":     {inRun(0, func(e *record.Event) { slow(e, 100) }), func(r *result.Run) { r.Shortfall = "own limit" }, result.Unknown},
-		"failing, and cut short":  {inRun(0, fail), func(r *result.Run) { r.Partial, r.Stopped = true, "interrupted" }, result.Unknown},
-		"stopped by its abort-if": {inRun(0, fail), func(r *result.Run) { r.Partial, r.Stopped, r.Aborted = true, "aborted", true }, result.Failed},
+		"stampede was late":       {server{}, short(result.ShortfallLag), result.Passed},
+		"too slow to keep up":     {crawling, short(result.ShortfallOwnLimit), result.Unknown},
+		"failing, and cut short":  {inRun(0, fail), stopped(result.StopInterrupted), result.Unknown},
+		"stopped by its abort-if": {inRun(0, fail), stopped(result.StopAbortIf), result.Failed},
 	} {
 		random := rand.New(rand.NewPCG(1, 1))
 		candidates := c.candidate.results(random, 9)
@@ -169,13 +187,14 @@ func TestTenRequestsThatFailNowAndThenRaiseNoAlarm(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it only computes, and is left to make test")
 	}
-	random, answers := rand.New(rand.NewPCG(2, 2)), map[result.Standing]int{}
+	random := rand.New(rand.NewPCG(2, 2))
+	standings := map[result.Standing]int{}
 	flaky := server{failures: 0.002, weights: slices.Repeat([]int{1}, 10)}
 	for range 20 {
-		answers[OfPairs(flaky.results(random, 11), flaky.results(random, 11), defaultMargins).Standing]++
+		standings[OfPairs(flaky.results(random, 11), flaky.results(random, 11), defaultMargins).Standing]++
 	}
-	testkit.Between(t, "passes", answers[result.Passed], 19, 20)
-	testkit.Equal(t, "false alarms", answers[result.Failed], 0)
+	testkit.Between(t, "passes", standings[result.Passed], 19, 20)
+	testkit.Equal(t, "false alarms", standings[result.Failed], 0)
 }
 
 func TestANewRequestDoesNotSlowTheOthers(t *testing.T) {
@@ -185,13 +204,14 @@ func TestANewRequestDoesNotSlowTheOthers(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	d := saved(t, mix(7, 3).results(random, 11), mix(3, 5, 2).results(random, 11))
-	testkit.Equal(t, "answer, and what was added", []any{d.Standing, d.Added}, []any{result.Passed, []string{"r2"}})
+	testkit.Equal(t, "standing, and what was added", []any{d.Standing, d.Added}, []any{result.Passed, []string{"r2"}})
 }
 
 func TestEachChangeIsThatOfTheFiguresBesideIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 10 {
-		noisy := server{calls: 100, weights: []int{1, 1}, spoil: func(run int, e *record.Event) { slow(e, 1+float64(run%3)*random.Float64()) }}
+		noisy := server{calls: 100, weights: []int{1, 1}}
+		noisy.spoil = func(run int, e *record.Event) { slow(e, 1+float64(run%3)*random.Float64()) }
 		c := OfPairs(noisy.results(random, 7), noisy.results(random, 7), defaultMargins).Comparisons[0]
 		for _, change := range []Change{c.Changes[0], c.Changes[1], c.Requests[0].Changes[0]} {
 			before, _ := time.ParseDuration(change.Baseline)

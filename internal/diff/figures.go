@@ -12,20 +12,21 @@ import (
 // figure is one thing that a diff compares.
 type figure struct {
 	name       string
-	percentile float64 // zero for a count
+	percentile float64 // zero unless it is a latency
 	of         func(sample) float64
 	format     func(float64) string
-	absolute   bool // its change is a fall in points, not a rise in ratio
+	absolute   bool // it gets worse by falling, and its change is in points, not a ratio
 }
 
 func percentile(name string, p float64) figure {
-	return figure{name: name, percentile: p, format: human.MS, of: func(s sample) float64 { return positiveMS(s.latency.Percentile(p)) }}
+	of := func(s sample) float64 { return positiveMS(s.latency.Percentile(p)) }
+	return figure{name: name, percentile: p, of: of, format: human.MS}
 }
 
 var (
 	percentiles   = []figure{percentile("p50", 50), percentile("p90", 90), percentile("p99", 99), percentile("p99.9", 99.9)}
-	success       = figure{name: "success", format: precisePercent, absolute: true, of: func(s sample) float64 { return 1 - s.failure() }}
-	amplification = figure{name: "amplification", format: preciseTimes, of: func(s sample) float64 { return max(1, s.attempts) / max(1, s.firstTries) }}
+	success       = figure{name: "success", of: sample.success, format: precisePercent, absolute: true}
+	amplification = figure{name: "amplification", of: sample.amplification, format: preciseTimes}
 )
 
 // precisePercent and preciseTimes have as many decimals as the change that is shown beside them.
@@ -38,7 +39,7 @@ func precisePercent(share float64) string {
 
 func preciseTimes(ratio float64) string { return fmt.Sprintf("%.3f×", ratio) }
 
-// cost is on a scale where differences mean something, and more is worse.
+// cost puts a figure on a scale where more is worse, and where a change is found by subtracting.
 func (f figure) cost(s sample) float64 { return f.costOf(f.of(s)) }
 
 func (f figure) costOf(value float64) float64 {
@@ -56,7 +57,7 @@ func (f figure) costs(samples []sample) []float64 {
 	return costs
 }
 
-// callsFor is how many calls put so many beyond a percentile.
+// callsFor is how many calls a sample needs in order to have this many above the percentile.
 func (f figure) callsFor(beyond float64) int64 {
 	return int64(math.Round(beyond / (1 - f.percentile/100)))
 }

@@ -14,23 +14,36 @@ type Margins struct {
 	Success float64 // in share of calls
 }
 
-// ParseMargins reads margins such as 10%, 1ms and 0.5pt, which are the defaults.
-func ParseMargins(texts []string) (m Margins, err error) {
-	m = Margins{Ratio: 0.1, MS: 1, Success: 0.005}
-	for text := range strings.SplitSeq(strings.Join(texts, ","), ",") {
-		if points, isPoints := strings.CutSuffix(text, "pt"); isPoints {
-			m.Success, err = spec.Share(points + "%")
-		} else if percent, isPercent := strings.CutSuffix(text, "%"); isPercent {
-			m.Ratio, err = spec.Amount(percent)
-			m.Ratio /= 100
-		} else if d, timeErr := spec.Duration(text); timeErr == nil {
-			m.MS = result.MS(d)
-		} else if text != "" {
-			m.Ratio, err = spec.Share(text)
-		}
-		if err != nil {
-			return m, err
+// ParseMargins reads margins such as 10%, 1ms and 0.5pt, which are the defaults. A text may list several, with commas.
+func ParseMargins(texts []string) (Margins, error) {
+	m := Margins{Ratio: 0.1, MS: 1, Success: 0.005}
+	for _, list := range texts {
+		for text := range strings.SplitSeq(list, ",") {
+			if err := m.set(text); err != nil {
+				return m, err
+			}
 		}
 	}
 	return m, nil
+}
+
+// set changes the margin that the unit of text stands for.
+func (m *Margins) set(text string) (err error) {
+	if points, ok := strings.CutSuffix(text, "pt"); ok {
+		m.Success, err = spec.Share(points + "%")
+		return err
+	}
+	if percent, ok := strings.CutSuffix(text, "%"); ok { // which may be over 100%, unlike a share
+		m.Ratio, err = spec.Amount(percent)
+		m.Ratio /= 100
+		return err
+	}
+	if d, err := spec.Duration(text); err == nil {
+		m.MS = result.MS(d)
+		return nil
+	}
+	if text != "" {
+		m.Ratio, err = spec.Share(text)
+	}
+	return err
 }

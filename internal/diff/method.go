@@ -8,12 +8,12 @@ import (
 	"stampede/internal/human"
 )
 
-// method bounds a change by how much whole runs vary, or with one run a side, blocks of its time.
+// method bounds a change by how much whole runs vary, or, with one run on each side, by how much its blocks of time do.
 type method struct {
 	name   string
 	paired bool
-	// With one run a side: its blocks, and runs resampled from them, which are nil if it has too few.
-	single            bool
+	single bool // each side has one run
+	// blocks are a single run's blocks of time. resampled are runs drawn from them, or nil if there are too few blocks.
 	blocks, resampled [2][]sample
 }
 
@@ -24,9 +24,10 @@ func chooseMethod(runs [2][]*trial, paired bool) method {
 	case baselines > 1 || candidates > 1:
 		return method{name: fmt.Sprintf("%s against %d", human.Plural(baselines, "run"), candidates)}
 	}
-	m := method{name: "one run a side, in blocks of time", single: true}
+	m := method{name: "one run on each side, in blocks of time", single: true}
 	for side := range runs {
-		if m.blocks[side] = blocksOf(runs[side][0].Run); len(m.blocks[side]) >= leastBlocks {
+		m.blocks[side] = blocksOf(runs[side][0].Run)
+		if len(m.blocks[side]) >= leastBlocks {
 			m.resampled[side] = resampled(m.blocks[side])
 		}
 	}
@@ -37,7 +38,7 @@ func (m *method) tooShort() bool {
 	return m.single && (m.resampled[baseline] == nil || m.resampled[candidate] == nil)
 }
 
-// bound is for a figure's typical change. Among pairs, a few odd runs do not move it.
+// bound returns an interval for a figure's typical change. If runs are paired, a few odd ones do not move it.
 func (m *method) bound(f figure, samples [2][]sample, r risks) interval {
 	if !m.paired || len(samples[baseline]) != len(samples[candidate]) {
 		return m.boundMean(f, samples, r)
@@ -49,7 +50,7 @@ func (m *method) bound(f figure, samples [2][]sample, r risks) interval {
 	return signTest(differences, r)
 }
 
-// boundMean is for a figure's mean change, in which every run counts.
+// boundMean returns an interval for a figure's mean change, in which every run counts.
 func (m *method) boundMean(f figure, samples [2][]sample, r risks) interval {
 	before, after := f.costs(samples[baseline]), f.costs(samples[candidate])
 	if !m.single || m.tooShort() {
@@ -72,14 +73,16 @@ func (m *method) boundSuccess(samples [2][]sample, r risks) interval {
 	return bounds
 }
 
-// boundFailures is for the change in the share of all calls that fail. If the
-// two sides were alike, their failures would come in bursts as much as the
-// baseline's do, so that sets how much independent evidence the calls are worth.
+// boundFailures returns an interval for the change in the share of all calls that fail. Failures that come in bursts
+// are worth fewer independent calls. Both sides are discounted by how bursty the baseline is, as they would be if alike.
 func (m *method) boundFailures(samples [2][]sample, r risks) interval {
 	bursts := clustering(samples[baseline])
 	if m.single {
 		bursts = clustering(m.blocks[baseline])
 	}
-	before, after := total(samples[baseline]), total(samples[candidate])
-	return shareChange(share{before.failure(), max(1, before.calls/bursts)}, share{after.failure(), max(1, after.calls/bursts)}, r)
+	failures := func(side int) share {
+		sum := total(samples[side])
+		return share{sum.failure(), max(1, sum.calls/bursts)}
+	}
+	return shareChange(failures(baseline), failures(candidate), r)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // NotJudged is the standing of a request's figure that has too few calls to
-// clear, and did not regress. It leaves the answer of the diff alone.
+// pass, and did not regress. It does not affect the standing of the diff.
 const NotJudged result.Standing = "not judged"
 
 // Request is how one named request moved, over all its runs together.
@@ -23,9 +23,9 @@ type Request struct {
 
 var requestFigures = append(slices.Clone(percentiles[:3]), success, amplification)
 
-// compareRequests gates each request by itself, since a whole run's percentiles are blind to a rare one.
+// compareRequests gates each request by itself, since a whole run's percentiles do not show a rare one.
 func (c *comparer) compareRequests() {
-	shared := c.trials.all[candidate][0].shared // by the names that they have now
+	shared := c.trials.all[candidate][0].shared // with the candidate's names for them
 	r := risks{low: requestsRisk / float64(len(shared)*len(requestFigures)), high: risk}
 	for n, request := range shared {
 		c.Requests = append(c.Requests, c.compareRequest(request.Name, nthShared(n), r))
@@ -35,21 +35,24 @@ func (c *comparer) compareRequests() {
 
 func (c *comparer) compareRequest(name string, pick scope, r risks) Request {
 	request := Request{Name: name, Standing: NotJudged}
-	timed, counted := pick.timedSamples(c.trials.timed), pick.samples(c.trials.counted)
+	timed := pick.timedSamples(c.trials.timed)
+	counted := pick.samples(c.trials.counted)
 	timedPools := [2]sample{pooled(timed[baseline]), pooled(timed[candidate])}
 	for _, f := range requestFigures {
 		samples, pools := timed, timedPools
 		if f.absolute {
-			samples, pools = counted, [2]sample{total(counted[baseline]), total(counted[candidate])}
+			samples = counted
+			pools = [2]sample{total(counted[baseline]), total(counted[candidate])}
 		}
 		change := Change{Figure: f.name, Baseline: human.None, Candidate: human.None, Standing: NotJudged}
 		if bothHaveSome(samples) && min(pools[baseline].timed, pools[candidate].timed) >= f.fewestPooled() {
 			change = c.judgePooled(f, samples, pools, r)
 		}
-		if change.Standing != result.Failed && c.hasBadRuns(f, pick, f.name+" of "+name) {
+		if change.Standing != result.Failed && c.checkForBadRuns(f, pick, f.name+" of "+name) {
 			change.Standing = result.Unknown
 		}
-		request.Changes, request.Standing = append(request.Changes, change), worse(request.Standing, change.Standing)
+		request.Changes = append(request.Changes, change)
+		request.Standing = worse(request.Standing, change.Standing)
 	}
 	return request
 }
@@ -77,13 +80,14 @@ func (c *comparer) judgePooled(f figure, samples [2][]sample, pools [2]sample, r
 	}
 	m := f.move(f.of(pools[baseline]), f.of(pools[candidate]), byCalls.covering(byRuns), c.margins)
 
-	// A request is too rare to clear if even the baseline against itself leaves more doubt than the margin.
-	unchanged := c.boundByCalls(f, [2][]sample{samples[baseline], samples[baseline]}, [2]sample{pools[baseline], pools[baseline]}, r)
-	common := unchanged.high-unchanged.low <= m.limit
+	// A request is too rare to judge if comparing the baseline with itself gives an interval wider than the margin.
+	baselineTwice := [2][]sample{samples[baseline], samples[baseline]}
+	unchanged := c.boundByCalls(f, baselineTwice, [2]sample{pools[baseline], pools[baseline]}, r)
+	isFrequent := unchanged.high-unchanged.low <= m.limit
 	switch standing := m.standing(); {
 	case standing != result.Unknown:
 		return m.change(standing)
-	case byCalls.low > m.limit, common && byCalls.high > m.limit:
+	case byCalls.low > m.limit, isFrequent && byCalls.high > m.limit:
 		c.MoreRuns = max(c.MoreRuns, m.moreRuns(min(len(samples[baseline]), len(samples[candidate]))))
 		return m.change(result.Unknown)
 	}
@@ -99,12 +103,14 @@ func (c *comparer) boundByCalls(f figure, samples [2][]sample, pools [2]sample, 
 	}
 	var variance float64
 	for _, s := range pools {
-		calls, mean := max(1, s.firstTries), amplification.of(s)
+		calls := max(1, s.firstTries)
+		mean := s.amplification()
 		// One more retry is allowed for, since a few calls that made none do not show that none ever does.
 		variance += max(0, (s.retrySquares+1)/calls-(mean-1)*(mean-1)) / (calls * mean * mean)
 	}
 	change := f.cost(pools[candidate]) - f.cost(pools[baseline])
-	return interval{change, change - normalScore(r.low)*math.Sqrt(variance), change + normalScore(r.high)*math.Sqrt(variance)}
+	standardError := math.Sqrt(variance)
+	return interval{change, change - normalScore(r.low)*standardError, change + normalScore(r.high)*standardError}
 }
 
 // noteNotJudged names what could not be judged, putting together the requests that lack the same figures.
@@ -136,7 +142,7 @@ func (c *comparer) noteNotJudged() {
 		c.note("Not judged, since the load was too short to send it even once: %s.", human.List(unsent))
 	}
 	if groups != nil {
-		c.note("Not judged, with too few calls or runs to clear: %s.", strings.Join(groups, "; "))
+		c.note("Not judged, since there were too few calls or runs: %s.", strings.Join(groups, "; "))
 	}
 }
 

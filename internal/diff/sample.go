@@ -15,7 +15,7 @@ type sample struct {
 		Count() int64
 		Percentile(float64) time.Duration
 	}
-	// The counts are whole, but for requests that are weighted to another run's mix.
+	// The counts are whole numbers, except where requests are weighted to another run's mix.
 	calls, failed, firstTries, attempts float64
 	timed                               int64   // calls that have a latency
 	retrySquares                        float64 // each call's retries, squared and summed
@@ -25,9 +25,13 @@ type sample struct {
 func sampleOf(run *result.Run, calls result.Calls, attempts result.Attempts, latency *hist.Latency) sample {
 	calls = run.Counted(calls)
 	s := sample{
-		latency: latency, timed: latency.Count(), lag: run.Histograms[result.Lag],
-		calls: float64(calls.Scheduled), failed: float64(calls.Scheduled - calls.Succeeded),
-		firstTries: float64(attempts.Total - attempts.Retries), attempts: float64(attempts.Total),
+		latency:    latency,
+		calls:      float64(calls.Scheduled),
+		failed:     float64(calls.Scheduled - calls.Succeeded),
+		firstTries: float64(attempts.Total - attempts.Retries),
+		attempts:   float64(attempts.Total),
+		timed:      latency.Count(),
+		lag:        run.Histograms[result.Lag],
 	}
 	for retries, count := range calls.ByRetries {
 		s.retrySquares += float64(retries*retries) * float64(count)
@@ -63,7 +67,8 @@ func total(samples []sample) (sum sample) {
 
 // pooled is total with the latency too. The samples must be of whole runs or requests.
 func pooled(samples []sample) sample {
-	sum, latency := total(samples), new(hist.Latency)
+	sum := total(samples)
+	latency := new(hist.Latency)
 	for _, s := range samples {
 		latency.Merge(s.histogram())
 	}
@@ -75,9 +80,13 @@ func (s sample) histogram() *hist.Latency { return s.latency.(*hist.Latency) }
 
 func (s sample) failure() float64 { return s.failed / max(1, s.calls) }
 
-// carriedOn is s as if it had failed at the same rate for so many calls. A run
-// stops early when its target is down, and must not weigh less for that.
-func (s sample) carriedOn(calls float64) sample {
+func (s sample) success() float64 { return 1 - s.failure() }
+
+func (s sample) amplification() float64 { return max(1, s.attempts) / max(1, s.firstTries) }
+
+// extendedTo returns s as if it had gone on failing at the same rate for this many calls.
+// A run stops early when its target is down, and must not weigh less for that.
+func (s sample) extendedTo(calls float64) sample {
 	failure := 1.0
 	if s.calls > 0 {
 		failure = s.failure()
@@ -87,8 +96,8 @@ func (s sample) carriedOn(calls float64) sample {
 	return s
 }
 
-// someRequests is a run's calls of the given requests, weighted to the mix that
-// another run has of them. A new request changes the others' shares, which must not pass for a change in speed.
+// someRequests returns a run's calls of the given requests, weighted to the mix that another run has of them.
+// Adding a request changes the others' shares of the load, and that must not look like a change in speed.
 func someRequests(run *result.Run, requests, mix []*result.Request) sample {
 	count := func(requests ...*result.Request) (calls float64) {
 		for _, r := range requests {
@@ -130,10 +139,14 @@ const (
 func blocksOf(run *result.Run) (blocks []sample) {
 	width := run.Intervals.Step * ((time.Duration(len(run.Intervals.Cells)) + mostBlocks - 1) / mostBlocks)
 	for at := time.Duration(0); at < run.Intervals.Span(); at += width {
-		if t, latency := run.Traffic.Sum(at, at+width), run.Intervals.Sum(at, at+width); latency.Count() > 0 {
+		t := run.Traffic.Sum(at, at+width)
+		if latency := run.Intervals.Sum(at, at+width); latency.Count() > 0 {
 			blocks = append(blocks, sample{
-				latency: latency, calls: float64(t.Succeeded + t.Failed), failed: float64(t.Failed),
-				firstTries: float64(t.FirstTries), attempts: float64(t.Attempts()),
+				latency:    latency,
+				calls:      float64(t.Succeeded + t.Failed),
+				failed:     float64(t.Failed),
+				firstTries: float64(t.FirstTries),
+				attempts:   float64(t.Attempts()),
 			})
 		}
 	}
@@ -142,7 +155,7 @@ func blocksOf(run *result.Run) (blocks []sample) {
 
 // resampled returns runs made of one run's blocks, drawn at random.
 func resampled(blocks []sample) []sample {
-	random := rand.New(rand.NewPCG(1, 2)) // the same files always give the same answer
+	random := rand.New(rand.NewPCG(1, 2)) // the same files always give the same outcome
 	samples := make([]sample, resamples)
 	for i := range samples {
 		var latency hist.Sparse

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"stampede/internal/result"
-
 	"github.com/aclements/go-moremath/stats"
+
+	"stampede/internal/result"
 )
 
 // interval is an estimate of a change, with a bound on each side.
@@ -32,10 +32,12 @@ func normalScore(risk float64) float64 { return stats.StdNormal.InvCDF(1 - risk)
 // signTest is the median of paired differences, with exact bounds from their
 // ranks. The odd pair that a busy machine spoils does not move them.
 func signTest(differences []float64, r risks) interval {
-	sorted, n := slices.Sorted(slices.Values(differences)), len(differences)
-	// beyond is how many differences may lie past a bound, or -1 if even none is too likely.
+	sorted := slices.Sorted(slices.Values(differences))
+	n := len(sorted)
+	// beyond is how many differences may lie past a bound, or -1 if no bound is sure enough.
 	beyond := func(risk float64) int {
-		k, tosses := -1, stats.BinomialDist{N: n, P: 0.5}
+		tosses := stats.BinomialDist{N: n, P: 0.5}
+		k := -1
 		for tosses.CDF(float64(k+1)) <= risk {
 			k++
 		}
@@ -51,7 +53,8 @@ func signTest(differences []float64, r risks) interval {
 // vary as much as those on the other side.
 func welch(baseline, candidate []float64, r risks) interval {
 	nb, nc := float64(len(baseline)), float64(len(candidate))
-	change, vb, vc := stats.Mean(candidate)-stats.Mean(baseline), stats.Variance(baseline)/nb, stats.Variance(candidate)/nc
+	vb, vc := stats.Variance(baseline)/nb, stats.Variance(candidate)/nc
+	change := stats.Mean(candidate) - stats.Mean(baseline)
 	switch {
 	case nb == 1 && nc == 1:
 		return interval{change, math.Inf(-1), math.Inf(1)}
@@ -69,8 +72,9 @@ func studentT(estimate, variance, freedom float64, r risks) interval {
 	if freedom < 1 {
 		return interval{estimate, math.Inf(-1), math.Inf(1)}
 	}
-	quantile, se := stats.InvCDF(stats.TDist{V: freedom}), math.Sqrt(variance)
-	return interval{estimate, estimate - se*quantile(1-r.low), estimate + se*quantile(1-r.high)}
+	quantile := stats.InvCDF(stats.TDist{V: freedom})
+	standardError := math.Sqrt(variance)
+	return interval{estimate, estimate - standardError*quantile(1-r.low), estimate + standardError*quantile(1-r.high)}
 }
 
 // share is a proportion, and the number of independent calls that it is worth.
@@ -108,19 +112,21 @@ func percentileChange(before, after sample, p float64, r risks) interval {
 
 // logPercentile is the logarithm of the time that lies z standard errors of rank from a percentile.
 func logPercentile(s sample, p, z float64) float64 {
-	l, n, q := s.histogram(), float64(s.timed), p/100
+	latency := s.histogram()
+	n := float64(s.timed)
+	q := p / 100
 	rank := n*q + z*math.Sqrt(n*q*(1-q))
 	// Past the extremes nothing is known, and the fewer the calls, the further the truth may lie.
 	beyond := math.Log1p(4 / n)
 	switch {
 	case rank < 1:
-		return logMS(l.Min()) - beyond
+		return logMS(latency.Min()) - beyond
 	case rank > n-1:
-		return logMS(l.Max()) + beyond
+		return logMS(latency.Max()) + beyond
 	case z > 0:
 		rank = math.Ceil(rank) + 1
 	}
-	return logMS(l.Percentile(100 * math.Floor(rank) / n))
+	return logMS(latency.Percentile(100 * math.Floor(rank) / n))
 }
 
 func logMS(d time.Duration) float64 { return math.Log(positiveMS(d)) }

@@ -24,15 +24,14 @@ func WorkloadOf(file *result.File) Workload {
 // An error names how the two differ, other than by requests added or removed.
 func Match(a, b Workload) ([]int, error) {
 	printsA, printsB := a.Fingerprints, b.Fingerprints
-	switch loadDiffers := printsA.Parts[result.PartLoad] != printsB.Parts[result.PartLoad]; {
-	case printsA.Parts[result.PartLoad] == "" || printsB.Parts[result.PartLoad] == "":
+	loadA, loadB := printsA.Parts[result.PartLoad], printsB.Parts[result.PartLoad]
+	switch {
+	case loadA == "" || loadB == "":
 		return nil, errors.New("a result has no fingerprints, so its workload is not known")
 	case a.Simulated != b.Simulated:
 		return nil, errors.New("one result is simulated and the other is real")
-	case loadDiffers && a.Load == b.Load:
-		return nil, errors.New("the load differs, in its stages, its clients or --cold")
-	case loadDiffers:
-		return nil, fmt.Errorf("the load differs: %s, against %s", a.Load, b.Load)
+	case loadA != loadB:
+		return nil, differentLoads(a.Load, b.Load)
 	case printsA.Rough() || printsB.Rough():
 		return matchRoughly(a, b)
 	case printsA.Targets != printsB.Targets || printsA.Targets != "" && len(a.Names) != len(b.Names):
@@ -41,6 +40,14 @@ func Match(a, b Workload) ([]int, error) {
 		return inOrder(len(a.Names)), nil
 	}
 	return matchByFingerprint(a, b)
+}
+
+// differentLoads words a difference that the fingerprints have shown. The descriptions leave some settings out.
+func differentLoads(a, b string) error {
+	if a == b {
+		return errors.New("the load differs, in its stages, its clients or --cold")
+	}
+	return fmt.Errorf("the load differs: %s, against %s", a, b)
 }
 
 func inOrder(n int) []int {
@@ -56,7 +63,7 @@ func matchByFingerprint(a, b Workload) ([]int, error) {
 	places := byName(a.Names, b.Names)
 	for i, at := range places {
 		if at >= 0 && printsA[i].Hash != printsB[at].Hash {
-			return nil, fmt.Errorf("the requests differ: %s has another method, path, parameter, header, body or check", a.Names[i])
+			return nil, fmt.Errorf("the requests differ: %s has a different method, path, parameter, header, body or check", a.Names[i])
 		}
 	}
 	for i := range places { // one that was renamed is still the same work
@@ -88,7 +95,7 @@ func byName(a, b []string) []int {
 	return places
 }
 
-// matchRoughly is for the earliest results, which have one outline of all their requests, and eight bits for their values.
+// matchRoughly is for rough fingerprints, which have one outline of all the requests, and eight bits for their values.
 func matchRoughly(a, b Workload) ([]int, error) {
 	partsA, partsB := a.Fingerprints.Parts, b.Fingerprints.Parts
 	if partsA[result.PartOutline] == partsB[result.PartOutline] && len(a.Names) == len(b.Names) {
@@ -97,14 +104,19 @@ func matchRoughly(a, b Workload) ([]int, error) {
 		}
 		return inOrder(len(a.Names)), nil
 	}
-	// The outlines also differ if a request came or went, or if a path holds a token, which the earliest did not mask.
+	// The outlines also differ if a request came or went, or if a path holds a token, which a rough outline includes.
 	namesA, namesB := withPathsMasked(a.Names), withPathsMasked(b.Names)
 	places := byName(namesA, namesB)
 	cameOrWent := slices.Min(places) < 0 || slices.Min(byName(namesB, namesA)) < 0
 	hadTokens := a.Fingerprints.PathsMasked || b.Fingerprints.PathsMasked
 	ofTargets := a.Fingerprints.Targets != "" || b.Fingerprints.Targets != ""
-	if slices.Max(places) < 0 || cameOrWent && ofTargets || !cameOrWent && !hadTokens {
-		return nil, fmt.Errorf("the requests differ, in a method, a path, a weight, a check or the name of a header or parameter: %s, against %s", a.Target, b.Target)
+	explained := hadTokens
+	if cameOrWent {
+		explained = !ofTargets // a file of targets is compared as a whole
+	}
+	if slices.Max(places) < 0 || !explained {
+		return nil, fmt.Errorf("the requests differ, in a method, a path, a weight, a check or the name of a header or parameter: "+
+			"%s, against %s", a.Target, b.Target)
 	}
 	return places, nil
 }
@@ -117,8 +129,11 @@ func withPathsMasked(names []string) []string {
 	return masked
 }
 
-// conditions may be the very change under test, so a difference in one is said and not refused.
-var conditions = []string{"faults", "time limits", "protocol", "data", "idempotency keys", "simulated network"}
+// conditions may be the change under test, so a difference in one gets a note and is not refused.
+var conditions = []string{
+	result.PartFaults, result.PartTimeLimits, result.PartProtocol,
+	result.PartData, result.PartIdempotencyKeys, result.PartSimulatedNetwork,
+}
 
 // differingConditions names those in which any of files differs from the first.
 func differingConditions(files []*result.File) []string {
@@ -127,7 +142,7 @@ func differingConditions(files []*result.File) []string {
 		return !slices.ContainsFunc(files, func(file *result.File) bool {
 			other := file.Scenario.Fingerprints
 			a, b := first.Parts[part], other.Parts[part]
-			// The earliest results lack some parts, and have others in a shorter form.
+			// Rough fingerprints lack some parts, and have others in a shorter form.
 			return a != b && (first.Rough() == other.Rough() || len(a) == len(b))
 		})
 	})

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 
 	"stampede/internal/analysis"
@@ -9,7 +8,8 @@ import (
 	"stampede/internal/threshold"
 )
 
-// Conclude gates what merger holds, once any shards are analysed as one run. It is nil if merger is empty.
+// Conclude analyses the shards in merger as one run, and gates the result. It returns nil if merger is empty.
+// A result that was not sharded keeps its analysis, and is only gated again.
 func Conclude(merger *result.Merger) (*result.File, error) {
 	file := merger.Sum()
 	if file == nil {
@@ -27,14 +27,11 @@ func Conclude(merger *result.Merger) (*result.File, error) {
 
 func analyzeMerged(file *result.File) {
 	file.Shards.Merged = true
-	gap := file.Shards.Gap()
 	for _, run := range file.Runs {
-		// One shard's trouble can be too small a part of the whole to show there.
-		ofOne := run.Shortfall
 		run.Summarize()
 		analysis.Analyze(run, file.Scenario.Price)
-		if run.Shortfall = cmp.Or(run.Shortfall, ofOne, gap); gap != "" && !run.Partial {
-			run.Partial, run.Stopped = true, gap
+		if file.Shards.Incomplete() {
+			run.MarkGap(file.Shards)
 		}
 	}
 }

@@ -13,30 +13,50 @@ import (
 	"stampede/internal/testkit"
 )
 
-// recorded is one shard of the same made-up calls. The early ones are all shard
-// 0's, and the late ones not, so that the shards' series have different steps.
+// retriedCall is the two attempts of a call that failed once, after the given latency.
+func retriedCall(call int64, latency time.Duration) []record.Event {
+	due := time.Duration(call) * 200 * time.Millisecond
+	first := record.Event{Call: call, Attempt: 1, Outcome: 503, Request: uint16(call % 2), Wait: time.Second}
+	first.CallDue, first.Due, first.Began, first.Sent = due, due, due, due
+	first.Done = due + latency
+
+	again := first.Done + first.Wait
+	second := record.Event{Call: call, Attempt: 2, Outcome: 200, Request: first.Request, Fate: retry.Succeeded, CallDue: due}
+	second.Due, second.Began, second.Sent = again, again, again
+	second.Done = again + time.Second
+	return []record.Event{first, second}
+}
+
+// shardOf gives the early calls to shard 0 and the rest to the others, so that the shards' series have different steps.
+func shardOf(call int64, count int) int {
+	if count == 1 || call < 100 {
+		return 0
+	}
+	return 1 + int(call)%(count-1)
+}
+
+// recorded is one shard of the same made-up calls.
 func recorded(t *testing.T, index, count int) *result.File {
 	t.Helper()
-	recorder, random := record.NewRecorder([]string{"a", "b"}, nil), rand.New(rand.NewPCG(1, 1))
+	recorder := record.NewRecorder([]string{"a", "b"}, nil)
+	random := rand.New(rand.NewPCG(1, 1))
 	var calls int64
 	for call := range int64(6000) {
-		due := time.Duration(call) * 200 * time.Millisecond
-		first := record.Event{Call: call, Attempt: 1, Outcome: 503, Request: uint16(call % 2), CallDue: due, Due: due, Began: due, Sent: due}
-		first.Done, first.Wait = due+time.Duration(random.Int64N(1e6))*time.Microsecond, time.Second
-		again := first
-		again.Attempt, again.Outcome, again.Fate, again.Wait = 2, 200, retry.Succeeded, 0
-		again.Due, again.Began, again.Sent, again.Done = first.Done+time.Second, first.Done+time.Second, first.Done+time.Second, first.Done+2*time.Second
-		if owner := 1 + int(call)%max(1, count-1); count == 1 || call < 100 && index == 0 || call >= 100 && index == owner {
-			recorder.Record([]record.Event{first, again})
+		latency := time.Duration(random.Int64N(1e6)) * time.Microsecond
+		if shardOf(call, count) == index {
+			recorder.Record(retriedCall(call, latency))
 			calls++
 		}
 	}
-	file := &result.File{Format: result.Format, Runs: []*result.Run{recorder.Run(calls)}, Shards: &result.Shards{Count: count, Parts: []result.Part{{Index: index}}}}
-	file.Scenario.Thresholds = []string{"success>=100%"}
-	return reread(t, file)
+	return reread(t, &result.File{
+		Format:   result.Format,
+		Scenario: result.Scenario{Thresholds: []string{"success>=100%"}},
+		Shards:   &result.Shards{Count: count, Parts: []result.Part{{Index: index}}},
+		Runs:     []*result.Run{recorder.Run(calls)},
+	})
 }
 
-func text(t *testing.T, value any) string {
+func asJSON(t *testing.T, value any) string {
 	t.Helper()
 	var out bytes.Buffer
 	testkit.NoError(t, result.WriteJSON(&out, value))
@@ -45,7 +65,7 @@ func text(t *testing.T, value any) string {
 
 func reread(t *testing.T, file *result.File) *result.File {
 	t.Helper()
-	file, err := result.Parse([]byte(text(t, file)))
+	file, err := result.Parse([]byte(asJSON(t, file)))
 	testkit.NoError(t, err)
 	return file
 }
@@ -62,16 +82,18 @@ func merged(t *testing.T, files ...*result.File) *result.File {
 }
 
 func TestMergedShardsEqualOneRecordingInEveryField(t *testing.T) {
-	want := text(t, merged(t, recorded(t, 0, 1)).Runs)
+	want := asJSON(t, merged(t, recorded(t, 0, 1)).Runs)
 	partial := merged(t, recorded(t, 2, 4), recorded(t, 0, 4))
 	run := partial.Runs[0]
-	testkit.Equal(t, "with two missing", []any{run.Partial, run.Stopped, run.Thresholds[0].Standing}, []any{true, "shards 1 and 3 of 4 are missing", result.Unknown})
+	testkit.Equal(t, "partial", run.Partial, true)
+	testkit.Equal(t, "why", run.Stopped, "shards 1 and 3 of 4 are missing")
+	testkit.Equal(t, "standing", run.Thresholds[0].Standing, result.Unknown)
 
 	for name, file := range map[string]*result.File{
 		"at once":      merged(t, recorded(t, 0, 4), recorded(t, 3, 4), recorded(t, 1, 4), recorded(t, 2, 4)),
 		"in two steps": merged(t, recorded(t, 1, 4), partial, recorded(t, 3, 4)),
 	} {
-		got := strings.Split(text(t, file.Runs), "\n")
+		got := strings.Split(asJSON(t, file.Runs), "\n")
 		for i, line := range strings.Split(want, "\n") {
 			if got[i] != line {
 				t.Fatalf("%s, line %d:\n got %.200s\nwant %.200s", name, i, got[i], line)
@@ -83,7 +105,14 @@ func TestMergedShardsEqualOneRecordingInEveryField(t *testing.T) {
 func TestMergingInStagesKeepsAShardsOwnTrouble(t *testing.T) {
 	troubled := recorded(t, 0, 2)
 	run := troubled.Runs[0]
-	run.Partial, run.Stopped, run.Shortfall = true, result.Drained, "it ran late"
-	run = merged(t, merged(t, troubled), merged(t, recorded(t, 1, 2))).Runs[0]
-	testkit.Equal(t, "trouble", []any{run.Partial, run.Stopped, run.Shortfall}, []any{true, result.Drained, "in shard 0, it ran late"})
+	run.Partial = true
+	run.StopReason = result.StopDrained
+	run.ShortfallReason = result.ShortfallLag
+	run.Shortfall = "it ran late"
+
+	run = merged(t, merged(t, recorded(t, 1, 2)), merged(t, troubled)).Runs[0]
+	testkit.Equal(t, "partial", run.Partial, true)
+	testkit.Equal(t, "stop", run.StopReason, result.StopDrained)
+	testkit.Equal(t, "shortfall", run.ShortfallReason, result.ShortfallLag)
+	testkit.Equal(t, "its sentence", run.Shortfall, "in shard 0, it ran late")
 }

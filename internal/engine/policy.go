@@ -7,5 +7,11 @@ import (
 
 // describePolicy saves in run what analysis and reports need to know of its policy.
 func describePolicy(run *result.Run, rules retry.Rules) {
-	run.Policy, run.Label = rules.String(), rules.Label
+	run.Policy = rules.String()
+	run.Label = rules.Label
+	run.PolicyTraits = result.PolicyTraits{
+		UnlimitedRetries: rules.Retries == retry.Unlimited,
+		FixedDelay:       rules.Name == "fixed",
+		SkipsKeyedWrites: !rules.Repeats.All && !rules.Repeats.Keyed,
+	}
 }

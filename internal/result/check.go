@@ -9,12 +9,14 @@ import (
 	"stampede/internal/hist"
 )
 
-// The checks in this file make sure of all that reports and gates take for granted of a saved result.
+// Reports and gates assume that a result is whole and consistent. The checks in this file refuse a saved one that is not.
 
 // Bounds that no run comes near, and within which arithmetic cannot overflow.
 const (
-	longestMS = 10 * 365 * 24 * 3600e3
-	mostCalls = 1 << 53
+	maxTimeMS      = 10 * 365 * 24 * 3600e3
+	maxCount       = 1 << 53
+	maxHalvings    = 62
+	maxSecondsStep = 1 << 16
 )
 
 func (f *File) check() error {
@@ -27,13 +29,8 @@ func (f *File) check() error {
 		}
 	}
 	for _, run := range f.Runs {
-		if run == nil || run.Traffic == nil || run.Intervals == nil || run.RetryBins == nil || run.Histograms == nil || run.Server != nil && run.Server.Series == nil {
-			return errors.New("a run lacks its series or its histograms")
-		}
-		for _, check := range []func() error{run.checkParts, run.checkCounts, run.checkTimes, run.checkWords} {
-			if err := check(); err != nil {
-				return err
-			}
+		if err := run.check(); err != nil {
+			return err
 		}
 		if len(run.Requests) != len(f.Runs[0].Requests) {
 			return errors.New("its runs have different requests")
@@ -45,60 +42,99 @@ func (f *File) check() error {
 	return nil
 }
 
-// checkParts also fills in the histograms that a file may leave out when they are empty.
-func (r *Run) checkParts() error {
-	maps.DeleteFunc(r.Histograms, func(_ Measure, l *hist.Latency) bool { return l == nil })
+func (r *Run) check() error {
+	if r == nil || !r.hasSeries() || r.Histograms == nil {
+		return errors.New("a run lacks its series or its histograms")
+	}
+	r.addEmptyHistograms()
+	for _, check := range []func() error{r.checkRequests, r.checkSamples, r.checkCounts, r.checkTimes, r.checkConclusions} {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Run) hasSeries() bool {
+	if r.Server != nil && r.Server.Series == nil {
+		return false
+	}
+	return r.Traffic != nil && r.Intervals != nil && r.RetryBins != nil
+}
+
+// addEmptyHistograms fills in the histograms that a file may leave out when they are empty.
+func (r *Run) addEmptyHistograms() {
+	maps.DeleteFunc(r.Histograms, func(_ Measure, latency *hist.Latency) bool { return latency == nil })
 	for _, measure := range Measures {
 		if r.Histograms[measure] == nil {
 			r.Histograms[measure] = new(hist.Latency)
 		}
 	}
-	if len(r.Requests) == 0 || slices.ContainsFunc(r.Requests, func(q *Request) bool { return q == nil || q.Histogram == nil }) {
+}
+
+func (r *Run) checkRequests() error {
+	isIncomplete := func(request *Request) bool { return request == nil || request.Histogram == nil }
+	if len(r.Requests) == 0 || slices.ContainsFunc(r.Requests, isIncomplete) {
 		return errors.New("a run lacks its requests or their histograms")
 	}
+	return nil
+}
+
+func (r *Run) checkSamples() error {
 	for _, sample := range r.Samples.Calls {
 		if sample == nil || len(sample.SentMS) == 0 {
 			return errors.New("a sampled call lacks its attempts")
 		}
 	}
-	const mostHalvings = 62
-	if r.Samples.Thinned > mostHalvings || r.RetryBins.Thinned > mostHalvings {
-		return errors.New("a run's samples are impossible")
+	if r.Samples.Thinned > maxHalvings || r.RetryBins.Thinned > maxHalvings {
+		return errors.New("a run's samples are out of range")
 	}
 	return nil
 }
 
 func (r *Run) checkCounts() error {
-	sound := addsUp(r.Calls, r.Attempts, r.Histograms[Call]) && r.Histograms[Attempt].Count() == r.Attempts.Total
-	var calls Calls
-	var attempts Attempts
-	for _, request := range r.Requests {
-		sound = sound && addsUp(request.Calls, request.Attempts, request.Histogram)
-		calls.Add(request.Calls)
-		attempts.Add(request.Attempts)
-	}
-	sound = sound && calls.Scheduled == r.Calls.Scheduled && calls.Succeeded == r.Calls.Succeeded && attempts.Total == r.Attempts.Total && attempts.Retries == r.Attempts.Retries
-	for _, cells := range [][]hist.Traffic{r.Traffic.Cells, r.Seconds} {
-		var sum hist.Traffic
-		for _, cell := range cells {
-			sound = sound && areCounts(cell.FirstTries, cell.Retries, cell.Succeeded, cell.Failed)
-			sum = sum.Plus(cell)
-		}
-		sound = sound && sum.Attempts() == r.Attempts.Total && sum.Succeeded == r.Calls.Succeeded && sum.Failed == r.Calls.Failed
-	}
-	if !sound {
+	totalsAddUp := addsUp(r.Calls, r.Attempts, r.Histograms[Call]) && r.Histograms[Attempt].Count() == r.Attempts.Total
+	seriesAddUp := r.seriesAddsUp(r.Traffic.Cells) && r.seriesAddsUp(r.Seconds)
+	if !totalsAddUp || !seriesAddUp || !r.requestsAddUp() {
 		return errors.New("a run's counts do not add up")
 	}
 	return nil
 }
 
+func (r *Run) requestsAddUp() bool {
+	var calls Calls
+	var attempts Attempts
+	for _, request := range r.Requests {
+		if !addsUp(request.Calls, request.Attempts, request.Histogram) {
+			return false
+		}
+		calls.Add(request.Calls)
+		attempts.Add(request.Attempts)
+	}
+	sameCalls := calls.Scheduled == r.Calls.Scheduled && calls.Succeeded == r.Calls.Succeeded
+	sameAttempts := attempts.Total == r.Attempts.Total && attempts.Retries == r.Attempts.Retries
+	return sameCalls && sameAttempts
+}
+
+func (r *Run) seriesAddsUp(cells []hist.Traffic) bool {
+	var sum hist.Traffic
+	for _, cell := range cells {
+		if !areCounts(cell.FirstTries, cell.Retries, cell.Succeeded, cell.Failed) {
+			return false
+		}
+		sum = sum.Plus(cell)
+	}
+	return sum.Attempts() == r.Attempts.Total && sum.Succeeded == r.Calls.Succeeded && sum.Failed == r.Calls.Failed
+}
+
 func addsUp(c Calls, a Attempts, latency *hist.Latency) bool {
-	return areCounts(c.Succeeded, c.Failed, c.Dropped, c.Cancelled, a.Retries, a.Total-a.Retries) && areCounts(c.ByRetries...) &&
-		c.Scheduled == c.Succeeded+c.Failed+c.Dropped+c.Cancelled && latency.Count() == c.Succeeded+c.Failed
+	inRange := areCounts(c.Succeeded, c.Failed, c.Dropped, c.Cancelled, a.Retries, a.Total-a.Retries) && areCounts(c.ByRetries...)
+	ended := c.Succeeded + c.Failed
+	return inRange && c.Scheduled == ended+c.Dropped+c.Cancelled && latency.Count() == ended
 }
 
 func areCounts(numbers ...int64) bool {
-	return !slices.ContainsFunc(numbers, func(n int64) bool { return n < 0 || n > mostCalls })
+	return !slices.ContainsFunc(numbers, func(n int64) bool { return n < 0 || n > maxCount })
 }
 
 func (r *Run) checkTimes() error {
@@ -106,14 +142,16 @@ func (r *Run) checkTimes() error {
 	for _, window := range r.FaultWindows {
 		times = append(times, window.FromMS, window.ToMS-window.FromMS)
 	}
+	badTime := slices.Min(times) < 0 || slices.Max(times) > maxTimeMS
+	badStep := r.SecondsStep < 1 || r.SecondsStep > maxSecondsStep
 	tooLong := len(r.Traffic.Cells) > MaxTraffic || len(r.Intervals.Cells) > MaxIntervals || len(r.Seconds) > MaxSeconds
-	if tooLong || r.SecondsStep < 1 || r.SecondsStep > 1<<16 || slices.Min(times) < 0 || slices.Max(times) > longestMS {
-		return errors.New("a run's times are impossible")
+	if badTime || badStep || tooLong {
+		return errors.New("a run's times are out of range")
 	}
 	return nil
 }
 
-func (r *Run) checkWords() error {
+func (r *Run) checkConclusions() error {
 	for _, j := range r.Thresholds {
 		if !slices.Contains([]Standing{Passed, Failed, Unknown}, j.Standing) {
 			return fmt.Errorf("the standing of the threshold %s is not passed, failed or inconclusive", j.Threshold)
@@ -121,6 +159,17 @@ func (r *Run) checkWords() error {
 	}
 	if v := r.Analysis.Verdict; v != nil && !slices.Contains(Verdicts, *v) {
 		return errors.New("a run's verdict is not one that stampede gives")
+	}
+	return nil
+}
+
+// checkReasons refuses a run that has lost a reason but kept its sentence, since gates would take it for a sound one.
+func (r *Run) checkReasons() error {
+	switch {
+	case r.NoAnswer != "" && !r.HasNoAnswer():
+		return errors.New("a run has no_answer without no_answer_reason")
+	case r.Shortfall != "" && !r.HasShortfall():
+		return errors.New("a run has shortfall without shortfall_reason")
 	}
 	return nil
 }

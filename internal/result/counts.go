@@ -6,7 +6,7 @@ import (
 	"stampede/internal/hist"
 )
 
-// Calls says how calls ended. Scheduled is the sum of the next four.
+// Calls counts how calls ended. Scheduled is the sum of Succeeded, Failed, Dropped and Cancelled.
 type Calls struct {
 	Scheduled int64 `json:"scheduled"`
 	Succeeded int64 `json:"succeeded"`
@@ -25,7 +25,7 @@ const MaxRetriesApart = 100
 // Success is the share of the scheduled calls that succeeded.
 func (c Calls) Success() *float64 { return Ratio(float64(c.Succeeded), float64(c.Scheduled)) }
 
-// Attempts says how attempts ended.
+// Attempts counts how attempts ended.
 type Attempts struct {
 	Total    int64            `json:"total"`
 	Retries  int64            `json:"retries"`
@@ -33,7 +33,7 @@ type Attempts struct {
 	// Examples holds the first error of each class.
 	Examples     map[string]string `json:"examples"`
 	FailedChecks map[string]int64  `json:"failed_checks"`
-	// Requests that were written within an attempt, after its first.
+	// Redirects and Resent count the further requests that were written within an attempt.
 	Redirects int64 `json:"redirects"`
 	Resent    int64 `json:"resent"` // the server had said that it did not process them
 	BodyBytes int64 `json:"body_bytes"`
@@ -44,7 +44,7 @@ func (a Attempts) Amplification() *float64 {
 	return Ratio(float64(a.Total), float64(a.Total-a.Retries))
 }
 
-// Ratio is nil when there is nothing to divide by.
+// Ratio returns part divided by whole, or nil if whole is zero.
 func Ratio(part, whole float64) *float64 {
 	if whole == 0 {
 		return nil
@@ -52,7 +52,7 @@ func Ratio(part, whole float64) *float64 {
 	return new(part / whole)
 }
 
-// Request is the share of a run that one named request had.
+// Request holds the figures of one named request.
 type Request struct {
 	Name      string        `json:"name"`
 	Calls     Calls         `json:"calls"`
@@ -61,7 +61,7 @@ type Request struct {
 	Histogram *hist.Latency `json:"histogram"`
 }
 
-// Add takes in other counts.
+// Add adds other to these counts.
 func (c *Calls) Add(other Calls) {
 	c.Scheduled += other.Scheduled
 	c.Succeeded += other.Succeeded
@@ -77,7 +77,7 @@ func (c *Calls) Add(other Calls) {
 	}
 }
 
-// Add takes in other counts.
+// Add adds other to these counts.
 func (a *Attempts) Add(other Attempts) {
 	a.Total += other.Total
 	a.Retries += other.Retries

@@ -1,69 +1,55 @@
+// Package result holds what a run measured, as plain data. It is also the form in which that is saved, read and merged.
 package result
 
-import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"path/filepath"
-	"strings"
+import "time"
 
-	"stampede/internal/files"
-)
+// Format is the version of the result file. It changes only when a field is removed or changes its meaning.
+//
+// Adding a field, or a value of one of the reasons, does not change it. A reader ignores fields that it does not know,
+// and takes a reason that it does not know for one that spoils the run. If a file would be gated wrongly by a reader
+// that ignores a new field, its writer names that field in a top-level list called "requires", and Parse refuses it.
+const Format = 2
 
-const maxFile = 512 * files.MiB
-
-// WriteJSON writes any value in the style of a result file.
-func WriteJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", " ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+// File is the result of one command: a run for each policy.
+type File struct {
+	Format   int       `json:"format"`
+	Seed     uint64    `json:"seed"`
+	Started  time.Time `json:"started"`
+	Finding  string    `json:"finding"`
+	Scenario Scenario  `json:"scenario"`
+	Shards   *Shards   `json:"shards,omitempty"`
+	Runs     []*Run    `json:"runs"`
+	Skipped  []string  `json:"skipped,omitempty"` // the labels of policies that did not get to run
 }
 
-// Read opens a saved result.
-func Read(path string) (*File, error) {
-	text, err := files.ReadText(path, maxFile)
-	if err != nil {
-		return nil, err
-	}
-	file, err := Parse([]byte(text))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return file, nil
+// Scenario says what was run, without its secrets.
+type Scenario struct {
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description,omitempty"`
+	Simulated   bool   `json:"simulated"`
+	// Target and Load are sentences for people. To tell workloads apart, use Fingerprints.
+	Target     string   `json:"target"`
+	Load       string   `json:"load"`
+	Clients    int      `json:"clients"`
+	Faults     []string `json:"faults"`
+	Price      *float64 `json:"price"` // of one attempt
+	Thresholds []string `json:"thresholds,omitempty"`
+	// GatesSuccess says that one of Thresholds is on success.
+	GatesSuccess bool `json:"gates_success,omitempty"`
+	// Command repeats the run, once its placeholders are filled in.
+	Command      []string     `json:"command"`
+	Fingerprints Fingerprints `json:"fingerprints"`
 }
 
-// Parse reads the text of a result file, and checks that it is whole.
-func Parse(data []byte) (*File, error) {
-	file := new(File)
-	err := json.Unmarshal(data, file)
-	if err != nil { // a later format may not fit these types at all
-		var header struct{ Format int }
-		if json.Unmarshal(data, &header) != nil {
-			return nil, errors.New("this is not a result file, or it is cut short or damaged: it is not whole JSON")
-		}
-		file.Format = header.Format
+// LabelOf returns run's label, or "" if there is no other run to tell it from.
+func (f *File) LabelOf(run *Run) string {
+	if len(f.Runs) == 1 {
+		return ""
 	}
-	switch {
-	case file.Format > Format:
-		return nil, fmt.Errorf("it has format %d, and this stampede reads up to %d; use a newer stampede", file.Format, Format)
-	case file.Format < 1:
-		return nil, errors.New("this is not a result file; make one with stampede run -o FILE.json")
-	case err == nil:
-		err = file.check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the result file is damaged: %w", err)
-	}
-	file.refresh()
-	return file, nil
+	return run.Label
 }
 
-// IsJSON reports whether path is named as a result file is.
-func IsJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
-
-// RequestNames returns those of a file's requests, which are the same in each of its runs.
+// RequestNames returns the names of the file's requests, which are the same in each of its runs.
 func (f *File) RequestNames() []string {
 	var names []string
 	for _, request := range f.Runs[0].Requests {
@@ -72,16 +58,5 @@ func (f *File) RequestNames() []string {
 	return names
 }
 
-// refresh derives a file's percentiles and success anew from its counts, since
-// an earlier stampede may have rounded a rank down or counted calls that it cut off.
-func (f *File) refresh() {
-	for _, run := range f.Runs {
-		run.Summarize()
-		run.Analysis.Success = run.Counted(run.Calls).Success()
-	}
-	if len(f.Scenario.Thresholds) == 0 { // the earliest files list them only in their runs
-		for _, j := range f.Runs[0].Thresholds {
-			f.Scenario.Thresholds = append(f.Scenario.Thresholds, j.Threshold)
-		}
-	}
-}
+// IsLoneShard reports whether the file is what one shard wrote, which is only a part of a run.
+func (f *File) IsLoneShard() bool { return f.Shards != nil && !f.Shards.Merged }

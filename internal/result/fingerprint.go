@@ -12,11 +12,11 @@ import (
 type Fingerprints struct {
 	Salt  string            `json:"salt"`
 	Parts map[string]string `json:"parts"`
-	// Requests has an entry for each of a run's, in the same order. A file of
-	// targets has one fingerprint in their place. The earliest results have neither.
+	// Requests has an entry for each of a run's requests, in the same order. A file of targets has the single
+	// fingerprint Targets instead. Rough fingerprints have neither.
 	Requests []RequestPrint `json:"requests,omitempty"`
 	Targets  string         `json:"targets,omitempty"`
-	// PathsMasked says that PartOutline leaves out tokens that the earliest results have in theirs.
+	// PathsMasked says that PartOutline leaves out tokens in paths. A rough outline of the same requests includes them.
 	PathsMasked bool `json:"paths_masked,omitempty"`
 }
 
@@ -26,24 +26,34 @@ type RequestPrint struct {
 	Weight int64  `json:"weight"`
 }
 
-// The parts that say what was asked for. Others say under what conditions.
+// The keys of Fingerprints.Parts that say what work was asked for. They are saved and hashed, so they cannot change.
 const (
 	PartLoad    = "load"
-	PartOutline = "requests" // methods, paths, weights, and the names of headers, parameters and checks
-	// PartValues is the eight bits that the earliest results have for bodies and values.
-	PartValues = "request values"
+	PartOutline = "requests"       // methods, paths, weights, and the names of headers, parameters and checks
+	PartValues  = "request values" // eight bits for bodies and values, in rough fingerprints only
 )
 
-// salt is the same for every file of this format, since two files can be compared only under one.
+// The keys that say under what conditions the work was done. They cannot change either.
+const (
+	PartFaults           = "faults"
+	PartTimeLimits       = "time limits"
+	PartProtocol         = "protocol"
+	PartData             = "data"
+	PartIdempotencyKeys  = "idempotency keys"
+	PartSimulatedNetwork = "simulated network"
+)
+
+// salt is the same in every file of every format, since fingerprints with different salts cannot be compared.
 const salt = "stampede-workload-1"
 
 // NewFingerprints returns an empty set.
 func NewFingerprints() Fingerprints { return Fingerprints{Salt: salt, Parts: map[string]string{}} }
 
-// Rough reports whether these are of a result that has no exact fingerprints of its requests.
+// Rough reports whether there are no exact fingerprints of the requests, as in some results that were first saved in
+// format 1. Migration cannot add them, because a result does not hold its requests.
 func (f Fingerprints) Rough() bool { return len(f.Requests) == 0 && f.Targets == "" }
 
-// Add takes in a part that holds no secret.
+// Add hashes a part that holds no secret.
 func (f Fingerprints) Add(name string, part ...any) { f.Parts[name] = f.hash(name, part)[:16] }
 
 // AddValues makes f comparable with a Rough result in its values too. It must
@@ -61,12 +71,12 @@ func (f Fingerprints) hash(name string, part []any) string {
 // keeps the fingerprints of fifty requests to a second or two.
 const privateRounds = 200_000
 
-// Fingerprint turns a digest into what is saved. That of a private one is slow to make, and so to guess at.
+// Fingerprint turns a digest into what is saved. For a private digest it is slow on purpose, which makes guessing slow too.
 func Fingerprint(digest []byte, private bool) string {
 	rounds := 1
 	if private {
 		rounds = privateRounds
 	}
-	key, _ := pbkdf2.Key(sha256.New, string(digest), []byte(salt), rounds, 16) // fails only on lengths that these are not
+	key, _ := pbkdf2.Key(sha256.New, string(digest), []byte(salt), rounds, 16) // cannot fail with these lengths
 	return hex.EncodeToString(key)
 }

@@ -40,8 +40,15 @@ func percentilesOf(l *hist.Latency) Percentiles {
 	}
 	at := func(p float64) *float64 { return new(MS(l.Percentile(p))) }
 	return Percentiles{
-		Count: l.Count(), Min: new(MS(l.Min())), Mean: new(MS(l.Mean())), Max: new(MS(l.Max())),
-		P50: at(50), P90: at(90), P95: at(95), P99: at(99), P999: at(99.9),
+		Count: l.Count(),
+		Min:   new(MS(l.Min())),
+		Mean:  new(MS(l.Mean())),
+		P50:   at(50),
+		P90:   at(90),
+		P95:   at(95),
+		P99:   at(99),
+		P999:  at(99.9),
+		Max:   new(MS(l.Max())),
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"stampede/internal/hist"
 )
 
-// Progress is a glance at a run that is under way.
+// Progress is a snapshot of a run that is under way.
 type Progress struct {
 	Label   string
 	Elapsed time.Duration // negative in the warm-up
@@ -19,14 +19,20 @@ type Progress struct {
 	Latency  hist.Sparse // of calls
 }
 
-// Add takes in the progress of another shard, and leaves that as it was.
+// Add adds the progress of another shard. It does not change other.
 func (p *Progress) Add(other Progress) {
-	if p.Traffic == nil {
-		p.Label, p.Elapsed, p.Done, p.Traffic = other.Label, other.Elapsed, other.Done, other.Traffic.Clone()
+	if p.Traffic == nil { // other is the first
+		p.Label = other.Label
+		p.Elapsed = other.Elapsed
+		p.Done = other.Done
+		p.Traffic = other.Traffic.Clone()
 	} else {
-		_ = p.Traffic.Merge(other.Traffic.Clone(), hist.Traffic.Plus) // recorders share one grid
+		p.Elapsed = max(p.Elapsed, other.Elapsed)
+		p.Done = p.Done && other.Done
+		_ = p.Traffic.Merge(other.Traffic.Clone(), hist.Traffic.Plus) // cannot fail, since all recorders start with the same step
 	}
-	p.Elapsed, p.Done, p.Sent, p.Latency = max(p.Elapsed, other.Elapsed), p.Done && other.Done, p.Sent+other.Sent, p.Latency.Plus(other.Latency)
+	p.Sent += other.Sent
+	p.Latency = p.Latency.Plus(other.Latency)
 	p.Calls.Add(other.Calls)
 	p.Attempts.Add(other.Attempts)
 }

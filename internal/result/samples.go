@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	maxSamplcalls    = 240
-	maxSamplattempts = 40 // of one call
+	maxSampledCalls    = 240
+	maxSampledAttempts = 40 // of one call
 )
 
 // Samples holds when a few calls made each attempt. Whether a call is among
@@ -30,9 +30,9 @@ func (s *Samples) keeps(call int64) bool {
 	return draw.Scatter(call)&(1<<s.Thinned-1) == 0
 }
 
-// Add takes in one attempt, if its call is among those sampled.
+// Add records one attempt, if its call is among those sampled.
 func (s *Samples) Add(call int64, attempt int32, sent time.Duration, succeeded bool) {
-	if !s.keeps(call) || attempt > maxSamplattempts {
+	if !s.keeps(call) || attempt > maxSampledAttempts {
 		return
 	}
 	sample := s.Calls[call]
@@ -49,7 +49,7 @@ func (s *Samples) Add(call int64, attempt int32, sent time.Duration, succeeded b
 }
 
 func (s *Samples) thin() {
-	for len(s.Calls) > maxSamplcalls {
+	for len(s.Calls) > maxSampledCalls {
 		s.Thinned++
 		maps.DeleteFunc(s.Calls, func(call int64, _ *Sample) bool { return !s.keeps(call) })
 	}

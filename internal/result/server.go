@@ -18,12 +18,12 @@ type ServerAccount struct {
 	Writes         int64 `json:"writes"`
 	WritesTwice    int64 `json:"writes_twice"`
 	WritesReplayed int64 `json:"writes_replayed"` // spared by an idempotency key
-	WritesUnknown  int64 `json:"writes_unknown"`  // forwarded, with no word on whether they were performed
+	WritesUnknown  int64 `json:"writes_unknown"`  // forwarded, with no response to show whether they were performed
 
 	Series *hist.Series[ServerStep] `json:"series"`
 }
 
-// Merge adds the account of a server that met another shard of the load, using up other.
+// Merge adds the account of a server that met another shard of the load. The caller must not use other afterwards.
 func (a *ServerAccount) Merge(other *ServerAccount) error {
 	a.Arrivals += other.Arrivals
 	a.Retries += other.Retries
@@ -53,5 +53,10 @@ type ServerStep struct {
 
 // Plus implements hist.Cell.
 func (s ServerStep) Plus(other ServerStep) ServerStep {
-	return ServerStep{s.FirstTries + other.FirstTries, s.Retries + other.Retries, s.Failed + other.Failed, max(s.Queue, other.Queue)}
+	return ServerStep{
+		FirstTries: s.FirstTries + other.FirstTries,
+		Retries:    s.Retries + other.Retries,
+		Failed:     s.Failed + other.Failed,
+		Queue:      max(s.Queue, other.Queue),
+	}
 }

@@ -3,6 +3,7 @@ package threshold
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"stampede/internal/hist"
@@ -10,28 +11,45 @@ import (
 	"stampede/internal/result"
 )
 
-// leastForAbort is the fewest calls in the window that can stop a run.
-const leastForAbort = 5
+// minCallsToAbort is the fewest calls in the window that can stop a run.
+const minCallsToAbort = 5
+
+// AbortError says which condition stopped a run, and with what figure.
+type AbortError string
+
+func (e AbortError) Error() string { return string(e) }
 
 // ParseAbort reads a condition under which a run is to stop.
 func ParseAbort(text string) (Condition, error) {
 	c, err := Parse(text)
-	switch {
-	case err != nil:
-	case c.Request != "" || c.Measure != result.Call || c.Metric != Percentile && c.Metric != Success && c.Metric != Amplification:
-		err = errors.New("a run can be stopped on success, amplification or a percentile of all its calls")
-	case c.Metric == Success && c.operator[0] != '<', c.Metric != Success && c.operator[0] != '>':
-		err = errors.New("say when to stop, not what is good: 'success<90%' or 'p99>2s'")
+	if err != nil {
+		return c, err
 	}
-	return c, err
+	var namesTrouble bool
+	switch {
+	case c.Request != "" || c.Measure != result.Call:
+		return c, errAbortFigure
+	case c.Metric == Success:
+		namesTrouble = c.operator.isUpperBound()
+	case c.Metric == Percentile || c.Metric == Amplification:
+		namesTrouble = c.operator.isLowerBound()
+	default:
+		return c, errAbortFigure
+	}
+	if !namesTrouble {
+		return c, errors.New("the condition must say when to stop, not what is good, as in 'success<90%' or 'p99>2s'")
+	}
+	return c, nil
 }
 
-// Trips returns an error if the condition holds of a run's last ten seconds.
+var errAbortFigure = errors.New("a run can be stopped only on success, amplification or a latency percentile of all its calls")
+
+// Trips returns an AbortError if the condition holds over a run's last ten seconds.
 // Until a run is that old, the part not yet seen is taken to be perfect, so a
 // bad moment at the start weighs no more than it would later.
 func (c Condition) Trips(w result.Window) error {
 	ended := float64(w.Succeeded + w.Failed)
-	if ended < leastForAbort {
+	if ended < minCallsToAbort {
 		return nil
 	}
 	seen := min(1, float64(w.Length)/float64(result.WindowLength))
@@ -52,29 +70,40 @@ func (c Condition) Trips(w result.Window) error {
 	if !c.holds(projected) {
 		return nil
 	}
-	return AbortError(fmt.Sprintf("--abort-if %s held, with %s over the last %s", c.text, c.format(observed), w.Length.Round(100*time.Millisecond)))
+	return c.abort("%s was %s over the last %s", c.figureName(), c.Metric.format(observed), w.Length.Round(100*time.Millisecond))
 }
 
-// TripsAtEnd returns an error if the condition holds of the whole of a run that is over.
+// TripsAtEnd returns an AbortError if the condition holds over the whole of a run that has ended.
 func (c Condition) TripsAtEnd(run *result.Run) error {
 	var value *float64
-	switch latency := run.Histograms[result.Call]; {
-	case c.Metric == Success:
+	switch c.Metric {
+	case Success:
 		value = run.Calls.Success()
-	case c.Metric == Amplification:
+	case Amplification:
 		value = run.Attempts.Amplification()
-	case hist.Rank(c.percentile, run.Calls.Scheduled) > latency.Count():
-		return AbortError(fmt.Sprintf("--abort-if %s held, since %s never finished", c.text, human.Plural(run.Calls.Scheduled-latency.Count(), "call")))
 	default:
-		value = new(result.MS(latency.AtRank(hist.Rank(c.percentile, run.Calls.Scheduled))))
+		latency := run.Histograms[result.Call]
+		rank := hist.Rank(c.percentile, run.Calls.Scheduled)
+		if rank > latency.Count() {
+			unfinished := human.Plural(run.Calls.Scheduled-latency.Count(), "call")
+			return c.abort("%s never finished, which counts as over the limit on %s", unfinished, c.figureName())
+		}
+		value = new(result.MS(latency.AtRank(rank)))
 	}
 	if value == nil || !c.holds(*value) {
 		return nil
 	}
-	return AbortError(fmt.Sprintf("--abort-if %s held, with %s over the whole run", c.text, c.format(*value)))
+	return c.abort("%s was %s over the whole run", c.figureName(), c.Metric.format(*value))
 }
 
-// AbortError says which condition stopped a run.
-type AbortError string
+// abort follows what was seen with the flag that made it a reason to stop.
+func (c Condition) abort(format string, args ...any) error {
+	return AbortError(fmt.Sprintf(format, args...) + " (--abort-if '" + c.text + "')")
+}
 
-func (e AbortError) Error() string { return string(e) }
+func (c Condition) figureName() string {
+	if c.Metric == Percentile {
+		return "p" + strconv.FormatFloat(c.percentile, 'f', -1, 64)
+	}
+	return string(c.Metric)
+}

@@ -11,28 +11,28 @@ import (
 	"stampede/internal/spec"
 )
 
-// Limit is a comparison with a figure that is not a run's.
+// Limit is a threshold on a figure that does not come from a run, such as one that audit finds.
 type Limit struct {
 	Name string
-	c    Condition
+	comparison
+	text string
 }
 
-var limitSyntax = regexp.MustCompile(`^\s*([\w-]+)\s*(<=|>=|==|!=|<|>|=)\s*([^<>=]+)$`)
+var limitSyntax = regexp.MustCompile(`^\s*([\w-]+)\s*` + operatorSyntax + `\s*([^<>=]+)$`)
 
-// ParseLimit reads NAME OPERATOR LIMIT. parsers says which names there are, and reads each one's limit.
+// ParseLimit reads NAME OPERATOR LIMIT. parsers has an entry for each valid name, which reads that figure's limit.
 func ParseLimit(text string, parsers map[string]func(string) (float64, error)) (Limit, error) {
 	parts := limitSyntax.FindStringSubmatch(text)
 	if parts == nil {
 		return Limit{}, fmt.Errorf("%q is not a condition; write it in quotes, as 'attempts<=3'", text)
 	}
-	l := Limit{strings.ToLower(parts[1]), Condition{operator: parts[2], text: text}}
-	parse, known := parsers[l.Name]
+	name := strings.ToLower(parts[1])
+	parse, known := parsers[name]
 	if !known {
-		return l, spec.Unknown("figure", l.Name, slices.Sorted(maps.Keys(parsers)))
+		return Limit{}, spec.Unknown("figure", name, slices.Sorted(maps.Keys(parsers)))
 	}
-	var err error
-	l.c.limit, err = parse(strings.TrimSpace(parts[3]))
-	return l, err
+	limit, err := parse(strings.TrimSpace(parts[3]))
+	return Limit{Name: name, comparison: comparison{operators[parts[2]], limit}, text: text}, err
 }
 
 // Estimate is what is known of a figure: that it lies from Low to High.
@@ -43,13 +43,13 @@ type Estimate struct {
 	Doubt     string // why Low and High differ
 }
 
-// Judge passes or fails a figure only if every value that it may have gives the same answer.
+// Judge passes or fails a figure only if every value that it may have would be judged the same way.
 func (l Limit) Judge(e Estimate) result.Judgement {
-	holds := l.c.holds(e.Low)
-	j := result.Judgement{Threshold: l.c.text, Figure: e.Text, Value: e.Value, Standing: standingOf(holds)}
-	nearestToLimit := min(max(l.c.limit, e.Low), e.High)
-	if l.c.holds(e.High) != holds || l.c.holds(nearestToLimit) != holds {
-		j.Standing, j.Reason = result.Unknown, e.Doubt
+	holds := l.holds(e.Low)
+	j := result.Judgement{Threshold: l.text, Figure: e.Text, Value: e.Value, Standing: standingOf(holds)}
+	nearestToLimit := min(max(l.limit, e.Low), e.High)
+	if l.holds(e.High) != holds || l.holds(nearestToLimit) != holds {
+		return doubted(j, e.Doubt)
 	}
 	return j
 }
