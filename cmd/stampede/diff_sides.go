@@ -24,7 +24,7 @@ type side struct {
 	name    string
 	results []*result.File
 	paths   []string       // of its results, if they were saved
-	live    *config.Config // what makes them, if it is a URL
+	live    *config.Config // the load that will make its results, if it is a URL
 	prints  result.Fingerprints
 }
 
@@ -50,8 +50,9 @@ func (f diffFlags) openSides(cmd *cobra.Command, args []string, rounds int) (dif
 		if err != nil {
 			return sides, err
 		}
-		in[config.Target][0].Place = s.name + " is no file, folder or URL"
-		if s.live, err = config.BuildSide(in.Without(notForDiff...), urls == 2, rounds*urls); err != nil {
+		in[config.Target][0].Place = s.name + " is not a file, a folder or a URL"
+		s.live, err = config.BuildSide(in.Without(notForDiff...), urls == 2, rounds*urls)
+		if err != nil {
 			return sides, err
 		}
 		if saved := sides[1-i]; urls == 1 {
@@ -62,18 +63,20 @@ func (f diffFlags) openSides(cmd *cobra.Command, args []string, rounds int) (dif
 	}
 	if urls == 2 && !sides[0].live.Requests.SameButForPaths(sides[1].live.Requests) {
 		return sides, errors.New("these cannot be compared: the requests differ; " +
-			"the two URLs may have other origins, paths and credentials, but must have the same query")
+			"the two URLs may have different origins, paths and credentials, but must have the same query")
 	}
 	return sides, nil
 }
 
 // readSaved reads the results that arg names, which are none if it is a URL.
-func (s *side) readSaved(arg string) (err error) {
-	if s.paths, err = resultPaths(arg); err != nil {
+func (s *side) readSaved(arg string) error {
+	paths, err := resultPaths(arg)
+	if err != nil {
 		return err
 	}
+	s.paths = paths
 	for _, path := range s.paths {
-		file, err := result.Read(path)
+		file, err := openResult(path)
 		if err != nil {
 			return err
 		}
@@ -82,10 +85,11 @@ func (s *side) readSaved(arg string) (err error) {
 	return nil
 }
 
+// resultPaths returns the files that arg names: itself, the results in a folder, or none if it is a URL.
 func resultPaths(arg string) ([]string, error) {
 	entries, err := os.ReadDir(arg)
 	if err != nil {
-		if _, err := os.Stat(arg); err == nil || strings.HasSuffix(arg, ".json") && !strings.Contains(arg, ":") {
+		if isFileName(arg) {
 			return []string{arg}, nil
 		}
 		return nil, nil
@@ -102,6 +106,12 @@ func resultPaths(arg string) ([]string, error) {
 	return paths, nil
 }
 
+// isFileName reports whether arg exists, or looks like a result's name, so that a missing file is not taken for a host.
+func isFileName(arg string) bool {
+	_, err := os.Stat(arg)
+	return err == nil || strings.HasSuffix(arg, ".json") && !strings.Contains(arg, ":")
+}
+
 // matchSaved makes sure that a URL's side will have the workload of a saved result.
 func (s *side) matchSaved(saved *result.File) error {
 	_, values := s.live.Requests.Shape()
@@ -116,22 +126,24 @@ func (s *side) matchSaved(saved *result.File) error {
 // inputs returns every file that the sides were made from.
 func (sides diffSides) inputs() (paths []string) {
 	for _, s := range sides {
-		if paths = append(paths, s.paths...); s.live != nil {
+		paths = append(paths, s.paths...)
+		if s.live != nil {
 			paths = append(paths, s.live.Files...)
 		}
 	}
 	return paths
 }
 
-// measure gives the sides that are URLs their results.
+// measure runs the load against the sides that are URLs, and keeps their results.
 func (sides diffSides) measure(cmd *cobra.Command, rounds int) error {
 	var live []*side
 	var scenarios []*scenario.Scenario
 	for _, s := range sides {
 		if s.live != nil {
-			live, scenarios = append(live, s), append(scenarios, &s.live.Scenario)
+			live = append(live, s)
+			scenarios = append(scenarios, &s.live.Scenario)
 			preview.Cautions(cmd.ErrOrStderr(), s.live.Cautions)
-			_ = preview.Plan(chatter(cmd, s.live), s.live)
+			_ = preview.Plan(chatter(cmd, s.live), s.live) // a closed stderr is no reason not to run
 		}
 	}
 	if live == nil {
@@ -141,7 +153,8 @@ func (sides diffSides) measure(cmd *cobra.Command, rounds int) error {
 		_, _ = fmt.Fprintf(chatter(cmd, live[0].live), "measured %d of %d\n", round, rounds)
 	})
 	if stopped, ok := errors.AsType[*engine.StoppedError](err); ok {
-		if err = fmt.Errorf("%s: %w", live[stopped.Scenario].name, err); stopped.Run.Aborted {
+		err = fmt.Errorf("%s: %w", live[stopped.Scenario].name, err)
+		if stopped.Run.Aborted {
 			return exitWith(cmd, err, nil)
 		}
 	}
@@ -164,15 +177,15 @@ func (sides diffSides) compare(margins diff.Margins) (*diff.Diff, error) {
 	}
 	d := diff.OfPairs(baseline.results, candidate.results, margins)
 	if a, b := baseline.live.Requests, candidate.live.Requests; !bytes.Equal(a.Digest().Sum, b.Digest().Sum) {
-		d.Notes = append(d.Notes, "The two URLs have different paths, and are taken for one service that is mounted in two places.")
+		d.Notes = append(d.Notes, "The two URLs have different paths. The comparison assumes that both do the same work.")
 	}
 	var calls int64
 	for _, file := range candidate.results {
 		calls += file.Runs[0].Calls.Scheduled
 	}
 	if requests := int64(candidate.live.Requests.Len()); calls < requests {
-		sent, listed := human.Count(calls), human.Plural(requests, "request")
-		d.Notes = append(d.Notes, fmt.Sprintf("Only %s of the %s were sent; raise --rate or -d to reach the rest.", sent, listed))
+		d.Notes = append(d.Notes, fmt.Sprintf("Only %s of the %s were sent; raise --rate or -d to reach the rest.",
+			human.Count(calls), human.Plural(requests, "request")))
 	}
 	return d, nil
 }

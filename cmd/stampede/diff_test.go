@@ -28,19 +28,21 @@ func saveRuns(t *testing.T, n int, args ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for i := range n {
-		stampede(t, 0, slices.Concat([]string{"run", "--seed", fmt.Sprint(i), "-o", filepath.Join(dir, fmt.Sprint(i, ".json"))}, args)...)
+		path := filepath.Join(dir, fmt.Sprint(i, ".json"))
+		stampede(t, 0, slices.Concat([]string{"run", "--seed", fmt.Sprint(i), "-o", path}, args)...)
 	}
 	return dir
 }
 
 func TestDiffOfTwoURLs(t *testing.T) {
-	quick, broken := newTarget(t, answering(200)), newTarget(t, func(w http.ResponseWriter, _ *http.Request) {
+	quick := newTarget(t, answering(200))
+	broken := newTarget(t, func(w http.ResponseWriter, _ *http.Request) {
 		if rand.N(3) == 0 {
 			w.WriteHeader(http.StatusBadGateway)
 		}
 	})
 	summary := diffURLs(t, 0, quick.URL+"?token=a", quick.URL+"/v2?token=b")
-	testkit.Contains(t, summary, "interleaved pairs", "p99 and above are gated only", "different paths", "pass:")
+	testkit.Contains(t, summary, "interleaved pairs", "p99 and above can fail only", "different paths", "pass:")
 	testkit.Equal(t, "requests", quick.count(), 1600)
 	page := filepath.Join(t.TempDir(), "d.md")
 	diffURLs(t, exitGateFailed, quick.URL, broken.URL, "-o", page)
@@ -52,7 +54,7 @@ func TestDiffOfTwoURLs(t *testing.T) {
 
 func TestAnOutageInAFewRunsIsARegression(t *testing.T) {
 	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
-	for name, fail := range map[string]http.HandlerFunc{"500s": answering(500), "no answers": hangUp} {
+	for name, fail := range map[string]http.HandlerFunc{"500s": answering(500), "no responses": hangUp} {
 		t.Run(name, func(t *testing.T) {
 			var sides []string
 			var mu sync.Mutex
@@ -60,7 +62,8 @@ func TestAnOutageInAFewRunsIsARegression(t *testing.T) {
 				var calls int
 				return newTarget(t, func(w http.ResponseWriter, r *http.Request) {
 					mu.Lock()
-					if calls++; calls%100 == 1 {
+					calls++
+					if calls%100 == 1 {
 						sides = append(sides, name)
 					}
 					down := outage && calls > 300 && calls <= 500
@@ -88,13 +91,15 @@ func TestPairsCarryOnThroughALongList(t *testing.T) {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 	})
-	healthy, targets := newTarget(t, answering(200)), testkit.File(t, "t", list.String())
+	healthy := newTarget(t, answering(200))
+	targets := testkit.File(t, "t", list.String())
 	summary := diffURLs(t, exitGateFailed, healthy.URL, failsLate.URL, "--targets", targets, "--pairs", "4")
 	testkit.Contains(t, summary, "success 100% 75.00%")
 }
 
 func TestSavedRunsThatWereRefusedCountAsFailures(t *testing.T) {
-	url, load := newTarget(t, answering(200)).URL, []string{"-n", "1000", "-c", "2"}
+	url := newTarget(t, answering(200)).URL
+	load := []string{"-n", "1000", "-c", "2"}
 	base, candidate := saveRuns(t, 5, append(load, url)...), saveRuns(t, 3, append(load, url)...)
 	for _, name := range []string{"a.json", "b.json"} {
 		stampede(t, exitNoAnswer, append(load, "run", testkit.ClosedAddress(), "-o", filepath.Join(candidate, name))...)
@@ -110,7 +115,8 @@ func TestAnInconclusiveDiffPassesOnlyIfAskedAndWithData(t *testing.T) {
 		stampede(t, code, "diff", base, candidate, "--margin", "50pt", "--inconclusive="+flag)
 	}
 	broken := newTarget(t, answering(500))
-	_, stderr := stampede(t, exitNoAnswer, "diff", broken.URL, broken.URL, "--herd", "30", "--pairs", "2", "--inconclusive", "pass")
+	_, stderr := stampede(t, exitNoAnswer, "diff", broken.URL, broken.URL,
+		"--herd", "30", "--pairs", "2", "--inconclusive", "pass")
 	testkit.Contains(t, stderr, "inconclusive")
 }
 
@@ -185,12 +191,15 @@ func TestRequestsThatCameOrWentAreNamedAndTheRestCompared(t *testing.T) {
 
 func TestABaselineOfAnEarlierVersionStillCompares(t *testing.T) {
 	onlyComputes(t)
+	t.Parallel() // it mostly waits, since the baseline fixes its rate
 	url := newTarget(t, answering(200)).URL
 	same := []string{"--body", `{"limit":0}`, "--rate", "100", "-n", "60"}
 	lenient := []string{"--margin", "5s", "--inconclusive", "pass", "--pairs", "2"}
-	summary, _ := stampede(t, 0, append([]string{"diff", oneSlowCall, saveRuns(t, 1, append(same, url+"/orders")...)}, lenient...)...)
+	candidate := saveRuns(t, 1, append(same, url+"/orders")...)
+	summary, _ := stampede(t, 0, append([]string{"diff", oneSlowCall, candidate}, lenient...)...)
 	testkit.Contains(t, summary, "p50", "saved by an earlier stampede")
 	stampede(t, 0, slices.Concat([]string{"diff", oneSlowCall, url + "/orders"}, same, lenient)...)
 	stampede(t, exitUsage, slices.Concat([]string{"diff", oneSlowCall, url + "/other"}, same)...)
-	stampede(t, exitUsage, slices.Concat([]string{"diff", oneSlowCall, url + "/orders"}, same, []string{"--body", `{"limit":1}`})...)
+	otherBody := []string{"--body", `{"limit":1}`}
+	stampede(t, exitUsage, slices.Concat([]string{"diff", oneSlowCall, url + "/orders"}, same, otherBody)...)
 }

@@ -19,7 +19,7 @@ const (
 	exitInterrupted = 130
 )
 
-// exitError is a failure other than bad input, which is what a plain error means.
+// exitError is an error with an exit code of its own. Any other error means bad input, and exits with exitUsage.
 type exitError struct {
 	code int
 	error
@@ -29,45 +29,57 @@ var errInterrupted = errors.New("interrupted")
 
 // exitFor turns a result, and any trouble in getting or saving it, into an exit code.
 func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
-	var failed, unanswered []error
-	if gap := file.Shards.Gap(); gap != "" && cmd.Context().Err() == nil {
-		unanswered = append(unanswered, errors.New("the result is partial: "+gap))
+	// After an interruption, missing shards and a lack of successes are to be expected, and need no message.
+	interrupted := cmd.Context().Err() != nil
+	var failed, inconclusive []error
+	if file.Shards.Incomplete() && !interrupted {
+		inconclusive = append(inconclusive, errors.New("the result is partial: "+file.Shards.Gap()))
 	}
 	for _, run := range file.Runs {
+		label := file.LabelOf(run)
 		switch {
 		case run.Aborted:
-			failed = append(failed, errors.New(run.Stopped))
-		case run.NoAnswer != "":
-			return exitWith(cmd, errors.Join(failed...), errors.Join(errors.New(run.NoAnswer), trouble))
-		case threshold.LacksSuccess(file, run) && cmd.Context().Err() == nil:
-			unanswered = append(unanswered, errors.New(report.NoSuccess(run, file.LabelOf(run))))
+			failed = append(failed, abortError(run))
+		case run.HasNoAnswer(): // which is all that its thresholds would say
+			return exitWith(cmd, errors.Join(failed...), errors.Join(errors.New(run.Flaw()), trouble))
+		case threshold.LacksSuccess(file, run) && !interrupted:
+			inconclusive = append(inconclusive, errors.New(report.NoSuccess(run, label)))
 		}
-		failed = append(failed, withStanding(result.Failed, run.Thresholds, file.LabelOf(run)))
-		unanswered = append(unanswered, withStanding(result.Unknown, run.Thresholds, file.LabelOf(run)))
+		failed = append(failed, withStanding(result.Failed, run.Thresholds, label))
+		inconclusive = append(inconclusive, withStanding(result.Unknown, run.Thresholds, label))
 	}
-	return exitWith(cmd, errors.Join(failed...), errors.Join(append(unanswered, trouble)...))
+	return exitWith(cmd, errors.Join(failed...), errors.Join(append(inconclusive, trouble)...))
 }
 
-// withStanding returns the judgements that have a standing, as an error, or nil.
-func withStanding(standing result.Standing, judgements []result.Judgement, label string) (err error) {
+// abortError is the message for a run that met an --abort-if condition.
+func abortError(run *result.Run) error {
+	if run.CutShort() {
+		return errors.New("stopped: " + run.Stopped)
+	}
+	return errors.New("failed: " + run.Stopped) // it was met only as the run ended
+}
+
+// withStanding returns an error that lists the judgements with the given standing, or nil if there are none.
+func withStanding(standing result.Standing, judgements []result.Judgement, label string) error {
+	var errs []error
 	for _, j := range judgements {
 		if j.Standing == standing {
-			err = errors.Join(err, fmt.Errorf("%s: %s", standing, report.Judgement(j, label)))
+			errs = append(errs, fmt.Errorf("%s: %s", standing, report.Judgement(j, label)))
 		}
 	}
-	return err
+	return errors.Join(errs...)
 }
 
-// exitWith picks among the ways of not passing. A failed gate is an answer, so
-// it comes before what leaves none.
-func exitWith(cmd *cobra.Command, failed, unanswered error) error {
+// exitWith chooses the exit code. Either error may be nil.
+// A failed gate is a definite outcome, so it takes precedence over whatever was inconclusive.
+func exitWith(cmd *cobra.Command, failed, inconclusive error) error {
 	switch {
 	case cmd.Context().Err() != nil:
-		return exitError{exitInterrupted, errors.Join(errInterrupted, unanswered)}
+		return exitError{exitInterrupted, errors.Join(errInterrupted, inconclusive)}
 	case failed != nil:
-		return exitError{exitGateFailed, errors.Join(failed, unanswered)}
-	case unanswered != nil:
-		return exitError{exitNoAnswer, unanswered}
+		return exitError{exitGateFailed, errors.Join(failed, inconclusive)}
+	case inconclusive != nil:
+		return exitError{exitNoAnswer, inconclusive}
 	}
 	return nil
 }

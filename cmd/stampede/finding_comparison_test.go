@@ -16,15 +16,19 @@ var comparisonForms = []form{
 	}},
 	{`No call succeeded under any policy`, func(r *reading, _ []string) {
 		r.quotes("0%", "success", r.table.labels...)
-		r.best, r.said["all failed"] = r.table.labels, true
+		r.best = r.table.labels
+		r.said["all failed"] = true
 	}},
-	{`(The policies tie|There is no clear winner): (.+) of calls succeeded, at (.+) attempts a call`, func(r *reading, p []string) {
-		r.best, r.said[p[0]] = r.table.labels, true
+	{`(The policies tie|There is no clear winner): ` +
+		`(.+) of calls succeeded, at (.+) attempts a call`, func(r *reading, p []string) {
+		r.best = r.table.labels
+		r.said[p[0]] = true
 		r.quotes(p[1], "success", r.best...)
 		r.quotes(p[2], "amplif.", r.best...)
 	}},
 	{`(.+) (did best|came out ahead): (.+)`, func(r *reading, p []string) {
-		r.best, r.said[p[1]] = r.labels(p[0]), true
+		r.best = r.labels(p[0])
+		r.said[p[1]] = true
 		r.read(p[2], leadForms)
 	}},
 	{`Under ([^,]+) it (.+)`, func(r *reading, p []string) {
@@ -135,7 +139,7 @@ func readRemarks(r *reading, p []string) {
 		})},
 		{`no call was retried`, ofEach(func(run *result.Run, _ []string) bool { return run.Attempts.Retries == 0 })},
 		{`stampede itself did not deliver the load as asked`, ofEach(func(run *result.Run, _ []string) bool {
-			return run.Shortfall != ""
+			return run.HasShortfall()
 		})},
 		{`most failed calls were dropped by stampede`, ofEach(func(run *result.Run, _ []string) bool {
 			return isMost(run, run.Calls.Dropped)
@@ -170,7 +174,8 @@ func (r *reading) isUnlimited(label string) bool {
 func (r *reading) gaveUp(label string) []string {
 	var headings []string
 	for heading := range plainGaps {
-		if slices.ContainsFunc(r.table.labels, func(rival string) bool { return r.table.isPlainlyBetter(rival, label, heading) }) {
+		isBetter := func(rival string) bool { return r.table.isPlainlyBetter(rival, label, heading) }
+		if slices.ContainsFunc(r.table.labels, isBetter) {
 			headings = append(headings, heading)
 		}
 	}

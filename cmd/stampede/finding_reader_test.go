@@ -21,7 +21,7 @@ type reading struct {
 
 	best  []string        // the winners, or every policy if there are none
 	loser string          // the first that the winners are set against
-	said  map[string]bool // what has been owned up to: a column, or a policy and a remark
+	said  map[string]bool // what the text has mentioned: a column, or a policy and a remark
 }
 
 // form is one shape of text, and the check of what its groups caught.
@@ -139,7 +139,8 @@ var oneRunForms = []form{
 	{`The run stopped before any call had ended`, func(r *reading, _ []string) {
 		calls := r.file.Runs[0].Calls
 		r.require(calls.Scheduled == calls.Cancelled, "all were cancelled")
-		r.said["stopped"], r.said["cancelled"] = true, true
+		r.said["stopped"] = true
+		r.said["cancelled"] = true
 	}},
 	{`The run stopped early`, func(r *reading, _ []string) { r.said["stopped"] = true }},
 	{`(\S+) of (\S+) calls? succeeded(?:, at (\S+) attempts a call)?` +
@@ -154,7 +155,7 @@ var oneRunForms = []form{
 	{`The server repeated (\S+) writes?`, func(r *reading, p []string) { r.wroteTwice(p[0], r.table.labels...) }},
 	{`The service (.+)`, func(r *reading, p []string) { r.verdict(p[0], r.table.labels...) }},
 	{`stampede itself did not deliver the load as asked`, func(r *reading, _ []string) {
-		r.require(r.file.Runs[0].Shortfall != "", "there was a shortfall")
+		r.require(r.file.Runs[0].HasShortfall(), "there was a shortfall")
 	}},
 }
 

@@ -18,8 +18,12 @@ var findingCases = flag.Int("finding-cases", 150, "how many random scenarios hav
 
 func TestClosingSentencesAgreeWithTheTable(t *testing.T) {
 	onlyComputes(t)
+	t.Parallel()
 	for seed := range *findingCases {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) { checkFinding(t, randomScenario(uint64(seed))...) })
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			t.Parallel()
+			checkFinding(t, randomScenario(uint64(seed))...)
+		})
 	}
 }
 
@@ -58,7 +62,13 @@ func checkFinding(t *testing.T, args ...string) *reading {
 	testkit.Contains(t, testkit.Read(t, markdown), "**"+file.Finding+"**")
 	testkit.Contains(t, html.UnescapeString(testkit.Read(t, page)), "<h1>"+file.Finding+"</h1>")
 
-	r := &reading{T: t, file: file, terminal: terminal, table: readTables(testkit.Read(t, markdown)), said: map[string]bool{}}
+	r := &reading{
+		T:        t,
+		file:     file,
+		terminal: terminal,
+		table:    readTables(testkit.Read(t, markdown)),
+		said:     map[string]bool{},
+	}
 	if len(file.Runs) > 1 {
 		for _, row := range r.table.rows {
 			testkit.Contains(t, terminal, strings.Join(row, " "))

@@ -12,7 +12,9 @@ import (
 )
 
 func TestARunInWhichNothingSucceededGivesNoAnswer(t *testing.T) {
-	broken, healthy, denying := newTarget(t, answering(500)).URL, newTarget(t, answering(200)).URL, newTarget(t, answering(401)).URL
+	broken := newTarget(t, answering(500)).URL
+	healthy := newTarget(t, answering(200)).URL
+	denying := newTarget(t, answering(401)).URL
 	cutting := testkit.RawServer(t, func(c testkit.Conn) {
 		c.Next()
 		c.Say("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf")
@@ -47,9 +49,10 @@ func TestARunInWhichNothingSucceededGivesNoAnswer(t *testing.T) {
 func TestAbortIfJudgesARunThatEndsBeforeItsFirstLook(t *testing.T) {
 	for _, mode := range []string{"--simulate", "--simulate=false"} {
 		for share, code := range map[string]int{"100%": exitGateFailed, "50%": exitGateFailed, "1%": 0} {
-			file, summary := measured(t, code, "run", mode, "--seed", "1", "--herd", "200", "--fault", "status:share="+share, "--abort-if", "success<90%")
+			file, summary := measured(t, code, "run", mode, "--seed", "1", "--herd", "200",
+				"--fault", "status:share="+share, "--abort-if", "success<90%")
 			testkit.Equal(t, "aborted", file.Runs[0].Aborted, code != 0)
-			testkit.Equal(t, "said", strings.Contains(summary, "--abort-if success<90%"), code != 0)
+			testkit.Equal(t, "said", strings.Contains(summary, "'success<90%')"), code != 0)
 		}
 	}
 }
@@ -78,16 +81,19 @@ func TestFlagsAddToChecksAndGates(t *testing.T) {
 		{"abort-if: p50>1us", "--abort-if success<5%", exitGateFailed},
 		{"abort-if: p50>1us", "--abort-if p50>1m", 0},
 	} {
-		stampede(t, c.code, append([]string{"run", server.URL, "-n", "3", "-f", testkit.File(t, "s.yaml", c.scenario)}, strings.Fields(c.flags)...)...)
+		args := []string{"run", server.URL, "--herd", "3", "-f", testkit.File(t, "s.yaml", c.scenario)}
+		stampede(t, c.code, append(args, strings.Fields(c.flags)...)...)
 	}
 
 	saved := filepath.Join(t.TempDir(), "r.json")
-	stampede(t, exitGateFailed, "run", "--simulate", "--fault", "delay:time=50ms", "--threshold", "p99<10ms", "--threshold", "success>50%", "-o", saved)
+	stampede(t, exitGateFailed, "run", "--simulate", "--fault", "delay:time=50ms",
+		"--threshold", "p99<10ms", "--threshold", "success>50%", "-o", saved)
 	stampede(t, exitGateFailed, "report", saved, "--threshold", "p50<1s")
 	file, _ := measured(t, 0, "report", saved, "--threshold", "p99<1s")
 	testkit.Equal(t, "thresholds", file.Scenario.Thresholds, []string{"success>50%", "p99<1s"})
 	command := strings.Join(file.Scenario.Command, " ")
-	testkit.Equal(t, command, []bool{strings.Contains(command, "p99<10ms"), strings.Contains(command, "--threshold p99<1s")}, []bool{false, true})
+	testkit.Contains(t, command, "--threshold p99<1s")
+	testkit.Equal(t, command+" has the replaced threshold", strings.Contains(command, "p99<10ms"), false)
 }
 
 func TestOneSlowCallInSixtyFailsP99(t *testing.T) {
@@ -103,8 +109,9 @@ func TestTheCapOnAttemptsIsNoFailureOfTheTargets(t *testing.T) {
 			http.Redirect(w, r, "/", http.StatusFound)
 		}
 	})
+	const capped = "run --max-attempts 50 --threshold success>=99% --threshold max<1m --threshold goodput>999999 "
 	for _, flags := range []string{"/ --rate 500", "/ --herd 80", "/ -c 4", "/moved -L -c 1 --max-attempts 51"} {
-		file, _ := measured(t, exitNoAnswer, strings.Fields("run --max-attempts 50 --threshold success>=99% --threshold max<1m --threshold goodput>999999 "+server.URL+flags)...)
+		file, _ := measured(t, exitNoAnswer, strings.Fields(capped+server.URL+flags)...)
 		run := file.Runs[0]
 		testkit.Equal(t, flags, []any{*run.Analysis.Success, run.Thresholds[0].Figure}, []any{1.0, "100%"})
 	}
@@ -115,8 +122,11 @@ func TestTheCapOnAttemptsIsNoFailureOfTheTargets(t *testing.T) {
 
 func TestFaultsAreRecordedWhenTheyActed(t *testing.T) {
 	for flags, want := range map[string][]result.Span{
-		"--ramp 0:0:5s,100:100:10s --fault status:code=503,at=2s,for=2s":     {{FromMS: 7000, ToMS: 9000}},
-		"--rate 100 -d 5s --warmup 10s --fault status:at=1s,for=2s,every=4s": {{FromMS: 0, ToMS: 1000}, {FromMS: 3000, ToMS: 5000}},
+		"--ramp 0:0:5s,100:100:10s --fault status:code=503,at=2s,for=2s": {{FromMS: 7000, ToMS: 9000}},
+		"--rate 100 -d 5s --warmup 10s --fault status:at=1s,for=2s,every=4s": {
+			{FromMS: 0, ToMS: 1000},
+			{FromMS: 3000, ToMS: 5000},
+		},
 	} {
 		run := simulated(t, 0, flags)
 		testkit.Equal(t, flags, run.FaultWindows, want)
@@ -130,12 +140,14 @@ func TestFaultsAreRecordedWhenTheyActed(t *testing.T) {
 
 func TestEveryBurstOfALongRunIsJudged(t *testing.T) {
 	onlyComputes(t)
+	t.Parallel()
 	const bursts = " --fault status:code=503,at=4s,for=1s,every=5s --threshold recovery<3s"
 	testkit.Equal(t, "bursts", len(simulated(t, 0, "--rate 20 -d 6000s"+bursts).FaultWindows), 1200)
 	// A collapse after the 1,000th burst is seen too.
 	simulated(t, exitGateFailed, "--rate 20 -d 6000s --fault status:at=5800s"+bursts)
 	// Recovery takes 800ms, which a step of a second cannot tell from none.
-	simulated(t, exitNoAnswer, "--rate 20 -d 6000s --fault status:code=503,at=10s,for=1100ms,every=10s --retry fixed:delay=800ms --threshold recovery<300ms")
+	simulated(t, exitNoAnswer, "--rate 20 -d 6000s --fault status:code=503,at=10s,for=1100ms,every=10s "+
+		"--retry fixed:delay=800ms --threshold recovery<300ms")
 	// Here the series is coarser than the bursts, and shows neither recovery nor collapse.
 	simulated(t, exitNoAnswer, "--rate 2 -d 150000s"+bursts)
 }

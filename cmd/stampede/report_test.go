@@ -52,7 +52,9 @@ func saveAll(t *testing.T, wantCode int, args ...string) map[string]string {
 func TestAFormat1FileOpensWhole(t *testing.T) {
 	texts := saveAll(t, 0, "report", format1)
 	var before, after any
-	testkit.NoError(t, errors.Join(json.Unmarshal([]byte(testkit.Read(t, format1)), &before), json.Unmarshal([]byte(texts[".json"]), &after)))
+	testkit.NoError(t, json.Unmarshal([]byte(testkit.Read(t, format1)), &before))
+	testkit.NoError(t, json.Unmarshal([]byte(texts[".json"]), &after))
+	delete(before.(map[string]any), "format")
 	delete(before.(map[string]any), "finding") // which is worded anew from the figures
 	checkHolds(t, "", after, before)
 	testkit.Contains(t, texts["terminal"], "seed 7", "fixed", "passed")
@@ -123,7 +125,7 @@ func TestADamagedOrNewerFileGetsAClearMessage(t *testing.T) {
 	whole := testkit.Read(t, format1)
 	for want, text := range map[string]string{
 		"cut short":            whole[:len(whole)/2],
-		"use a newer stampede": `{"format": 2, "runs": "of another shape"}`,
+		"use a newer stampede": `{"format": 3, "runs": "of another shape"}`,
 		"not a result file":    `{"name": "package"}`,
 		"lacks its series":     `{"format": 1, "runs": [{}]}`,
 		"do not add up":        strings.Replace(whole, `"scheduled": `, `"scheduled": 1`, 1),
@@ -251,7 +253,8 @@ func TestMetricsAreServedDuringARun(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	done := make(chan int)
 	go func() {
-		done <- execute(ctx, []string{"run", "--fault", "status", "-d", "1h", "--metrics", listener.Addr().String()}, io.Discard, io.Discard)
+		args := []string{"run", "--fault", "status", "-d", "1h", "--metrics", listener.Addr().String()}
+		done <- execute(ctx, args, io.Discard, io.Discard)
 	}()
 	testkit.Eventually(t, "metrics", func() bool {
 		response, err := http.Get("http://" + listener.Addr().String() + "/metrics")

@@ -22,7 +22,8 @@ func runShards(t *testing.T, count int, args ...string) (results, logs []string)
 	dir := t.TempDir()
 	var running sync.WaitGroup
 	for i := range count {
-		results, logs = append(results, filepath.Join(dir, fmt.Sprint(i, ".json"))), append(logs, filepath.Join(dir, fmt.Sprint(i, ".log")))
+		results = append(results, filepath.Join(dir, fmt.Sprint(i, ".json")))
+		logs = append(logs, filepath.Join(dir, fmt.Sprint(i, ".log")))
 		own := append(slices.Clone(args), "--shard", fmt.Sprintf("%d/%d", i, count), "-o", results[i], "--log", logs[i])
 		running.Go(func() {
 			var out output
@@ -46,15 +47,17 @@ func TestFourShardsSendWhatOneProcessSends(t *testing.T) {
 					w.WriteHeader(http.StatusServiceUnavailable)
 				}
 			})
-			results, logs := runShards(t, count, append(strings.Fields(load), "run", server.URL+"/{{data.user}}/{{random 1 1000}}/{{seq}}",
-				"--data", data, "--retry", "full:base=5ms,retries=2", "--seed", "9", "--threshold", "success>=100%")...)
+			args := append(strings.Fields(load), "run", server.URL+"/{{data.user}}/{{random 1 1000}}/{{seq}}",
+				"--data", data, "--retry", "full:base=5ms,retries=2", "--seed", "9", "--threshold", "success>=100%")
+			results, logs := runShards(t, count, args...)
 			requests, _ := server.seen()
 			for _, r := range requests {
 				sent[i] = append(sent[i], r.URL.Path)
 			}
 			var latencies []float64
 			for _, line := range readLogs(t, logs...) {
-				waits[i], latencies = append(waits[i], fmt.Sprint(line.Call, line.Attempt, *cmp.Or(line.Wait, new(0.0)))), append(latencies, line.Latency)
+				waits[i] = append(waits[i], fmt.Sprint(line.Call, line.Attempt, *cmp.Or(line.Wait, new(0.0))))
+				latencies = append(latencies, line.Latency)
 			}
 			slices.Sort(sent[i])
 			slices.Sort(waits[i])
@@ -63,12 +66,14 @@ func TestFourShardsSendWhatOneProcessSends(t *testing.T) {
 				continue
 			}
 			// No shard failed the threshold by itself; the whole does.
-			file, _ := measured(t, 1, append([]string{"report"}, results...)...)
+			file, _ := measured(t, exitGateFailed, append([]string{"report"}, results...)...)
 			run := file.Runs[0]
-			testkit.Equal(t, "calls and attempts", []int64{run.Calls.Scheduled, run.Attempts.Total}, []int64{403, int64(len(requests))})
-			for p, got := range map[float64]*float64{0.5: run.LatencyMS[result.Attempt].P50, 0.99: run.LatencyMS[result.Attempt].P99} {
-				rank := int(math.Ceil(p * float64(len(latencies))))
-				testkit.Between(t, fmt.Sprint("quantile ", p), *got, latencies[rank-1]*0.999-0.002, latencies[rank-1]*1.001+0.002)
+			testkit.Equal(t, "calls", run.Calls.Scheduled, 403)
+			testkit.Equal(t, "attempts", run.Attempts.Total, int64(len(requests)))
+			percentiles := run.LatencyMS[result.Attempt]
+			for p, got := range map[float64]*float64{0.5: percentiles.P50, 0.99: percentiles.P99} {
+				want := latencies[int(math.Ceil(p*float64(len(latencies))))-1]
+				testkit.Between(t, fmt.Sprint("quantile ", p), *got, want*0.999-0.002, want*1.001+0.002)
 			}
 		}
 		testkit.Equal(t, load+": requests", sent[1], sent[0])
@@ -85,17 +90,22 @@ func TestReportRefusesShardsThatDoNotBelongTogether(t *testing.T) {
 		return results[1]
 	}
 	for cause, path := range map[string]string{
-		"given twice": own[0], "its seed is 5": other("--seed", "5"), "its load is": other("--herd", "9"), "its policy is full": other("--retry", "full"),
-		"in its time limits": other("--timeout", "9s"), "without --shard": "testdata/format1.json",
+		"given twice":        own[0],
+		"its seed is 5":      other("--seed", "5"),
+		"its load is":        other("--herd", "9"),
+		"its policy is full": other("--retry", "full"),
+		"its target is":      other(newTarget(t, answering(200)).URL),
+		"in its time limits": other("--timeout", "9s"),
+		"without --shard":    format1,
 	} {
-		_, stderr := stampede(t, 2, "report", own[0], path)
+		_, stderr := stampede(t, exitUsage, "report", own[0], path)
 		testkit.Contains(t, stderr, cause)
 	}
-	file, summary := measured(t, 3, "report", own[1], "--threshold", "success>50%")
+	file, summary := measured(t, exitNoAnswer, "report", own[1], "--threshold", "success>50%")
 	testkit.Equal(t, "partial", file.Runs[0].Partial, true)
 	testkit.Contains(t, summary, "shard 0 of 2 is missing")
-	_, stderr := stampede(t, 2, "diff", own[0], own[1])
-	testkit.Contains(t, stderr, "merge them first")
+	_, stderr := stampede(t, exitUsage, "diff", own[0], own[1])
+	testkit.Contains(t, stderr, "merge the shards first")
 }
 
 func TestWhatCannotBeSplitIsRefused(t *testing.T) {
@@ -111,14 +121,14 @@ func TestWhatCannotBeSplitIsRefused(t *testing.T) {
 		"--kubernetes 2 --image x --fault limit":       "cannot be split",
 		"--kubernetes 2 --image x --log attempts.json": "run with --shard",
 	} {
-		_, stderr := stampede(t, 2, append([]string{"run", testkit.ClosedAddress()}, strings.Fields(flags)...)...)
+		_, stderr := stampede(t, exitUsage, append([]string{"run", testkit.ClosedAddress()}, strings.Fields(flags)...)...)
 		testkit.Contains(t, stderr, advice)
 	}
 }
 
 func TestNothingIsSentBeforeTheStart(t *testing.T) {
 	t.Parallel()
-	start := time.Now().Add(3 * time.Second)
+	start := time.Now().Add(time.Second)
 	server := newTarget(t, func(http.ResponseWriter, *http.Request) {
 		if early := time.Until(start); early > time.Millisecond {
 			t.Errorf("a call came %s early", early)
@@ -130,8 +140,10 @@ func TestNothingIsSentBeforeTheStart(t *testing.T) {
 
 func TestADryRunPrintsManifestsWithNoSecret(t *testing.T) {
 	t.Setenv("TOKEN", "hunter2")
-	stdout, stderr := stampede(t, 0, "run", "api.test/?token=hunter2", "-H", "A: {{env.TOKEN}}", "--kubernetes", "3", "--image", "stampede:1", "--dry-run")
-	testkit.Contains(t, stdout, "kind: Job", "completionMode: Indexed", "completions: 3", "restartPolicy: Never", "runAsNonRoot: true", "kind: Secret", "***")
+	stdout, stderr := stampede(t, 0, "run", "api.test/?token=hunter2", "-H", "A: {{env.TOKEN}}",
+		"--kubernetes", "3", "--image", "stampede:1", "--dry-run")
+	testkit.Contains(t, stdout, "kind: Job", "completionMode: Indexed", "completions: 3", "restartPolicy: Never",
+		"runAsNonRoot: true", "kind: Secret", "***")
 	if strings.Contains(stdout+stderr, "hunter2") || strings.Contains(stdout, "H4sI") { // how gzip starts, in base64
 		t.Errorf("a secret shows:\n%s%s", stdout, stderr)
 	}

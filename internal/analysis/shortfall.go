@@ -33,7 +33,8 @@ func describeShortfall(run *result.Run, reason result.ShortfallReason) string {
 	case result.ShortfallDescriptors:
 		return "stampede ran out of file descriptors"
 	case result.ShortfallOwnLimit:
-		return "stampede could not send the load within its own limit of " + human.Count(run.Basis.OwnLimit) + " attempts in flight"
+		limit := human.Count(run.Basis.OwnLimit)
+		return "stampede could not send the load within its own limit of " + limit + " attempts in flight"
 	default:
 		return "stampede itself ran late, with a lag of " + human.Or(run.LatencyMS[result.Lag].P99, human.MS) + " at p99"
 	}

@@ -87,7 +87,8 @@ func warnOfLimits(all *human.Lines, run *result.Run) {
 	all.Add(writes > 0, "Retries were held back for %s, because %s.", human.Plural(writes, "call"), why)
 
 	tooLong := gaveUp(run, retry.HintTooLong)
-	all.Add(tooLong > 0, "Retry-After was longer than the policy's max-retry-after, so %s gave up.", human.Plural(tooLong, "call"))
+	all.Add(tooLong > 0, "Retry-After was longer than the policy's max-retry-after, so %s gave up.",
+		human.Plural(tooLong, "call"))
 }
 
 func warnOfTiming(all *human.Lines, run *result.Run) {

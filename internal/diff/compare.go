@@ -186,7 +186,7 @@ func (c *comparer) enoughCallsFor(samples [2][]sample) []figure {
 func (c *comparer) successOf(samples [2][]sample, r risks) movement {
 	bounds := c.method.boundSuccess(samples, r)
 	bounds.low = max(bounds.low, c.method.boundFailures(samples, r).low)
-	return success.move(success.of(total(samples[baseline])), success.of(total(samples[candidate])), bounds, c.margins)
+	return success.move(total(samples[baseline]).success(), total(samples[candidate]).success(), bounds, c.margins)
 }
 
 // compareVerdicts fails a candidate that usually ends worse off after the fault, and does not pass one that ever does.
@@ -206,7 +206,12 @@ func (c *comparer) compareVerdicts() {
 	isWorse := func(of func(int) result.Verdict) bool {
 		return of(candidate).Rank() > of(baseline).Rank()
 	}
-	change := Change{Figure: "verdict", Baseline: string(usual(baseline)), Candidate: string(usual(candidate)), Standing: result.Passed}
+	change := Change{
+		Figure:    "verdict",
+		Baseline:  string(usual(baseline)),
+		Candidate: string(usual(candidate)),
+		Standing:  result.Passed,
+	}
 	switch {
 	case isWorse(usual) && usual(baseline) != result.Inconclusive && usual(candidate) != result.Inconclusive:
 		change.Standing = result.Failed

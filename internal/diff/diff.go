@@ -28,7 +28,8 @@ type Diff struct {
 func OfSaved(baselines, candidates []*result.File, margins Margins) (*Diff, error) {
 	files := slices.Concat(baselines, candidates)
 	if slices.ContainsFunc(files, (*result.File).IsLoneShard) {
-		return nil, errors.New("a shard is only part of a run; merge the shards first, with stampede report SHARD... -o merged.json")
+		return nil, errors.New("a shard is only part of a run; merge the shards first, " +
+			"with stampede report SHARD... -o merged.json")
 	}
 	places, err := sharedRequests(files)
 	if err != nil {

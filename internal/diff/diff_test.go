@@ -59,7 +59,8 @@ func (s server) results(random *rand.Rand, n int) []*result.File {
 			}
 			recorder.Record([]record.Event{e})
 		}
-		files[run] = &result.File{Scenario: result.Scenario{Fingerprints: prints}, Runs: []*result.Run{recorder.Run(int64(calls))}}
+		runs := []*result.Run{recorder.Run(int64(calls))}
+		files[run] = &result.File{Scenario: result.Scenario{Fingerprints: prints}, Runs: runs}
 	}
 	return files
 }
@@ -106,11 +107,13 @@ func TestTheDiffCatchesRegressionsAndDoesNotCryWolf(t *testing.T) {
 
 	random := rand.New(rand.NewPCG(1, 1))
 	near := OfPairs(server{}.results(random, 4), server{slowdown: 0.1}.results(random, 4), defaultMargins).Comparisons[0]
-	testkit.Equal(t, "at the margin, and asking for more runs", []any{near.Standing, near.MoreRuns > 0}, []any{result.Unknown, true})
+	testkit.Equal(t, "at the margin", near.Standing, result.Unknown)
+	testkit.Equal(t, "asks for more runs", near.MoreRuns > 0, true)
 	testkit.Contains(t, near.Notes[0], "p99.9 and above can fail only if they at least double")
 	one := server{}.results(random, 1)
 	testkit.Equal(t, "one run against itself", saved(t, one, one).Standing, result.Passed)
-	testkit.Equal(t, "one run against a slower one", saved(t, one, server{slowdown: 1}.results(random, 1)).Standing, result.Failed)
+	slower := server{slowdown: 1}.results(random, 1)
+	testkit.Equal(t, "one run against a slower one", saved(t, one, slower).Standing, result.Failed)
 }
 
 func inRun(n int, spoil func(*record.Event)) server {

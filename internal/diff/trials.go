@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"stampede/internal/human"
@@ -39,7 +38,7 @@ type trials struct {
 	counted [2][]*trial
 	all     [2][]*trial
 	wasDown bool // the candidate, in some run
-	notes   []string
+	notes   human.Lines
 }
 
 func sortTrials(all [2][]*trial, paired bool) trials {
@@ -63,11 +62,11 @@ func sortTrials(all [2][]*trial, paired bool) trials {
 		runs := human.Plural(len(all[side]), "run")
 		if down != nil {
 			t.wasDown = true
-			t.notes = append(t.notes, fmt.Sprintf("The candidate was down in %d of its %s: %s.", len(down), runs, down[0].whySpoiled()))
+			t.notes.Add(true, "The candidate was down in %d of its %s: %s.", len(down), runs, down[0].whySpoiled())
 		}
 		if leftOut != nil {
-			note := fmt.Sprintf("The comparison leaves out %d of the %s's %s: %s.", len(leftOut), name, runs, leftOut[0].whySpoiled())
-			t.notes = append(t.notes, note)
+			t.notes.Add(true, "The comparison leaves out %d of the %s's %s: %s.",
+				len(leftOut), name, runs, leftOut[0].whySpoiled())
 		}
 	}
 	return t

@@ -35,7 +35,8 @@ func Match(a, b Workload) ([]int, error) {
 	case printsA.Rough() || printsB.Rough():
 		return matchRoughly(a, b)
 	case printsA.Targets != printsB.Targets || printsA.Targets != "" && len(a.Names) != len(b.Names):
-		return nil, fmt.Errorf("the requests differ, and a file of targets is compared as a whole: %s, against %s", a.Target, b.Target)
+		return nil, fmt.Errorf("the requests differ, and a file of targets is compared as a whole: %s, against %s",
+			a.Target, b.Target)
 	case printsA.Targets != "":
 		return inOrder(len(a.Names)), nil
 	}
@@ -63,7 +64,8 @@ func matchByFingerprint(a, b Workload) ([]int, error) {
 	places := byName(a.Names, b.Names)
 	for i, at := range places {
 		if at >= 0 && printsA[i].Hash != printsB[at].Hash {
-			return nil, fmt.Errorf("the requests differ: %s has a different method, path, parameter, header, body or check", a.Names[i])
+			return nil, fmt.Errorf("the requests differ: %s has a different method, path, parameter, header, body or check",
+				a.Names[i])
 		}
 	}
 	for i := range places { // one that was renamed is still the same work
@@ -115,8 +117,8 @@ func matchRoughly(a, b Workload) ([]int, error) {
 		explained = !ofTargets // a file of targets is compared as a whole
 	}
 	if slices.Max(places) < 0 || !explained {
-		return nil, fmt.Errorf("the requests differ, in a method, a path, a weight, a check or the name of a header or parameter: "+
-			"%s, against %s", a.Target, b.Target)
+		return nil, fmt.Errorf("the requests differ, in a method, a path, a weight, a check "+
+			"or the name of a header or parameter: %s, against %s", a.Target, b.Target)
 	}
 	return places, nil
 }

@@ -128,9 +128,11 @@ func (r *Run) seriesAddsUp(cells []hist.Traffic) bool {
 }
 
 func addsUp(c Calls, a Attempts, latency *hist.Latency) bool {
-	inRange := areCounts(c.Succeeded, c.Failed, c.Dropped, c.Cancelled, a.Retries, a.Total-a.Retries) && areCounts(c.ByRetries...)
+	if !areCounts(c.Succeeded, c.Failed, c.Dropped, c.Cancelled, a.Retries, a.Total-a.Retries) || !areCounts(c.ByRetries...) {
+		return false
+	}
 	ended := c.Succeeded + c.Failed
-	return inRange && c.Scheduled == ended+c.Dropped+c.Cancelled && latency.Count() == ended
+	return c.Scheduled == ended+c.Dropped+c.Cancelled && latency.Count() == ended
 }
 
 func areCounts(numbers ...int64) bool {

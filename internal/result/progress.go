@@ -29,7 +29,7 @@ func (p *Progress) Add(other Progress) {
 	} else {
 		p.Elapsed = max(p.Elapsed, other.Elapsed)
 		p.Done = p.Done && other.Done
-		_ = p.Traffic.Merge(other.Traffic.Clone(), hist.Traffic.Plus) // cannot fail, since all recorders start with the same step
+		_ = p.Traffic.Merge(other.Traffic.Clone(), hist.Traffic.Plus) // cannot fail: all recorders start with one step
 	}
 	p.Sent += other.Sent
 	p.Latency = p.Latency.Plus(other.Latency)

@@ -44,7 +44,8 @@ func standingOf(holds bool) result.Standing {
 
 // measured compares a value with the limit.
 func (c Condition) measured(value float64) result.Judgement {
-	return result.Judgement{Threshold: c.text, Figure: c.Metric.format(value), Value: &value, Standing: standingOf(c.holds(value))}
+	standing := standingOf(c.holds(value))
+	return result.Judgement{Threshold: c.text, Figure: c.Metric.format(value), Value: &value, Standing: standing}
 }
 
 // unmeasured is a judgement with no number behind it.
@@ -103,7 +104,7 @@ func (c Condition) judge(run *result.Run) result.Judgement {
 // judgeRecovery judges the verdict or the time to recover. step is that of the series from which they were found.
 func (c Condition) judgeRecovery(a result.Analysis, step time.Duration) result.Judgement {
 	if a.Verdict == nil {
-		return c.unmeasured(human.None, result.Unknown, "recovery is measured only if a fault starts and ends under a steady load")
+		return c.unmeasured(human.None, result.Unknown, "recovery needs a fault that starts and ends under a steady load")
 	}
 	verdict := string(*a.Verdict)
 	noneSucceeded := a.Success != nil && *a.Success == 0
