@@ -45,7 +45,7 @@ The exit code is 1 if a threshold fails, and 3 if the runs could not settle one.
 		"exit 1 unless this `EXPR` holds; it can test attempts, wait, sync, jitter, retry-after or unsafe")
 	flags.StringVar(&f.limit, "limit", audit.DefaultLimit.String(),
 		"stop each run of the program this `TIME` after its first request")
-	flags.StringArrayVarP(&f.out, "out", "o", nil, "save the findings as a .json `FILE`")
+	flags.StringArrayVarP(&f.out, "out", "o", nil, outHelp("findings", audit.Formats))
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress")
 	return cmd
 }

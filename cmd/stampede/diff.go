@@ -51,7 +51,7 @@ short runs that take turns. -d then sets the length of each run (default 2s).`,
 	cmd.Flags().StringVar(&f.inconclusive, "inconclusive", "",
 		"count an inconclusive comparison as `pass|fail` instead of exiting 3")
 	f.loadFlags = addLoadFlags(cmd, true, notForDiff...)
-	cmd.Flags().Lookup("out").Usage = "save the comparison as .json or .md"
+	cmd.Flags().Lookup("out").Usage = outHelp("comparison", report.DiffFormats)
 	return cmd
 }
 

@@ -51,7 +51,7 @@ func (f diffFlags) openSides(cmd *cobra.Command, args []string, rounds int) (dif
 			return sides, err
 		}
 		in[config.Target][0].Place = s.name + " is not a file, a folder or a URL"
-		s.live, err = config.BuildSide(in.Without(notForDiff...), urls == 2, rounds*urls)
+		s.live, err = config.BuildSide(in.Without(notForDiff...), urls == 2, rounds*urls, os.Getenv)
 		if err != nil {
 			return sides, err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"stampede/internal/config"
+	"stampede/internal/report"
 	"stampede/internal/spec"
 )
 
@@ -52,6 +53,7 @@ func addLoadFlags(cmd *cobra.Command, withFile bool, except ...string) *loadFlag
 	addOptions(flags, f.given, func(o config.Option) bool {
 		return o.Group != config.GroupFile && !slices.Contains(except, o.Name)
 	})
+	flags.Lookup("out").Usage = outHelp("result", report.ResultFormats)
 	return f
 }
 

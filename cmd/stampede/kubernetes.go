@@ -33,7 +33,7 @@ func (g kubernetesGenerator) dryRun(cmd *cobra.Command, cfg *config.Config) erro
 
 func (g kubernetesGenerator) run(cmd *cobra.Command, cfg *config.Config, save func(*result.File)) error {
 	var leader fleet.Leader
-	stopMetrics, err := serveMetrics(cfg, leader.Progress)
+	stopMetrics, err := serveMetrics(cmd, cfg, leader.Progress)
 	if err != nil {
 		return err
 	}
@@ -67,16 +67,17 @@ func (g kubernetesGenerator) run(cmd *cobra.Command, cfg *config.Config, save fu
 	}
 	if stopped := g.job.StoppedSidecar(); stopped != "" {
 		cmd.PrintErrln("stampede: during the test,", stopped)
-		err = errors.Join(err, discount(file, stopped))
+		err = errors.Join(err, invalidateFailedRuns(file, stopped))
 	}
 	save(file)
 	return err
 }
 
-// discount marks each run in which an attempt failed as having no valid result, since the sidecar that stopped may be the cause.
-func discount(file *result.File, stopped string) error {
+// invalidateFailedRuns marks each run in which an attempt failed as having no valid result, since the sidecar that stopped may be the cause.
+func invalidateFailedRuns(file *result.File, stopped string) error {
 	for _, run := range file.Runs {
 		if run.Calls.Succeeded < run.Attempts.Total {
+			run.NoAnswerReason = result.SidecarStopped
 			run.NoAnswer = stopped + ", so the failures may not be the target's"
 			run.Aborted = false
 		}
@@ -106,7 +107,7 @@ func newPod() *cobra.Command {
 
 // readPackedScenario joins the pieces of the scenario that are mounted in a pod.
 func readPackedScenario() ([]byte, error) {
-	paths, err := filepath.Glob(kube.ParcelFolder + "/[^.]*") // names that start with a dot are Kubernetes' own
+	paths, err := filepath.Glob(kube.ScenarioFolder + "/[^.]*") // names that start with a dot are Kubernetes' own
 	if err != nil || paths == nil {
 		return nil, errors.New("this command is only for the pods that --kubernetes starts")
 	}

@@ -94,7 +94,7 @@ func (localGenerator) dryRun(cmd *cobra.Command, cfg *config.Config) error {
 }
 
 func (g localGenerator) run(cmd *cobra.Command, cfg *config.Config, save func(*result.File)) error {
-	stopMetrics, err := serveMetrics(cfg, g.runner.Progress)
+	stopMetrics, err := serveMetrics(cmd, cfg, g.runner.Progress)
 	if err != nil {
 		return err
 	}

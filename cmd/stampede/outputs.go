@@ -63,3 +63,8 @@ func (o *outputs[T]) save(value T) error {
 	}
 	return errors.Join(errs...)
 }
+
+// outHelp is the help of --out, for a command that saves what in those formats.
+func outHelp[T any](what string, formats report.Formats[T]) string {
+	return "save the " + what + " in a `FILE` whose name ends in " + formats.Extensions()
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -22,7 +23,7 @@ func chatter(cmd *cobra.Command, s *config.Config) io.Writer {
 }
 
 // serveMetrics serves the test's progress to Prometheus until stop is called, if --metrics asks for that.
-func serveMetrics(s *config.Config, progress func() []result.Progress) (stop func(), err error) {
+func serveMetrics(cmd *cobra.Command, s *config.Config, progress func() []result.Progress) (stop func(), err error) {
 	if s.Metrics == "" {
 		return func() {}, nil
 	}
@@ -30,6 +31,7 @@ func serveMetrics(s *config.Config, progress func() []result.Progress) (stop fun
 	if err != nil {
 		return nil, err
 	}
+	_, _ = fmt.Fprintf(chatter(cmd, s), "Serving metrics at %s/metrics\n", localURL(listener))
 	server := &http.Server{Handler: report.Metrics(progress), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }() // it returns when the server is closed
 	return func() { _ = server.Close() }, nil

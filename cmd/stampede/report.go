@@ -31,8 +31,7 @@ and they are merged.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error { return reportCommand(cmd, f, paths) },
 	}
-	cmd.Flags().StringArrayVarP(&f.out, "out", "o", nil,
-		"save as a `FILE` ending in .json, .html, .svg, .md, .csv, .xml or .hlog")
+	cmd.Flags().StringArrayVarP(&f.out, "out", "o", nil, outHelp("result", report.ResultFormats))
 	cmd.Flags().StringArrayVar(&f.thresholds, "threshold", nil,
 		"exit 1 unless this `EXPR` holds; adds to the saved thresholds, and replaces one on the same figure")
 	return cmd

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -248,16 +249,16 @@ func TestReportAppliesThresholds(t *testing.T) {
 }
 
 func TestMetricsAreServedDuringARun(t *testing.T) {
-	listener := testkit.Listen(t)
-	_ = listener.Close()
 	ctx, stop := context.WithCancel(t.Context())
+	var stderr output
 	done := make(chan int)
 	go func() {
-		args := []string{"run", "--fault", "status", "-d", "1h", "--metrics", listener.Addr().String()}
-		done <- execute(ctx, args, io.Discard, io.Discard)
+		done <- execute(ctx, []string{"run", "--fault", "status", "-d", "1h", "--metrics", "0"}, io.Discard, &stderr)
 	}()
+	address := regexp.MustCompile(`http://127\.0\.0\.1:\d+/metrics`)
+	testkit.Eventually(t, "the address", func() bool { return address.MatchString(stderr.String()) })
 	testkit.Eventually(t, "metrics", func() bool {
-		response, err := http.Get("http://" + listener.Addr().String() + "/metrics")
+		response, err := http.Get(address.FindString(stderr.String()))
 		if err != nil {
 			return false
 		}

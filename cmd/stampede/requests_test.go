@@ -130,7 +130,7 @@ func TestAbortIfStopsOnlyARunThatMeetsItsCondition(t *testing.T) {
 		file, summary := measured(t, exitGateFailed, "run", "--fault", "status", "--rate", "100", "-d", "1h",
 			"--abort-if", "success<95%")
 		testkit.Equal(t, "partial", file.Runs[0].Partial, true)
-		testkit.Contains(t, summary, "--abort-if success<95% held")
+		testkit.Contains(t, summary, "(--abort-if 'success<95%')")
 	})
 	t.Run("a few calls fail", func(t *testing.T) {
 		t.Parallel()

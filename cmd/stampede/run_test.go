@@ -45,7 +45,7 @@ func TestTheResultFileHasItsFixedFields(t *testing.T) {
 	var file any
 	testkit.NoError(t, json.Unmarshal([]byte(testkit.Read(t, path)), &file))
 	for field, want := range map[string]any{
-		"format": 1.0, "seed": 42.0, "runs.policy": "fixed:delay=1ms,retries=2", "runs.partial": false,
+		"format": 2.0, "seed": 42.0, "runs.policy": "fixed:delay=1ms,retries=2", "runs.partial": false,
 		"runs.calls.scheduled": 4.0, "runs.calls.failed": 4.0, "runs.calls.dropped": 0.0,
 		"runs.calls.gave_up.out-of-retries": 4.0,
 		"runs.calls.by_retries":             []any{0.0, 0.0, 4.0},

@@ -87,7 +87,7 @@ func (f serveFlags) settings(cmd *cobra.Command) (settings faultserver.Config, e
 	if settings.Upstream.URL.User != nil {
 		return settings, errors.New("--upstream: leave the password out; clients send their own credentials through the proxy")
 	}
-	settings.Upstream.Transport, err = config.Connection(f.connection)
+	settings.Upstream.Transport, err = config.Connection(f.connection, os.Getenv)
 	return settings, err
 }
 

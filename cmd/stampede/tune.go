@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -84,7 +85,7 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := config.Build(in.Without(notForTune...), config.Tune)
+	s, err := config.Build(in.Without(notForTune...), config.Tune, os.Getenv)
 	if err != nil {
 		return err
 	}

@@ -34,8 +34,7 @@ func WriteTerminal(out io.Writer, r *Report) error {
 	}
 	report.ThresholdLines(&p, r.Thresholds, "")
 	writePolicy(&p, r)
-	_, err := io.WriteString(term.Writer(out), p.String())
-	return err
+	return p.Print(out)
 }
 
 func writeWaits(p *term.Page, r *Report) {

@@ -225,7 +225,7 @@ var outputOptions = []Option{
 	},
 	{
 		Name: "out", Short: "o", Value: "FILE", Repeats: true,
-		Help: "save the result; the extension picks the format: .json, .html, .svg, .md, .csv, .xml (JUnit) or .hlog",
+		Help: "save the result; the extension picks the format",
 	},
 	{Name: "log", Value: "FILE", Help: "log each attempt to this file, as a line of JSON"},
 	{Name: "metrics", Value: "ADDR", Help: "serve Prometheus metrics at this address during the run"},

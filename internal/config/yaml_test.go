@@ -134,7 +134,7 @@ func TestYAMLThatWouldBeMisreadIsRefused(t *testing.T) {
 		`body: {a: "C:\users\\secret"}`:       "s.yaml:2: a \\x or \\u in double quotes names no character",
 		`body: {a: "\udc00"}`:                 "names no character",
 		"body: {a: caf\xe9}":                  "s.yaml:2: the text is not UTF-8",
-		`body: ["{{choice secret", "b}}"]`:    "lacks its }}",
+		`body: ["{{choice secret", "b}}"]`:    "missing its closing }}",
 		"body:\n  a: 1\n  b: {{randon 1 5}}":  "s.yaml:4: body: unknown template \"randon 1 5\"",
 		"header:\n  A: b\n  C: {{evn.TOKEN}}": "s.yaml:4: header: unknown template",
 	} {

@@ -25,7 +25,7 @@ type concurrency struct {
 // fitDescriptors works out the concurrency that so many file descriptors allow.
 func fitDescriptors(s *scenario.Scenario, descriptors int) (concurrency, error) {
 	if len(s.Requests.Origins) > 1 || s.Follow {
-		descriptors -= transport.MaxParked
+		descriptors -= transport.MaxIdleConns
 	}
 	perAttempt := descriptorsPerAttempt(s)
 	inFlightFor := func(runs int) int {

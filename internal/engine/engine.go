@@ -70,6 +70,9 @@ func (r *Runner) Run(ctx context.Context, log *record.Log) (*result.File, error)
 	if shard := s.Load.Shard; shard.Count > 0 {
 		part := result.Part{Index: shard.Index, Interrupted: ctx.Err() != nil}
 		file.Shards = &result.Shards{Count: shard.Count, StartAt: s.StartAt, Parts: []result.Part{part}}
+		if !s.Bundled {
+			file.Shards.Origins = s.Requests.Servers()
+		}
 	}
 	file.Finding = analysis.Finding(file.Runs)
 	return file, err
@@ -89,6 +92,7 @@ func (r *Runner) noteSkipped(file *result.File) {
 			run.StopReason = result.StopComparisonEnded
 			run.Stopped = "the comparison ended early"
 		}
+		judge(r.scenario, run) // again, since a run that was cut short passes nothing
 	}
 }
 

@@ -25,7 +25,7 @@ func build(t *testing.T, mode config.Mode, settings string) *scenario.Scenario {
 			in[name] = append(in[name], config.Value{Text: value, Place: settings})
 		}
 	}
-	built, err := config.Build(in, mode)
+	built, err := config.Build(in, mode, nil)
 	testkit.NoError(t, err)
 	return &built.Scenario
 }
@@ -95,10 +95,11 @@ func TestPoliciesShareTheLimitOnRequests(t *testing.T) {
 
 func TestAnAbortedRunSparesTheTargetTheOtherPolicies(t *testing.T) {
 	url, requests := serve(t, http.StatusInternalServerError)
-	s := build(t, config.Compare, "herd=6 | abort-if=success<50% | retry=none | retry=fixed | url="+url)
+	s := build(t, config.Compare, "herd=6 | abort-if=success<50% | threshold=amplification<2 | retry=none | retry=fixed | url="+url)
 	file := runAll(t.Context(), t, s)
 	testkit.Equal(t, "skipped", file.Skipped, []string{"fixed"})
 	testkit.Equal(t, "aborted, partial", []bool{file.Runs[0].Aborted, file.Runs[0].Partial}, []bool{true, true})
+	testkit.Equal(t, "a threshold that it met", file.Runs[0].Thresholds[0].Standing, result.Unknown)
 	testkit.Equal(t, "requests", requests.Load(), 6)
 }
 

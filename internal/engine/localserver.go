@@ -64,10 +64,10 @@ func (l *localServer) addTo(run *result.Run, zero time.Duration) {
 	run.Attempts.Resent += l.Relay().Resent()
 	run.Connections.ReuseStopped += l.Relay().Connections().ReuseStopped
 	run.TargetFailed = run.Calls.Succeeded == 0 && time.Duration(upstream.LastDecided.Load()) >= zero
-	if run.NoAnswerReason == "" {
+	if !run.HasNoAnswer() {
 		noteNoAnswer(run, upstream.Silence())
 	}
-	if last := upstream.LastFailure.Load(); last != nil && run.NoAnswerReason == "" {
+	if last := upstream.LastFailure.Load(); last != nil && !run.HasNoAnswer() {
 		remark := fmt.Sprintf("The fault proxy, not the target, sent 502 for %s to which it could get no response (%v).",
 			human.Plural(upstream.Failures.Load(), "attempt"), last)
 		run.Remarks = append(run.Remarks, remark)

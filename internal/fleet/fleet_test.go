@@ -30,7 +30,7 @@ func members(t *testing.T, mode config.Mode, settings ...string) (links []Link, 
 	for i := 0; i < len(settings); i += 2 {
 		in[settings[i]] = append(in[settings[i]], config.Value{Text: settings[i+1]})
 	}
-	s, err := config.Build(in, mode)
+	s, err := config.Build(in, mode, nil)
 	testkit.NoError(t, err)
 	bundle, err := s.Pack()
 	testkit.NoError(t, err)
@@ -45,7 +45,7 @@ func members(t *testing.T, mode config.Mode, settings ...string) (links []Link, 
 		ends = append(ends, far)
 		serving.Go(func() {
 			_ = Serve(context.Background(), far, far, func(index, count int) (*scenario.Scenario, error) {
-				return config.Unpack(bytes.NewReader(bundle), index, count)
+				return config.Unpack(bytes.NewReader(bundle), index, count, nil)
 			})
 		})
 	}

@@ -26,11 +26,11 @@ type BodyLimits struct {
 // AfterHearing is when a body expires if data came just now.
 func (l BodyLimits) AfterHearing(now time.Duration) time.Duration { return min(now+l.Silence, l.Final) }
 
-// ForBody returns the limits on a body whose head came at now, and whether the client does not want that body.
-func (l *Limits) ForBody(status outcome.Outcome, isStream bool, now time.Duration) (limits BodyLimits, discarded bool) {
+// ForBody returns the limits on a body whose head has just come, and whether the client does not want that body.
+func (l *Limits) ForBody(status outcome.Outcome, isStream bool, now func() time.Duration) (_ BodyLimits, discarded bool) {
 	switch {
 	case l.Discard != nil && l.Discard.Has(status):
-		return BodyLimits{Silence: l.DiscardWait, Final: min(now+l.DiscardWait, l.Expiry)}, true
+		return BodyLimits{Silence: l.DiscardWait, Final: min(now()+l.DiscardWait, l.Expiry)}, true
 	case isStream:
 		return l.Stream, false
 	}

@@ -31,7 +31,7 @@ func Attempt(out io.Writer, trace workers.Trace) {
 	if event.Fate == retry.Succeeded {
 		style = term.Good
 	}
-	outcome := trace.Reply.Outcome
+	outcome := trace.Response.Outcome
 	status := strings.TrimSpace(outcome.String() + " " + http.StatusText(int(outcome)))
 	heading := term.Bold(fmt.Sprintf("attempt %d", event.Attempt))
 	page.Line(heading + "  " + style(status) + " after " + human.Duration(event.Done-event.Began))
@@ -58,8 +58,8 @@ func attemptFacts(trace workers.Trace) report.Facts {
 	facts.Add(event.Handshake > 0, "TLS", "%s", human.Duration(event.Handshake))
 	facts.Add(event.Redirects > 0, "redirects", "%d", event.Redirects)
 	facts.Add(event.FirstByte > 0, "first byte", "%s", human.Duration(event.FirstByte))
-	facts.Add(event.FirstByte > 0, "body", "%s", human.Plural(trace.Reply.BodyBytes, "byte"))
-	facts.Add(trace.Reply.Err != nil, "error", "%v", trace.Reply.Err)
+	facts.Add(event.FirstByte > 0, "body", "%s", human.Plural(trace.Response.BodyBytes, "byte"))
+	facts.Add(trace.Response.Err != nil, "error", "%v", trace.Response.Err)
 	facts.Add(event.FailedCheck != "", "failed check", "%s", event.FailedCheck)
 	return facts
 }
@@ -86,7 +86,7 @@ func givingUp(fate retry.Fate) string {
 }
 
 func addHeader(page *term.Page, trace workers.Trace) {
-	for line := range strings.Lines(string(trace.Reply.Header)) {
+	for line := range strings.Lines(string(trace.Response.Header)) {
 		name, value, _ := strings.Cut(line, ":")
 		masked := trace.Redactor.MaskKnown(name) + ": " + trace.Redactor.Header(name, strings.TrimSpace(value))
 		page.Field(responsePrefix, len(responsePrefix), masked)

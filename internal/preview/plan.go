@@ -58,8 +58,7 @@ func Cautions(out io.Writer, cautions []string) {
 }
 
 func write(out io.Writer, page *term.Page) error {
-	_, err := io.WriteString(term.Writer(out), page.String())
-	return err
+	return page.Print(out)
 }
 
 func addRequestFacts(facts *report.Facts, cfg *config.Config) {

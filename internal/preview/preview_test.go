@@ -97,7 +97,7 @@ func shownAttempt(fate retry.Fate, body string) string {
 	var out strings.Builder
 	Attempt(&out, workers.Trace{
 		Event:    &record.Event{Attempt: 2, Fate: fate, Wait: time.Second},
-		Reply:    &message.Response{Outcome: http.StatusServiceUnavailable, Header: []byte("x-echo: planted-token\n")},
+		Response: &message.Response{Outcome: http.StatusServiceUnavailable, Header: []byte("x-echo: planted-token\n")},
 		Body:     []byte(body),
 		Redactor: redactor,
 	})

@@ -101,11 +101,11 @@ func runSuite(file *result.File, run *result.Run) junitSuite {
 
 // endingStanding judges whether the load ran to its end.
 func endingStanding(file *result.File, run *result.Run) result.Standing {
-	hasAllShards := file.Shards.Gap() == ""
+	hasAllShards := !file.Shards.Incomplete()
 	switch {
 	case run.Aborted:
 		return result.Failed
-	case run.NoAnswerReason != "":
+	case run.HasNoAnswer():
 		return result.Unknown
 	case run.StopReason == result.StopMaxAttempts && hasAllShards:
 		return skipped

@@ -23,7 +23,7 @@ func warnings(file *result.File) []string {
 		}
 	}
 	// A run has one reason for being partial, and missing shards are that reason only if there is no other.
-	if gap := file.Shards.Gap(); gap != "" && file.Runs[0].StopReason != stopShardsIncomplete {
+	if gap := file.Shards.Gap(); gap != "" && file.Runs[0].StopReason != result.StopShardsIncomplete {
 		texts = append(texts, "These figures are also partial because "+gap+".")
 	}
 	if len(file.Skipped) > 0 {
@@ -31,8 +31,6 @@ func warnings(file *result.File) []string {
 	}
 	return texts
 }
-
-const stopShardsIncomplete result.StopReason = "shards-incomplete"
 
 // stopWarnings says why a run was stopped, if it was.
 func stopWarnings(run *result.Run) []string {

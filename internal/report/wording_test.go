@@ -27,7 +27,7 @@ func TestWarningsSayOnceWhyARunIsPartial(t *testing.T) {
 	}
 	testkit.Equal(t, "interrupted", warningsAfter(result.StopInterrupted, nil), []string{partial})
 	testkit.Equal(t, "when the finding says why", warningsAfter(result.StopNoAnswer, nil), nil)
-	testkit.Equal(t, "a shard short", warningsAfter(stopShardsIncomplete, mergedShards(0, 1)), []string{partial})
+	testkit.Equal(t, "a shard short", warningsAfter(result.StopShardsIncomplete, mergedShards(0, 1)), []string{partial})
 	testkit.Equal(t, "capped and a shard short", warningsAfter(result.StopMaxAttempts, mergedShards(0, 1)),
 		[]string{partial, "These figures are also partial because " + mergedShards(0, 1).Gap() + "."})
 

@@ -66,7 +66,17 @@ func (s *Set) String() string {
 		only := &s.requests[0]
 		return only.Method + " " + only.maskedURL()
 	}
-	const maxServers = 5
+	servers := s.Servers()
+	if len(s.Origins) > maxServers {
+		servers = append(servers, human.Plural(len(s.Origins)-maxServers, "other"))
+	}
+	return human.Plural(len(s.requests), "request") + " to " + human.List(servers)
+}
+
+const maxServers = 5
+
+// Servers returns the first few servers that the requests go to, masked so that they may be saved.
+func (s *Set) Servers() []string {
 	var servers []string
 	for i := range s.requests {
 		if len(servers) == min(maxServers, len(s.Origins)) {
@@ -76,10 +86,7 @@ func (s *Set) String() string {
 			servers = append(servers, masked)
 		}
 	}
-	if len(s.Origins) > maxServers {
-		servers = append(servers, human.Plural(len(s.Origins)-maxServers, "other"))
-	}
-	return human.Plural(len(s.requests), "request") + " to " + human.List(servers)
+	return servers
 }
 
 func maskUnlessPlaceholder(value string, _ bool) string {

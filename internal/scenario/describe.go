@@ -9,6 +9,7 @@ import (
 	"stampede/internal/result"
 	"stampede/internal/schedule"
 	"stampede/internal/spec"
+	"stampede/internal/threshold"
 )
 
 // Describe returns what a result file says of the scenario, without its fingerprints, which are slow to make.
@@ -31,6 +32,7 @@ func (s *Scenario) Describe() result.Scenario {
 		Clients:      s.Clients,
 		Faults:       faults,
 		Thresholds:   thresholds,
+		GatesSuccess: threshold.GatesSuccess(s.Thresholds),
 		Price:        s.Price,
 		Command:      s.Command,
 		Fingerprints: result.NewFingerprints(),

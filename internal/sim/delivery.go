@@ -60,7 +60,7 @@ func (s *Simulation) deliver(f *flight) {
 // bodyExpiry is when a client stops waiting for a body that takes time, and whether that is because it does not want it.
 func (s *Simulation) bodyExpiry(f *flight, script *fault.Script, timing fault.Timing, headAt time.Duration) (time.Duration, bool) {
 	limits := s.machine.Limits(&f.call, f.began, f.expiry)
-	body, discarded := limits.ForBody(script.Status, script.Stream != nil, headAt)
+	body, discarded := limits.ForBody(script.Status, script.Stream != nil, func() time.Duration { return headAt })
 	lastData := headAt + timing.Length
 	if timing.FirstByte > body.Silence {
 		lastData = headAt

@@ -167,15 +167,8 @@ func (r *responseCollector) beginBody() {
 
 // limitBody returns the time limits of the body that has just begun, and whether they apply in place of limits.Expiry.
 func (r *responseCollector) limitBody(limits *message.Limits) (body message.BodyLimits, apply bool) {
-	if limits.Discard != nil && limits.Discard.Has(outcome.Outcome(r.status)) {
-		r.discarded = true
-		final := min(clock.Now()+limits.DiscardWait, limits.Expiry)
-		return message.BodyLimits{Silence: limits.DiscardWait, Final: final}, true
-	}
-	if r.format == eventStream {
-		return limits.Stream, limits.Stream.Final > limits.Expiry
-	}
-	return limits.Body, limits.Body.Final > limits.Expiry
+	body, r.discarded = limits.ForBody(outcome.Outcome(r.status), r.format == eventStream, clock.Now)
+	return body, r.discarded || body.Final > limits.Expiry
 }
 
 // addBody records the next part of the body.

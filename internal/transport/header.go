@@ -5,18 +5,6 @@ import (
 	"strconv"
 )
 
-// AsksToClose reports whether a request's header lines include "Connection: close".
-// No other request may follow that one on its connection (RFC 9112, 9.6).
-func AsksToClose(header []byte) bool {
-	const name = "connection:"
-	for line := range bytes.Lines(header) {
-		if hasPrefixFold(line, name) && hasToken(bytes.TrimSpace(line[len(name):]), "close") {
-			return true
-		}
-	}
-	return false
-}
-
 // hasPrefixFold reports whether text starts with prefix, ignoring ASCII case. prefix must be in lower case.
 func hasPrefixFold(text []byte, prefix string) bool {
 	if len(text) < len(prefix) {

@@ -1,8 +1,12 @@
 package transport
 
-import "net/http"
+import (
+	"net/http"
 
-func is2xx(status int) bool { return status/100 == 2 }
+	"stampede/internal/outcome"
+)
+
+func is2xx(status int) bool { return outcome.Outcome(status).Is2xx() }
 
 // isFinal reports whether an HTTP/1.1 response with this status is the last one to its request.
 func isFinal(status int) bool {
@@ -11,7 +15,7 @@ func isFinal(status int) bool {
 
 // hasNoBody reports whether a response ends with its head, whatever its header says (RFC 9112, 6.3).
 func hasNoBody(status int, headRequest bool) bool {
-	return headRequest || status < http.StatusOK || status == http.StatusNoContent || status == http.StatusNotModified
+	return headRequest || !outcome.Outcome(status).AllowsBody()
 }
 
 // wantsRestOfBody reports whether an upload goes on after a response with this

@@ -16,7 +16,7 @@ func TestARampRecoversAServersFigures(t *testing.T) {
 		"limit:rate=100":  {top: 125, quota: 100, queue: -1},
 		"delay:time=50ms": {service: 50 * ms, top: 1000, queue: -1},
 	} {
-		s, err := config.Build(config.Input{"fault": {{Text: server}}, "duration": {{Text: "2s"}}}, config.Tune)
+		s, err := config.Build(config.Input{"fault": {{Text: server}}, "duration": {{Text: "2s"}}}, config.Tune, nil)
 		testkit.NoError(t, err)
 		got := estimate{queue: -1}
 		for _, share := range rampSteps {

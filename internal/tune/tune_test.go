@@ -19,7 +19,7 @@ func build(t *testing.T, words string) *scenario.Scenario {
 		key, value, _ := strings.Cut(word, "=")
 		in[key] = append(in[key], config.Value{Text: value})
 	}
-	s, err := config.Build(in, config.Tune)
+	s, err := config.Build(in, config.Tune, nil)
 	testkit.NoError(t, err)
 	return &s.Scenario
 }

@@ -17,7 +17,7 @@ import (
 // Trace is one attempt in full. It is valid only while it is being shown.
 type Trace struct {
 	Event    *record.Event
-	Reply    *message.Response
+	Response *message.Response
 	Body     []byte           // decompressed
 	Redactor *secret.Redactor // knows the credentials that were sent
 }
@@ -31,7 +31,7 @@ var (
 type worker struct {
 	pool   *Pool
 	inbox  chan call.Call
-	sender transport.Lane
+	sender transport.Sender
 	batch  *batch
 
 	// These describe the attempt under way, and are reused for the next.
@@ -45,7 +45,7 @@ func (p *Pool) startWorker() *worker {
 	w := &worker{
 		pool:   p,
 		inbox:  make(chan call.Call, 1),
-		sender: p.Network.NewLane(),
+		sender: p.Network.NewSender(),
 		batch:  &p.batches[len(p.workers)%len(p.batches)],
 	}
 	w.draft.Gaps = w.recordGaps
@@ -106,7 +106,7 @@ func (w *worker) makeAttempt(c *call.Call) (call.Step, time.Duration) {
 	step = p.machine.Finish(c, &w.attempt, &w.event)
 	w.batch.add(p.Recorder, &w.event)
 	if p.Trace != nil {
-		p.Trace(Trace{Event: &w.event, Reply: response, Body: w.attempt.Body(), Redactor: redactor})
+		p.Trace(Trace{Event: &w.event, Response: response, Body: w.attempt.Body(), Redactor: redactor})
 	}
 	return step, response.Done
 }

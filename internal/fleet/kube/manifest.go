@@ -19,8 +19,8 @@ import (
 type object = map[string]any
 
 const (
-	// ParcelFolder is where a pod finds its scenario, in pieces that are joined in the order of their names.
-	ParcelFolder = "/stampede-scenario"
+	// ScenarioFolder is where a pod finds its scenario, in pieces that are joined in the order of their names.
+	ScenarioFolder = "/stampede-scenario"
 	// A Secret holds at most 1 MiB, so a larger scenario takes several.
 	pieceSize = 1000 << 10
 	maxPieces = 32
@@ -164,7 +164,7 @@ func (j *Job) containerSpec() object {
 			"readOnlyRootFilesystem":   true,
 			"capabilities":             object{"drop": []string{"ALL"}},
 		},
-		"volumeMounts": []object{{"name": "scenario", "mountPath": ParcelFolder, "readOnly": true}},
+		"volumeMounts": []object{{"name": "scenario", "mountPath": ScenarioFolder, "readOnly": true}},
 	}
 }
 

@@ -137,7 +137,7 @@ func (c *Cluster) attach() error {
 		return err
 	}
 	return fleet.Serve(context.Background(), os.Stdin, os.Stdout, func(index, count int) (*scenario.Scenario, error) {
-		return config.Unpack(bytes.NewReader(c.Bundle), index, count)
+		return config.Unpack(bytes.NewReader(c.Bundle), index, count, nil)
 	})
 }
 
