@@ -20,24 +20,28 @@ type tuneFlags struct {
 }
 
 // notForTune are the options that belong to a single run.
-var notForTune = append(config.OptionsIn(config.GroupMachines), "simulate", "log", "metrics", "once", "dry-run", "price", "settle")
+var notForTune = append(config.OptionsIn(config.GroupMachines),
+	"simulate", "log", "metrics", "once", "dry-run", "price", "settle")
 
 func newTune() *cobra.Command {
 	var f tuneFlags
 	cmd := &cobra.Command{
 		Use:   "tune [URL]",
 		Short: "Find the retry policy to ship, and the load that is safe with it",
-		Long: `Search retry policies in virtual time, with thresholds as the constraints and
---retry as the current policy. Each is also judged on an ordinary day, on a
-shorter and a longer outage, and with the clients in step. Then find the highest
-load from which the service recovers, and confirm the choice with real HTTP
-against the bundled server.
+		Long: `Find the best retry policy for your load, your server and an outage. Describe
+the server and the outage with --fault, give your current policy with --retry,
+and give the constraints that a policy must meet with --threshold.
 
-If the current policy is a library's preset, or --library names one, tune
-searches what that library can do, and prints the settings as code.
+tune simulates many policies. It also judges each good one on an ordinary day,
+in a shorter and a longer outage, and with all the clients starting together.
+It then finds the highest load from which the service recovers, and checks its
+choice over real HTTP against the bundled server.
 
-The faults describe the server and the outage. Given a URL, tune measures the
-server itself, with a short ramp up to --ceiling.`,
+If your current policy is a library's preset, or --library names one, tune
+searches only that library's settings, and prints them as code.
+
+If you give a URL, tune first measures that server with a short ramp that goes
+no higher than --ceiling, and then simulates it.`,
 		Example: `  stampede tune --rate 280 --timeout 1s --retry fixed:delay=0s,retries=1 \
       --fault stall:at=5s,for=10s \
       --fault capacity:workers=30,service=100ms,queue=unlimited
@@ -47,37 +51,60 @@ server itself, with a short ramp up to --ceiling.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return tuneCommand(cmd, f, args) },
 	}
 	cmd.Flags().StringVar(&f.library, "library", "",
-		"search only what the library `NAME` can do, or none (default: that of the current policy)")
-	cmd.Flags().StringVar(&f.ceiling, "ceiling", "", "the most calls a second, `N`, to send to a URL while measuring it")
-	cmd.Flags().StringVar(&f.seeds, "seeds", "5", "a policy must meet the constraints on `N` seeds")
+		"search only the settings of the library `NAME`; none searches any policy (default: the current policy's library)")
+	cmd.Flags().StringVar(&f.ceiling, "ceiling", "", "send at most `N` calls a second to a URL while measuring it")
+	cmd.Flags().StringVar(&f.seeds, "seeds", "5", "a policy must meet the constraints on `N` different seeds")
 	cmd.Flags().BoolVar(&f.noConfirm, "no-confirm", false, "skip the real runs against the bundled server")
 	f.loadFlags = addLoadFlags(cmd, true, notForTune...)
 	cmd.Flags().Lookup("out").Usage = "save the advice as .json or .html"
 	return cmd
 }
 
-func (f tuneFlags) options(cmd *cobra.Command, s *config.Config) (o tune.Options, err error) {
-	o.Confirm, o.Step = !f.noConfirm, func(step string) { _, _ = fmt.Fprintln(chatter(cmd, s), step) }
-	if o.Seeds, err = spec.Int(1, 50)(f.seeds); err != nil {
-		return o, fmt.Errorf("--seeds: %w", err)
+// maxSeeds keeps a mistyped --seeds from starting a search that takes hours.
+const maxSeeds = 50
+
+func (f tuneFlags) options(cmd *cobra.Command, s *config.Config) (tune.Options, error) {
+	seeds, err := spec.Int(1, maxSeeds)(f.seeds)
+	if err != nil {
+		return tune.Options{}, fmt.Errorf("--seeds: %w", err)
 	}
-	if o.Library = library.Of(s.Policies[0]); cmd.Flags().Changed("library") {
-		if o.Library, err = library.Named(f.library); err != nil {
-			return o, fmt.Errorf("--library: %w", err)
+	searched := library.Of(s.Policies[0])
+	if cmd.Flags().Changed("library") {
+		searched, err = library.Named(f.library)
+		if err != nil {
+			return tune.Options{}, fmt.Errorf("--library: %w", err)
 		}
 	}
-	switch given := cmd.Flags().Changed("ceiling"); {
+	ceiling, err := f.readCeiling(cmd, s)
+	if err != nil {
+		return tune.Options{}, err
+	}
+	return tune.Options{
+		Library: searched,
+		Seeds:   seeds,
+		Confirm: !f.noConfirm,
+		Ceiling: ceiling,
+		Step:    func(step string) { _, _ = fmt.Fprintln(chatter(cmd, s), step) },
+	}, nil
+}
+
+// readCeiling returns zero if there is no URL to measure.
+func (f tuneFlags) readCeiling(cmd *cobra.Command, s *config.Config) (float64, error) {
+	given := cmd.Flags().Changed("ceiling")
+	switch {
 	case s.Bundled && given:
-		return o, errors.New("--ceiling: this is for measuring a URL, and there is none")
+		return 0, errors.New("--ceiling limits the load that measures a URL, but no URL was given; give one, or remove --ceiling")
 	case s.Bundled:
-		return o, nil
+		return 0, nil
 	case !given:
-		return o, errors.New("tune measures a URL with a ramp; say how high it may go, as in --ceiling 200")
+		return 0, errors.New("tune measures a URL by sending it a rising load; " +
+			"give the most calls a second that it may send, as in --ceiling 200")
 	}
-	if o.Ceiling, err = spec.Rate(f.ceiling); err != nil {
-		return o, fmt.Errorf("--ceiling: %w", err)
+	ceiling, err := spec.Rate(f.ceiling)
+	if err != nil {
+		return 0, fmt.Errorf("--ceiling: %w", err)
 	}
-	return o, nil
+	return ceiling, nil
 }
 
 func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
@@ -99,24 +126,33 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 		return err
 	}
 	advice, err := tune.Run(cmd.Context(), &s.Scenario, options)
-	if _, unanswered := errors.AsType[tune.NoAnswerError](err); cmd.Context().Err() != nil {
+	_, probeFailed := errors.AsType[tune.ProbeError](err)
+	switch {
+	case cmd.Context().Err() != nil:
 		return exitWith(cmd, nil, nil)
-	} else if unanswered {
+	case probeFailed:
 		return exitWith(cmd, nil, err)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
-	var unmet, doubtful error
+	unmet, doubtful := adviceProblems(advice)
+	saveErr := outputs.save(advice)
+	printErr := tune.WriteTerminal(cmd.OutOrStdout(), advice)
+	return exitWith(cmd, unmet, errors.Join(doubtful, saveErr, printErr))
+}
+
+// adviceProblems returns an error if no policy met the constraints, or one if the advice cannot be relied on.
+func adviceProblems(advice *tune.Advice) (unmet, doubtful error) {
 	switch advice.Decision {
 	case tune.Unmet:
-		unmet = errors.New("no policy that was tried meets the constraints: " + advice.Binding[0].Text)
+		unmet = errors.New("the constraints were not met: " + advice.Binding[0].Text)
 	case tune.Disputed:
 		doubtful = errors.New("the advice is not confirmed: " + advice.Confirmation.Doubts[0])
 	case tune.NoRecovery:
 		doubtful = errors.New("even with the best policy, the service was not seen to recover at this load")
 	case tune.Ship, tune.Keep, tune.Unconfirmed:
 	}
-	return exitWith(cmd, unmet, errors.Join(doubtful, outputs.save(advice), tune.WriteTerminal(cmd.OutOrStdout(), advice)))
+	return unmet, doubtful
 }
 
 // repeated returns those of tune's own flags that were given, for the command that repeats it.

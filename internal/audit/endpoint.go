@@ -59,7 +59,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var due <-chan time.Time
-	if e.answer != outcome.Timeout {
+	if e.response != outcome.Timeout {
 		due = time.After(e.delay)
 	}
 	select {
@@ -68,7 +68,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// Record the end before responding, so that no wait is measured as shorter than it was.
 	e.end(attempt, e.setHint(w.Header()))
-	switch e.answer {
+	switch e.response {
 	case outcome.Timeout:
 		panic(http.ErrAbortHandler)
 	case outcome.Reset:
@@ -81,7 +81,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", "100")
 		respond(w, http.StatusOK)
 	default:
-		respond(w, int(e.answer))
+		respond(w, int(e.response))
 	}
 }
 

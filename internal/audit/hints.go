@@ -38,7 +38,7 @@ type trial struct {
 }
 
 func (e *evidence) trial(status outcome.Outcome, hint time.Duration) trial {
-	runs := e.subjectRuns().where(func(o observation) bool { return o.answer == status && o.hint == hint })
+	runs := e.subjectRuns().where(func(o observation) bool { return o.response == status && o.hint == hint })
 	t := trial{
 		status: status,
 		hint:   hint,
@@ -63,7 +63,7 @@ func (e *evidence) trial(status outcome.Outcome, hint time.Duration) trial {
 func (e *evidence) lastTrial(status outcome.Outcome) trial {
 	hint := firstHint
 	for _, o := range e.subjectRuns() {
-		if o.answer == status && o.hint != longHint {
+		if o.response == status && o.hint != longHint {
 			hint = max(hint, o.hint)
 		}
 	}
@@ -137,7 +137,7 @@ func (t trial) describe(reaction Reaction) Hint {
 // It returns one of each HintCase.
 func (e *evidence) earlyReturns(status outcome.Outcome) []Hint {
 	var found []Hint
-	for _, o := range e.runs.where(func(o observation) bool { return o.answer == status && o.hint != longHint }) {
+	for _, o := range e.runs.where(func(o observation) bool { return o.response == status && o.hint != longHint }) {
 		h, early := o.earlyReturn(o.subject != e.subject)
 		if early && !slices.ContainsFunc(found, func(other Hint) bool { return other.Case == h.Case }) {
 			found = append(found, h)
@@ -157,7 +157,7 @@ func (o observation) earlyReturn(askedForPOST bool) (Hint, bool) {
 		if hint == 0 || gap <= -overlap || gap >= hint-leeway {
 			continue
 		}
-		h := Hint{Status: int(o.answer), Case: FirstHint, HintMS: result.MS(hint), Reaction: Ignored}
+		h := Hint{Status: int(o.response), Case: FirstHint, HintMS: result.MS(hint), Reaction: Ignored}
 		h.WaitMS = new(result.MS(max(0, gap)))
 		switch {
 		case o.dated:

@@ -59,7 +59,7 @@ func (e *evidence) subjectRuns() observations {
 
 // plainRuns returns those of them that were given one failure, with no hint.
 func (e *evidence) plainRuns(failure outcome.Outcome) observations {
-	return e.subjectRuns().where(func(o observation) bool { return o.plain() && o.answer == failure })
+	return e.subjectRuns().where(func(o observation) bool { return o.plain() && o.response == failure })
 }
 
 // timedRuns returns the copies that were given the first failure that is retried, or else the first of all.
@@ -148,7 +148,7 @@ func (e *evidence) judgeSlowResponses(r *Report) {
 		if hedged && r.HedgeMS == nil {
 			r.HedgeMS = new(result.MS(after))
 		}
-		if !hedged && o.answer == outcome.Timeout && o.retried() && r.TimeoutMS == nil {
+		if !hedged && o.response == outcome.Timeout && o.retried() && r.TimeoutMS == nil {
 			r.TimeoutMS = new(result.MS(o.arrivals[1].came - o.arrivals[0].came))
 		}
 	}

@@ -112,9 +112,9 @@ func (o observation) trigger() string {
 	case o.delay > 0 || o.hedges():
 		return "a slow response"
 	case o.hint > 0:
-		return o.answer.String() + " with Retry-After"
+		return o.response.String() + " with Retry-After"
 	}
-	return o.answer.String()
+	return o.response.String()
 }
 
 // watched is the time from the first attempt until the watch ended.
@@ -127,7 +127,7 @@ func (o observation) seenEnough() bool {
 
 // idle reports whether the client has done nothing since its first attempt.
 func (o observation) idle() bool {
-	return len(o.arrivals) == 1 && (o.answer != outcome.Timeout || o.arrivals[0].ended == stillOpen)
+	return len(o.arrivals) == 1 && (o.response != outcome.Timeout || o.arrivals[0].ended == stillOpen)
 }
 
 // neverTimedOut reports whether the client was still waiting on its first attempt when the watch ended.

@@ -19,10 +19,10 @@ var failures = []outcome.Outcome{503, 500, 502, 504, 429, 408, 409, 501, 400, 40
 
 // probe is one way of responding, and how much of the client's reaction to watch.
 type probe struct {
-	answer outcome.Outcome // a status, Reset, Truncated for a 200 that is cut short, or Timeout for none at all
-	delay  time.Duration   // before the response
-	hint   time.Duration   // sent as Retry-After
-	dated  bool            // the hint is sent as a date
+	response outcome.Outcome // a status, Reset, Truncated for a 200 that is cut short, or Timeout for none at all
+	delay    time.Duration   // before the response
+	hint     time.Duration   // sent as Retry-After
+	dated    bool            // the hint is sent as a date
 
 	method    string        // that the program is asked to use
 	subject   *subject      // nil to watch every request
@@ -31,4 +31,4 @@ type probe struct {
 }
 
 // plain reports whether the probe is a failure and nothing else.
-func (p probe) plain() bool { return p.answer != http.StatusOK && p.hint == 0 }
+func (p probe) plain() bool { return p.response != http.StatusOK && p.hint == 0 }

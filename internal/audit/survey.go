@@ -53,8 +53,8 @@ func (s *survey) gather() (*evidence, error) {
 // findSubjects lets the program succeed, once as a GET and once as a POST, to learn which call to fail.
 func (s *survey) findSubjects() error {
 	healthy := s.start(
-		probe{answer: http.StatusOK, method: http.MethodGet, retries: untilItEnds},
-		probe{answer: http.StatusOK, method: http.MethodPost, retries: untilItEnds},
+		probe{response: http.StatusOK, method: http.MethodGet, retries: untilItEnds},
+		probe{response: http.StatusOK, method: http.MethodPost, retries: untilItEnds},
 	)()
 	get := healthy[0]
 	post := healthy[1]
@@ -104,7 +104,7 @@ func (s *survey) runMore(probes []probe) {
 
 // failing returns a probe that watches the call fail to its end.
 func (s *survey) failing(failure outcome.Outcome) probe {
-	return probe{answer: failure, method: http.MethodGet, subject: s.seen.subject, retries: untilItEnds}
+	return probe{response: failure, method: http.MethodGet, subject: s.seen.subject, retries: untilItEnds}
 }
 
 // hinting returns a probe that watches what a Retry-After does to the first wait.
@@ -184,7 +184,7 @@ func (s *survey) timingProbes() []probe {
 	if !timed.any(observation.retried) {
 		return nil
 	}
-	return slices.Repeat([]probe{s.failing(timed[0].answer)}, max(0, copies-len(timed)))
+	return slices.Repeat([]probe{s.failing(timed[0].response)}, max(0, copies-len(timed)))
 }
 
 // moreWriteProbes fail a POST in the remaining ways, unless it has been seen to be unsafe.
@@ -205,7 +205,7 @@ func (s *survey) moreWriteProbes() []probe {
 func (s *survey) doubtProbes() []probe {
 	var probes []probe
 	if timed := s.seen.timedRuns(); timed.any(observation.retried) && s.seen.jitter() == nil {
-		probes = slices.Repeat([]probe{s.failing(timed[0].answer)}, copies)
+		probes = slices.Repeat([]probe{s.failing(timed[0].response)}, copies)
 	}
 	for _, status := range hintedStatuses {
 		if hint, needed := s.seen.nextHint(status); needed {
@@ -226,7 +226,7 @@ func (s *survey) chanceProbes() []probe {
 	}
 	var probes []probe
 	for _, run := range s.seen.runs {
-		gaveUpAtOnce := run.answer != http.StatusOK && !run.repeated() && run.doubt() == ""
+		gaveUpAtOnce := run.response != http.StatusOK && !run.repeated() && run.doubt() == ""
 		if gaveUpAtOnce && !slices.Contains(probes, run.probe) {
 			probes = append(probes, run.probe)
 		}

@@ -116,7 +116,7 @@ func (d direct) RoundTrip(r *http.Request) (response *http.Response, err error) 
 	}()
 	w := httptest.NewRecorder()
 	d.ServeHTTP(w, r)
-	if d.answer == outcome.Reset && w.Body.Len() == 0 {
+	if d.response == outcome.Reset && w.Body.Len() == 0 {
 		return nil, errBroken
 	}
 	response = w.Result()

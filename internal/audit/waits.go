@@ -50,7 +50,7 @@ func (e *evidence) judgeWaits(r *Report) {
 		}
 		return
 	}
-	r.Timed = timed[0].answer.String()
+	r.Timed = timed[0].response.String()
 	r.Jitter = e.jitter()
 	switch {
 	case r.Jitter != nil:

@@ -27,7 +27,7 @@ type Growth struct {
 	Factor    float64 // zero for doubling
 }
 
-// at is min(Cap, Base·Factor^(n−1)), with no overflow at any n.
+// at returns min(Cap, Base·Factor^(n−1)), with no overflow at any n.
 func (g Growth) at(n int) time.Duration {
 	if g.Factor != 0 {
 		// An infinite growth would turn a base of zero into NaN.
@@ -47,7 +47,7 @@ type Exponential struct{ Growth }
 func (s Exponential) Wait(n int, _ time.Duration, _ float64) time.Duration { return s.at(n) }
 
 // Jittered waits from half to one and a half times the growing delay, so it
-// can pass Cap by half.
+// can exceed Cap by half.
 type Jittered struct{ Growth }
 
 // Wait implements Strategy.
@@ -91,6 +91,7 @@ func (s Decorrelated) Wait(n int, previous time.Duration, u float64) time.Durati
 	return min(s.Cap, between(s.Base, max(s.Base, 3*previous), u))
 }
 
+// between returns the time that is the share u of the way from low to high.
 func between(low, high time.Duration, u float64) time.Duration {
 	return low + time.Duration(float64(high-low)*u)
 }

@@ -12,7 +12,15 @@ import (
 
 func TestGrowthDoublesUpToTheCapAtAnyRetry(t *testing.T) {
 	g := Growth{Base: 500 * time.Millisecond, Cap: 10 * time.Second}
-	for n, want := range map[int]time.Duration{1: g.Base, 2: time.Second, 5: 8 * time.Second, 6: g.Cap, 64: g.Cap, 65: g.Cap, math.MaxInt32: g.Cap} {
+	for n, want := range map[int]time.Duration{
+		1:             g.Base,
+		2:             time.Second,
+		5:             8 * time.Second,
+		6:             g.Cap,
+		64:            g.Cap,
+		65:            g.Cap,
+		math.MaxInt32: g.Cap,
+	} {
 		testkit.Equal(t, "delay", g.at(n), want)
 	}
 	testkit.Equal(t, "delay from a base of zero", Growth{Cap: time.Second}.at(1000), 0)

@@ -13,7 +13,8 @@ func Bounds(s Strategy, retries int) iter.Seq2[int, Range] {
 	return func(yield func(int, Range) bool) {
 		var r Range
 		for n := 1; n <= retries; n++ {
-			r = Range{s.Wait(n, r.Min, 0), s.Wait(n, r.Max, 1)}
+			r.Min = s.Wait(n, r.Min, 0)
+			r.Max = s.Wait(n, r.Max, 1)
 			if !yield(n, r) {
 				return
 			}

@@ -13,29 +13,29 @@ type Curve struct {
 	// The delay is Base·Factor^(n−1), or Base·(1+(n−1)²) if Quadratic.
 	Factor    float64
 	Quadratic bool
-	Behind    int // retries by which the growth lags
+	Lag       int // the growth starts this many retries late
 
-	Low, High float64       // the random factor; none if both are zero
-	Slack     time.Duration // the most that is added
+	Low, High float64       // the range of the random factor; both zero for none
+	Slack     time.Duration // the most that is added at random
 	Cap       time.Duration // zero for none
 	Capping   Capping
 
-	AtLeastBase bool
-	FirstAtOnce bool
-	Grain       time.Duration // waits are rounded down to a multiple of this
+	AtLeastBase bool          // no wait is shorter than Base
+	FirstAtOnce bool          // the first retry does not wait
+	RoundTo     time.Duration // waits are rounded down to a multiple of this
 }
 
 // Capping is where in a Curve the cap applies.
 type Capping uint8
 
-// Only CapFirst leaves clients that have reached the cap spread out.
+// Only CapFirst keeps clients spread out once they have reached the cap.
 const (
-	CapFirst Capping = iota
-	CapLast
-	CapEndsJitter
+	CapFirst      Capping = iota // before the jitter
+	CapLast                      // after the jitter
+	CapEndsJitter                // a delay above the cap becomes exactly the cap, with no jitter
 )
 
-// longest keeps a curve with no cap from overflowing.
+// longest is the cap of a curve that has none. It keeps the wait from overflowing.
 const longest = 365 * 24 * time.Hour
 
 // Wait implements Strategy.
@@ -43,7 +43,7 @@ func (c Curve) Wait(n int, _ time.Duration, u float64) time.Duration {
 	if c.FirstAtOnce && n == 1 {
 		return 0
 	}
-	steps := float64(n - 1 - c.Behind)
+	steps := float64(n - 1 - c.Lag)
 	growth := math.Pow(c.Factor, steps)
 	if c.Quadratic {
 		growth = 1 + steps*steps
@@ -56,13 +56,14 @@ func (c Curve) Wait(n int, _ time.Duration, u float64) time.Duration {
 	if c.Capping == CapFirst {
 		wait = min(wait, limit)
 	}
-	if wait = c.Spread(wait, u); c.Capping == CapLast {
+	wait = c.Spread(wait, u)
+	if c.Capping == CapLast {
 		wait = min(wait, limit)
 	}
 	if c.AtLeastBase {
 		wait = max(wait, float64(c.Base))
 	}
-	return time.Duration(wait).Truncate(c.Grain)
+	return time.Duration(wait).Truncate(c.RoundTo)
 }
 
 // Spread applies the curve's jitter to a wait in nanoseconds.

@@ -8,15 +8,23 @@ import (
 	"stampede/internal/spec"
 )
 
-// contention is one row under optimistic locking. A request stands for four
-// network legs: the version is read after the first and checked after the
-// third, and the answer arrives after the fourth.
+var contentionKind = Kind{
+	Name:    "contention",
+	Example: "contention:leg=10ms,sd=2ms",
+	Summary: "responds 409 when updates to one row overlap, as optimistic locking does",
+	read:    readContention,
+	shared:  true,
+}
+
+// contention is one row under optimistic locking. A request stands for a read and
+// then a write, which is four trips over the network, or legs. The version is read
+// after the first and checked after the third, and the response arrives after the fourth.
 type contention struct {
 	leg, sd time.Duration
 	version int64
 }
 
-func readContention(s *spec.Spec) func() behavior {
+func readContention(s *spec.Spec) newBehavior {
 	leg := spec.Get(s, "leg", 10*time.Millisecond, spec.Duration)
 	sd := spec.Get(s, "sd", leg/5, spec.Duration)
 	return func() behavior { return &contention{leg: leg, sd: sd} }
@@ -28,9 +36,9 @@ func (f *contention) meet(m *Model, r *Request) {
 		legs[i] = time.Duration(math.Abs(float64(f.leg) + float64(f.sd)*m.current.random.NormFloat64()))
 	}
 	m.after(legs[0], r, func(m *Model, r *Request) {
-		read := f.version
+		versionRead := f.version
 		m.after(legs[1]+legs[2], r, func(m *Model, r *Request) {
-			if f.version != read {
+			if f.version != versionRead {
 				m.after(legs[3], r, func(m *Model, r *Request) { m.answer(r, http.StatusConflict) })
 				return
 			}

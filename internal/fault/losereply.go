@@ -2,11 +2,18 @@ package fault
 
 import "stampede/internal/spec"
 
-// loseReply lets the work be done, then closes without answering. The client
-// cannot tell that from a request that never arrived.
+var loseReplyKind = Kind{
+	Name:    "lose-reply",
+	Example: "lose-reply",
+	Summary: "does the work, then closes without responding",
+	read:    readLoseReply,
+}
+
+// loseReply lets the work be done, then closes the connection without responding.
+// The client cannot tell that from a request that never arrived.
 type loseReply struct{}
 
-func readLoseReply(*spec.Spec) func() behavior { return stateless(loseReply{}) }
+func readLoseReply(*spec.Spec) newBehavior { return stateless(loseReply{}) }
 
 func (loseReply) meet(m *Model, r *Request) {
 	r.Answer.Delivery = Lost

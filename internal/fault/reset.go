@@ -6,12 +6,20 @@ import (
 	"stampede/internal/spec"
 )
 
+var resetKind = Kind{
+	Name:    "reset",
+	Example: "reset",
+	Summary: "resets the connection",
+	read:    readReset,
+}
+
 // reset breaks the connection before any work is done, as a crashed process does.
 type reset struct{}
 
-func readReset(*spec.Spec) func() behavior { return stateless(reset{}) }
+func readReset(*spec.Spec) newBehavior { return stateless(reset{}) }
 
 func (reset) meet(m *Model, r *Request) {
 	r.Answer.Delivery = Reset
-	m.answer(r, http.StatusServiceUnavailable) // any status but zero, so that it is not served
+	// The status is never sent. It only has to differ from zero, which means "served".
+	m.answer(r, http.StatusServiceUnavailable)
 }

@@ -6,30 +6,48 @@ import (
 	"stampede/internal/spec"
 )
 
-// stall stops the server, as a long pause or a lost database does. Arrivals
-// wait at the door and work under way freezes; at the end, all of it proceeds.
-type stall struct {
-	held  []timer
-	armed time.Duration // the end of the last burst that a release was set for
+var stallKind = Kind{
+	Name:    "stall",
+	Example: "stall",
+	Summary: "holds every request until the fault ends",
+	read:    readStall,
 }
 
-func readStall(*spec.Spec) func() behavior {
-	return func() behavior { return new(stall) }
+// stall stops the server, as a long pause or a lost database does. New requests
+// wait, and work in progress freezes. When the stall ends, all of it continues.
+type stall struct {
+	held      []timer
+	releaseAt time.Duration // when the latest timer to release them is due
 }
+
+func readStall(*spec.Spec) newBehavior { return startStall }
+
+func startStall() behavior { return new(stall) }
+
+// NewStall returns a fault that stops the server.
+func NewStall(w Window) Spec { return stallKind.newSpec(startStall, w, w.appendKeys()) }
 
 func (f *stall) meet(m *Model, r *Request) {
 	m.books.queue(m.now, +1)
-	m.current.hold(m, timer{func(m *Model, r *Request) {
-		m.books.queue(m.now, -1)
-		m.pass(r)
-	}, r})
+	m.current.hold(m, timer{work: leaveStall, request: r})
+}
+
+func leaveStall(m *Model, r *Request) {
+	m.books.queue(m.now, -1)
+	m.pass(r)
+}
+
+func (f *instance) isStall() bool {
+	_, ok := f.behavior.(*stall)
+	return ok
 }
 
 // hold keeps work until this burst of the stall ends.
 func (f *instance) hold(m *Model, work timer) {
 	s := f.behavior.(*stall)
-	if end, _ := f.burstEnd(m.now); end != s.armed && end != Never {
-		s.armed = end
+	end, _ := f.burstEnd(m.now)
+	if end != s.releaseAt && end != Never {
+		s.releaseAt = end
 		m.after(end-m.now, nil, s.release)
 	}
 	s.held = append(s.held, work)
@@ -43,14 +61,14 @@ func (f *stall) release(m *Model, _ *Request) {
 	}
 }
 
-// stalledBy returns the stall that now freezes the whole server, if any. One
-// with a share stops only the arrivals that it draws.
+// stalledBy returns the stall that now freezes the whole server, if any. A stall
+// with a share below 100% does not: it holds only the new requests that it picks.
 func (m *Model) stalledBy() *instance {
 	for _, fault := range m.faults {
-		if _, ok := fault.behavior.(*stall); !ok {
+		if !fault.isStall() {
 			break // stalls come first
 		}
-		if _, active := fault.burstEnd(m.now); active && fault.Share == 1 {
+		if fault.isActive(m.now) && fault.Share == 1 {
 			return fault
 		}
 	}

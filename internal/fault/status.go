@@ -2,19 +2,28 @@ package fault
 
 import (
 	"net/http"
+	"strconv"
 	"time"
 
 	"stampede/internal/spec"
 )
 
-// status answers at once with a fixed status, and does no work.
+var statusKind = Kind{
+	Name:            "status",
+	Example:         "status:code=500",
+	Summary:         "responds with that status; retry-after=2s adds that header",
+	read:            readStatus,
+	sendsRetryAfter: func(b behavior) bool { return b.(status).hasRetryAfter },
+}
+
+// status responds at once with a fixed status, and does no work.
 type status struct {
 	code          int
 	retryAfter    time.Duration
 	hasRetryAfter bool
 }
 
-func readStatus(s *spec.Spec) func() behavior {
+func readStatus(s *spec.Spec) newBehavior {
 	return stateless(status{
 		code:          spec.Get(s, "code", http.StatusInternalServerError, spec.Int(200, 599)),
 		retryAfter:    wholeSeconds(s, "retry-after", spec.Duration),
@@ -22,11 +31,18 @@ func readStatus(s *spec.Spec) func() behavior {
 	})
 }
 
+// NewStatus returns a fault that responds with the given status.
+func NewStatus(code int, w Window) Spec {
+	return statusKind.newSpec(stateless(status{code: code}), w, w.appendKeys("code="+strconv.Itoa(code)))
+}
+
 func (f status) meet(m *Model, r *Request) {
-	r.Answer.RetryAfter, r.Answer.HasRetryAfter = f.retryAfter, f.hasRetryAfter
+	r.Answer.RetryAfter = f.retryAfter
+	r.Answer.HasRetryAfter = f.hasRetryAfter
 	m.answer(r, f.code)
 }
 
+// wholeSeconds reads a time that will be sent in Retry-After.
 func wholeSeconds(s *spec.Spec, key string, parse func(string) (time.Duration, error)) time.Duration {
 	d := spec.Get(s, key, 0, parse)
 	if d%time.Second != 0 {

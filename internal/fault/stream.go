@@ -6,7 +6,14 @@ import (
 	"stampede/internal/spec"
 )
 
-// Stream is an answer of server-sent events, as an LLM gateway sends.
+var streamKind = Kind{
+	Name:    "stream",
+	Example: "stream:events=20,gap=50ms",
+	Summary: "responds with server-sent events; end= can be error, break or silence",
+	read:    readStream,
+}
+
+// Stream is a response of server-sent events, as an LLM gateway sends.
 type Stream struct {
 	Events int
 	Gap    time.Duration
@@ -16,7 +23,7 @@ type Stream struct {
 // StreamEnd is what follows a stream's events.
 type StreamEnd string
 
-// The ends.
+// The ways in which a stream can end.
 const (
 	Done       StreamEnd = "done"
 	ErrorEvent StreamEnd = "error"
@@ -24,7 +31,7 @@ const (
 	Silence    StreamEnd = "silence"
 )
 
-func readStream(s *spec.Spec) func() behavior {
+func readStream(s *spec.Spec) newBehavior {
 	return stateless(&Stream{
 		Events: spec.Get(s, "events", 20, spec.Int(0, 10_000_000)),
 		Gap:    spec.Get(s, "gap", 50*time.Millisecond, spec.Duration),
@@ -32,9 +39,8 @@ func readStream(s *spec.Spec) func() behavior {
 	})
 }
 
-// The first stream that a request meets is the one that it gets.
 func (f *Stream) meet(m *Model, r *Request) {
-	if r.Answer.Stream == nil {
+	if r.Answer.Stream == nil { // with several stream faults, the first one applies
 		r.Answer.Stream = f
 	}
 	m.pass(r)

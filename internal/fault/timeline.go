@@ -26,12 +26,18 @@ func (f *instance) burstEnd(now time.Duration) (time.Duration, bool) {
 	return end, active && !f.removed
 }
 
-func (f *instance) acts(now time.Duration) bool {
+func (f *instance) isActive(now time.Duration) bool {
 	_, active := f.burstEnd(now)
-	return active && (f.Share == 1 || f.random.Float64() < f.Share)
+	return active
 }
 
-func (f *instance) over(now time.Duration) bool {
+// acts decides whether the fault applies to a request that reaches it now.
+func (f *instance) acts(now time.Duration) bool {
+	return f.isActive(now) && (f.Share == 1 || f.random.Float64() < f.Share)
+}
+
+// isOver reports whether the fault has ended, and will not come back.
+func (f *instance) isOver(now time.Duration) bool {
 	return f.For > 0 && f.Every == 0 && now >= f.origin+f.At+f.For
 }
 
@@ -52,24 +58,32 @@ func (m *Model) Replace(now time.Duration, faults []Spec) {
 }
 
 // Add puts faults ahead of those in place, with timelines that start now.
-// Requests meet faults in order, except that a stall stops them at the door.
+// Requests meet faults in order, except that stalls come before all others.
 func (m *Model) Add(now time.Duration, faults []Spec) {
 	m.Advance(now)
-	var chain []*instance // a new slice: held requests still walk the old one
+	var added []*instance
 	for _, fault := range faults {
 		m.installed++
 		random := rand.New(rand.NewPCG(m.seed, draw.Bits(m.seed, draw.Fault, m.installed, 0)))
-		chain = append(chain, &instance{Spec: fault, behavior: fault.make(), origin: m.now, random: random})
+		added = append(added, &instance{
+			Spec:     fault,
+			behavior: fault.newBehavior(),
+			origin:   m.now,
+			random:   random,
+		})
 	}
-	chain = slices.DeleteFunc(append(chain, m.faults...), func(f *instance) bool { return f.over(m.now) })
-	rank := func(f *instance) int {
-		if _, ok := f.behavior.(*stall); ok {
-			return 0
+	var stalls, others []*instance
+	for _, fault := range slices.Concat(added, m.faults) {
+		switch {
+		case fault.isOver(m.now):
+		case fault.isStall():
+			stalls = append(stalls, fault)
+		default:
+			others = append(others, fault)
 		}
-		return 1
 	}
-	slices.SortStableFunc(chain, func(a, b *instance) int { return rank(a) - rank(b) })
-	m.faults = chain
+	// This must be a new slice, because requests that are being held still follow the old one.
+	m.faults = slices.Concat(stalls, others)
 }
 
 // Status is a fault, and whether it is acting now.
@@ -82,14 +96,14 @@ type Status struct {
 func (m *Model) Faults() []Status {
 	list := []Status{}
 	for _, fault := range m.faults {
-		if _, active := fault.burstEnd(m.now); !fault.over(m.now) {
-			list = append(list, Status{fault.String(), active})
+		if !fault.isOver(m.now) {
+			list = append(list, Status{Fault: fault.String(), Active: fault.isActive(m.now)})
 		}
 	}
 	return list
 }
 
-// Flush removes every fault, and finishes at once all that was waiting on one.
+// Flush removes every fault, and at once finishes every request that was waiting on one.
 func (m *Model) Flush(now time.Duration) {
 	m.Replace(now, nil)
 	for m.timers.Len() > 0 {

@@ -2,10 +2,17 @@ package fault
 
 import "stampede/internal/spec"
 
-// truncate lets the work be done, then closes the connection partway through the answer.
+var truncateKind = Kind{
+	Name:    "truncate",
+	Example: "truncate",
+	Summary: "cuts the response short",
+	read:    readTruncate,
+}
+
+// truncate lets the work be done, then closes the connection partway through the response.
 type truncate struct{}
 
-func readTruncate(*spec.Spec) func() behavior { return stateless(truncate{}) }
+func readTruncate(*spec.Spec) newBehavior { return stateless(truncate{}) }
 
 func (truncate) meet(m *Model, r *Request) {
 	r.Answer.Delivery = Truncated

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -15,8 +16,11 @@ type Window struct {
 	At    time.Duration
 	For   time.Duration // zero for no end
 	Every time.Duration // zero for once
-	Share float64
+	Share float64       // 1 for every request
 }
+
+// Always is the window of a fault that acts on every request, from the start and with no end.
+var Always = Window{Share: 1}
 
 func readWindow(s *spec.Spec) Window {
 	w := Window{
@@ -29,6 +33,23 @@ func readWindow(s *spec.Spec) Window {
 		s.Refuse("every=%s needs a shorter for=, to say how long each burst lasts", spec.FormatDuration(w.Every))
 	}
 	return w
+}
+
+// appendKeys returns a fault's own key=value pairs, followed by those of the window that are not defaults.
+func (w Window) appendKeys(pairs ...string) []string {
+	if w.At > 0 {
+		pairs = append(pairs, "at="+spec.FormatDuration(w.At))
+	}
+	if w.For > 0 {
+		pairs = append(pairs, "for="+spec.FormatDuration(w.For))
+	}
+	if w.Every > 0 {
+		pairs = append(pairs, "every="+spec.FormatDuration(w.Every))
+	}
+	if w.Share != 1 {
+		pairs = append(pairs, fmt.Sprintf("share=%.12g%%", 100*w.Share))
+	}
+	return pairs
 }
 
 // End returns the end of the burst that covers t, or false if none does.

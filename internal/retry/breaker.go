@@ -1,13 +1,15 @@
 package retry
 
 import (
+	"cmp"
 	"time"
-
-	"stampede/internal/spec"
 )
 
-// breakerSlices is how finely a breaker's window slides.
-const breakerSlices = 10
+const (
+	defaultBreakerWindow = 10 * time.Second
+	// breakerSlots is the number of steps in which a breaker's window slides.
+	breakerSlots = 10
+)
 
 // Breaker stops a client's retries, never its first tries, while too many of
 // its recent first tries have failed.
@@ -16,52 +18,47 @@ type Breaker struct {
 	window time.Duration
 }
 
-func readBreaker(s *spec.Spec) *Breaker {
-	b := &Breaker{
-		share:  spec.Get(s, "breaker", 0, spec.Share),
-		window: spec.Get(s, "window", 10*time.Second, spec.PositiveDuration),
-	}
-	if !s.Has("breaker") {
-		if s.Has("window") {
-			s.Refuse("window belongs to a breaker; add breaker=20%%")
-		}
+// newBreaker returns nil if the options ask for no breaker.
+func newBreaker(o Options) *Breaker {
+	if o.Breaker == 0 {
 		return nil
 	}
-	if b.share == 0 {
-		s.Refuse("breaker=0%% would stop every retry; use the strategy none")
-	}
-	return b
+	return &Breaker{share: o.Breaker, window: cmp.Or(o.Window, defaultBreakerWindow)}
 }
 
 // recentTries counts one client's first tries in a sliding window.
 type recentTries struct {
-	newest int64
-	slices [breakerSlices]struct{ tried, failed uint32 }
+	newest int64 // the number of the latest slot, counted from time zero
+	slots  [breakerSlots]tryCounts
 }
 
+type tryCounts struct{ tried, failed uint32 }
+
+// slide forgets the slots that have left the window.
 func (r *recentTries) slide(b *Breaker, now time.Duration) {
-	current := int64(now / max(1, b.window/breakerSlices))
-	for i := max(r.newest, current-breakerSlices) + 1; i <= current; i++ {
-		r.slices[i%breakerSlices].tried, r.slices[i%breakerSlices].failed = 0, 0
+	current := int64(now / max(1, b.window/breakerSlots))
+	for i := max(r.newest, current-breakerSlots) + 1; i <= current; i++ {
+		r.slots[i%breakerSlots] = tryCounts{}
 	}
 	r.newest = max(r.newest, current)
 }
 
 func (r *recentTries) add(b *Breaker, now time.Duration, failed bool) {
 	r.slide(b, now)
-	slice := &r.slices[r.newest%breakerSlices]
-	slice.tried++
+	slot := &r.slots[r.newest%breakerSlots]
+	slot.tried++
 	if failed {
-		slice.failed++
+		slot.failed++
 	}
 }
 
-func (r *recentTries) open(b *Breaker, now time.Duration) bool {
+// isOpen reports whether the breaker stops retries now.
+func (r *recentTries) isOpen(b *Breaker, now time.Duration) bool {
 	r.slide(b, now)
 	var tried, failed float64
-	for _, slice := range r.slices {
-		tried += float64(slice.tried)
-		failed += float64(slice.failed)
+	for _, slot := range r.slots {
+		tried += float64(slot.tried)
+		failed += float64(slot.failed)
 	}
 	return failed > 0 && failed/tried >= b.share
 }

@@ -6,43 +6,50 @@ import (
 	"net/http"
 
 	"stampede/internal/outcome"
-	"stampede/internal/spec"
 )
+
+// NoBudget is the value of Options.Budget that turns off a preset's own budget.
+const NoBudget = -1.0
 
 // token is the unit of a budget. Counting millionths in integers keeps ten
 // earnings of 10% equal to one token, which floats do not.
 const token = 1_000_000
 
-// Budget is a token bucket per client: successful calls earn, and retries cost.
+// Budget is a token bucket for each client: successful calls earn tokens, and retries cost them.
 type Budget struct {
-	size, earn                      int64
-	cost, timeoutCost, throttleCost int64 // the last two, if not zero, in place of the first
-	earnsAfterRetries               bool
-	refunds                         bool // success gives back what the last retry cost
+	size        int64
+	earn        int64 // for each successful call
+	cost        int64 // of each retry
+	timeoutCost int64 // replaces cost after a timeout, unless it is zero
+	costOf429   int64 // replaces cost after a 429, unless it is zero
+
+	earnsAfterRetries bool // a call earns even if it needed retries
+	refunds           bool // a success gives back what the last retry cost
 	// throttles is gRPC's rule: every failure that could be retried costs, and
 	// retries stop while the bucket is half empty.
 	throttles bool
 }
 
-func readBudget(s *spec.Spec, preset *Budget) *Budget {
-	budget := Budget{size: 10 * token, cost: token, earnsAfterRetries: true}
-	if preset != nil && !s.Has("budget") {
-		budget = *preset
-	}
-	share := spec.Get(s, "budget", float64(budget.earn)/token, func(text string) (float64, error) {
-		if text == "none" {
-			return -1, nil
+// newBudget returns the budget that the options ask for, or else the preset's. It returns nil if there is none.
+func newBudget(o Options, ofPreset *Budget) *Budget {
+	var budget Budget
+	switch {
+	case o.Budget == nil && ofPreset != nil:
+		budget = *ofPreset
+	case o.Budget == nil, *o.Budget == NoBudget:
+		return nil
+	default:
+		budget = Budget{
+			size:              10 * token,
+			earn:              int64(math.Round(*o.Budget * token)),
+			cost:              token,
+			earnsAfterRetries: true,
 		}
-		return spec.Share(text)
-	})
-	budget.earn, budget.size = int64(math.Round(share*token)), token*int64(spec.Get(s, "tokens", int(budget.size/token), spec.Int(1, 1_000_000)))
-	if share >= 0 && (preset != nil || s.Has("budget")) {
-		return &budget
 	}
-	if s.Has("tokens") {
-		s.Refuse("tokens is the size of a budget; add budget=10%%")
+	if o.Tokens > 0 {
+		budget.size = int64(o.Tokens) * token
 	}
-	return nil
+	return &budget
 }
 
 func (b *Budget) costAfter(o outcome.Outcome) int64 {
@@ -50,15 +57,15 @@ func (b *Budget) costAfter(o outcome.Outcome) int64 {
 	case outcome.Timeout:
 		return cmp.Or(b.timeoutCost, b.cost)
 	case http.StatusTooManyRequests:
-		return cmp.Or(b.throttleCost, b.cost)
+		return cmp.Or(b.costOf429, b.cost)
 	}
 	return b.cost
 }
 
-// bucket counts what is missing, so that its zero value is full.
+// bucket is one client's budget. It counts the tokens that are spent, so that its zero value is full.
 type bucket struct{ spent int64 }
 
-func (b *bucket) succeed(budget *Budget, call *Call) {
+func (b *bucket) recordSuccess(budget *Budget, call *Call) {
 	if call.Attempts == 1 || budget.earnsAfterRetries {
 		b.spent -= budget.earn
 	}
@@ -68,20 +75,22 @@ func (b *bucket) succeed(budget *Budget, call *Call) {
 	b.spent = max(0, b.spent)
 }
 
-// fail takes in a failure that could be retried, whether or not it will be.
-func (b *bucket) fail(budget *Budget) {
+// recordFailure counts a failure that could be retried, whether or not it will be.
+func (b *bucket) recordFailure(budget *Budget) {
 	if budget.throttles {
 		b.spent = min(budget.size, b.spent+budget.cost)
 	}
 }
 
-func (b *bucket) allow(budget *Budget, after outcome.Outcome) bool {
+// take pays for a retry after the given outcome. It returns false if the budget does not allow one.
+func (b *bucket) take(budget *Budget, after outcome.Outcome) bool {
 	if budget.throttles {
 		return 2*b.spent < budget.size
 	}
-	if b.spent+budget.costAfter(after) > budget.size {
+	cost := budget.costAfter(after)
+	if b.spent+cost > budget.size {
 		return false
 	}
-	b.spent += budget.costAfter(after)
+	b.spent += cost
 	return true
 }

@@ -18,18 +18,29 @@ const (
 	PastDeadline
 	BreakerOpen
 	BudgetSpent
-	AfterHeaders // the response failed after its headers, where a preset's library does not retry that
+	AfterHeaders // the response failed after its headers, and the preset's library does not retry that
 
-	// FateCount sizes tables that are indexed by fate.
+	// FateCount is the size of a table that is indexed by fate.
 	FateCount
 )
 
 var fateNames = [FateCount]string{
-	"retrying", "succeeded", "dropped", "cancelled",
-	"not-retryable", "failed-check", "out-of-retries", "unsafe-write", "retry-after-too-long",
-	"deadline", "breaker-open", "budget-spent", "after-headers",
+	Retrying:     "retrying",
+	Succeeded:    "succeeded",
+	Dropped:      "dropped",
+	Cancelled:    "cancelled",
+	NotRetryable: "not-retryable",
+	FailedCheck:  "failed-check",
+	OutOfRetries: "out-of-retries",
+	UnsafeWrite:  "unsafe-write",
+	HintTooLong:  "retry-after-too-long",
+	PastDeadline: "deadline",
+	BreakerOpen:  "breaker-open",
+	BudgetSpent:  "budget-spent",
+	AfterHeaders: "after-headers",
 }
 
+// String returns the fate's name in result files.
 func (f Fate) String() string { return fateNames[f] }
 
 // Failed reports whether the call gave up.

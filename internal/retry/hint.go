@@ -13,18 +13,24 @@ import (
 	"stampede/internal/spec"
 )
 
-// HintMode is what a policy does with a server's hint of when to come back.
+// HintMode is what a policy does with a hint. A hint is the wait that a
+// server asks for, in Retry-After or in a header of the library's own.
 type HintMode string
 
-// The first three are the values of the retry-after key.
+// The values of the retry-after key.
 const (
-	AddHint    HintMode = "add"
-	ExactHint  HintMode = "exact"
-	IgnoreHint HintMode = "ignore"
-
-	floorHint   HintMode = "floor"   // the longer of the hint and the delay, and then jitter
-	clampedHint HintMode = "clamped" // the hint, kept from the delay to five seconds more
+	AddHint    HintMode = "add"    // wait for the hint, and then for the strategy's delay
+	ExactHint  HintMode = "exact"  // wait for the hint in place of the delay
+	IgnoreHint HintMode = "ignore" // wait only for the delay
 )
+
+// The modes that only presets have.
+const (
+	floorHint   HintMode = "floor"   // wait for the longer of the hint and the delay, with jitter
+	clampedHint HintMode = "clamped" // wait for the hint, but no less than the delay, and at most clampedHintRange more
+)
+
+const clampedHintRange = 5 * time.Second
 
 // DefaultMaxHint is the longest Retry-After that a call waits for, unless its
 // policy says otherwise. A longer one ends the call.
@@ -32,85 +38,98 @@ const DefaultMaxHint = time.Minute
 
 // Hints is how a policy reads and obeys hints.
 type Hints struct {
-	Mode    HintMode
-	Headers []HintHeader // the first that is present counts; nil for Retry-After
-	Max     time.Duration
+	Mode HintMode
+	Max  time.Duration // by default, a longer hint ends the call
+	// Unlock holds the statuses that are retried only if they come with a hint.
+	Unlock Triggers
 
-	ClampsLong   bool // one above Max counts as Max, in place of ending the call
-	IgnoresLong  bool // one above Max is no hint
-	TimeoutIsMax bool // unless Max is set
-	WholeOnly    bool // a fraction is no hint
-	ZeroIsNone   bool
-	BadOneStops  bool // one that cannot be read means "do not retry"
-	// After a hinted wait, the backoff starts again, or stays where it was.
-	Restarts, Pauses bool
+	headers  []hintHeader // the first that can be read is used; nil for Retry-After alone
+	statuses Triggers     // if not empty, hints are read only from these
 
-	Only   Triggers // if not empty, the statuses whose hints are read
-	Unlock Triggers // statuses that are retried only if they have a hint
+	clampsLong      bool // a hint above Max counts as Max
+	ignoresLong     bool // a hint above Max is ignored
+	maxIsTimeout    bool // Max is the timeout, unless it is set
+	ignoresFraction bool // a hint that is not a whole number is ignored
+	ignoresZero     bool // a hint of zero is ignored
+	stopsIfInvalid  bool // a hint that cannot be read means "do not retry"
+	restartsBackoff bool // after a hinted wait, the delays start again from the first
+	pausesBackoff   bool // a hinted wait does not make the next delay grow
 }
 
-// HintHeader is a header that holds a wait, and the unit of its number.
-type HintHeader struct {
-	Name string
-	Unit time.Duration
+// hintHeader is a header that holds a wait, and the unit of its number.
+type hintHeader struct {
+	name string
+	unit time.Duration
 }
 
-var retryAfter = HintHeader{"retry-after", time.Second}
+var retryAfter = hintHeader{"retry-after", time.Second}
 
-func (h *Hints) headers() []HintHeader {
-	if h.Headers == nil {
-		return []HintHeader{retryAfter}
+func (h *Hints) headersRead() []hintHeader {
+	if h.headers == nil {
+		return []hintHeader{retryAfter}
 	}
-	return h.Headers
+	return h.headers
 }
 
-// ReadsRetryAfter reports whether Retry-After on an answer with this status can change a wait.
+// ReadsRetryAfter reports whether Retry-After on a response with this status can change a wait.
 func (h *Hints) ReadsRetryAfter(status outcome.Outcome) bool {
-	return h.reads(status) && slices.Contains(h.headers(), retryAfter)
+	return h.reads(status) && slices.Contains(h.headersRead(), retryAfter)
 }
 
 func (h *Hints) reads(status outcome.Outcome) bool {
-	return h.Mode != IgnoreHint && (h.Only.text == "" || h.Only.Has(status))
+	return h.Mode != IgnoreHint && (h.statuses.IsEmpty() || h.statuses.Has(status))
 }
 
+// endsCall reports whether the hint is so long that the call gives up.
 func (h *Hints) endsCall(hint time.Duration) bool {
-	return hint > h.Max && !h.ClampsLong && !h.IgnoresLong && h.Mode != IgnoreHint
+	toleratesLong := h.clampsLong || h.ignoresLong || h.Mode == IgnoreHint
+	return hint > h.Max && !toleratesLong
 }
 
-// passesOver reports whether the wait is the same as with no hint.
-func (h *Hints) passesOver(hint time.Duration) bool {
-	return hint == 0 && h.ZeroIsNone || hint > h.Max && h.IgnoresLong
+// ignores reports whether the wait is the same as if there were no hint.
+func (h *Hints) ignores(hint time.Duration) bool {
+	if hint == 0 {
+		return h.ignoresZero
+	}
+	return hint > h.Max && h.ignoresLong
 }
 
-// ReadHeader fills in what an answer's "name: value" lines tell this policy.
+// ReadHeader fills in what a response's "name: value" lines tell this policy.
 func (p *Policy) ReadHeader(a *Attempt, header []byte, now func() time.Time) {
-	status, _ := p.perceive(a)
+	status, _ := p.outcomeSeen(a)
 	if !status.IsStatus() {
 		return
 	}
-	if p.verdictHeader != "" {
-		verdict, _ := lookup(header, p.verdictHeader)
-		a.Invited, a.Forbidden = string(verdict) == "true", string(verdict) == "false"
+	if p.shouldRetryHeader != "" {
+		value, _ := headerValue(header, p.shouldRetryHeader)
+		a.Invited = string(value) == "true"
+		a.Forbidden = string(value) == "false"
 	}
 	if !p.Hints.reads(status) {
 		return
 	}
-	for _, h := range p.Hints.headers() {
-		value, present := lookup(header, h.Name)
+	for _, h := range p.Hints.headersRead() {
+		value, present := headerValue(header, h.name)
 		if !present {
 			continue
 		}
 		a.Hint, a.HasHint = parseHint(value, h, now)
-		if a.HasHint = a.HasHint && (!p.Hints.WholeOnly || !bytes.ContainsRune(value, '.')); a.HasHint {
+		if p.Hints.ignoresFraction && bytes.ContainsRune(value, '.') {
+			a.HasHint = false
+		}
+		if a.HasHint {
 			return
 		}
-		a.Forbidden = a.Forbidden || p.Hints.BadOneStops
+		if p.Hints.stopsIfInvalid {
+			a.Forbidden = true
+		}
 	}
 }
 
-func lookup(header []byte, name string) ([]byte, bool) {
+func headerValue(header []byte, name string) (value []byte, present bool) {
 	for line := range bytes.Lines(header) {
-		if len(line) > len(name) && line[len(name)] == ':' && strings.EqualFold(string(line[:len(name)]), name) {
+		colonFollows := len(line) > len(name) && line[len(name)] == ':'
+		if colonFollows && strings.EqualFold(string(line[:len(name)]), name) {
 			return bytes.TrimSpace(line[len(name)+1:]), true
 		}
 	}
@@ -121,41 +140,15 @@ func lookup(header []byte, name string) ([]byte, bool) {
 var hintNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
 
 // parseHint reads a number, or for Retry-After also an HTTP date, as a wait from now.
-func parseHint(value []byte, h HintHeader, now func() time.Time) (time.Duration, bool) {
+func parseHint(value []byte, h hintHeader, now func() time.Time) (time.Duration, bool) {
 	if hintNumber.Match(value) {
-		// Too many digits give +Inf, and the limit takes care of that.
+		// The only possible error is too many digits. That gives +Inf, which is limited below.
 		count, _ := strconv.ParseFloat(string(value), 64)
-		return time.Duration(min(count*float64(h.Unit), 2*float64(spec.MaxDuration))), true
+		return time.Duration(min(count*float64(h.unit), 2*float64(spec.MaxDuration))), true
 	}
 	date, err := http.ParseTime(string(value))
 	if err != nil || h != retryAfter {
 		return 0, false
 	}
 	return max(0, date.Sub(now())), true
-}
-
-// Describe says what the policy does with a hint.
-func (h *Hints) Describe() string {
-	text := map[HintMode]string{
-		AddHint: "waited, and then the wait above", ExactHint: "waited in place of the wait above", IgnoreHint: "ignored",
-		floorHint: "waited if longer than the delay, with the same jitter", clampedHint: "waited, if from the wait above to 5s more",
-	}[h.Mode]
-	switch {
-	case h.Mode == IgnoreHint:
-		return text
-	case !slices.Contains(h.headers(), retryAfter):
-		return "ignored; " + h.Headers[0].Name + " is " + text
-	case h.Only.text != "":
-		text += ", on " + h.Only.Describe() + " only"
-	}
-	switch limit := spec.FormatDuration(h.Max); {
-	case h.Max >= noLimit:
-		return text + ", however long"
-	case h.ClampsLong:
-		return text + ", up to " + limit
-	case h.IgnoresLong:
-		return text + "; a hint above " + limit + " is ignored"
-	default:
-		return text + "; a hint above " + limit + " ends the call"
-	}
 }

@@ -1,16 +1,12 @@
-// Package retry decides a call's life: how long an attempt may take, whether
-// to try again and when, and why to give up. It is pure: time is an argument
-// and draws come from the seed.
+// Package retry decides how long an attempt may take, whether and when to try
+// again, and why to give up. It is pure: the time is an argument, and random
+// draws come from the seed.
 package retry
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"net/http"
-	"regexp"
-	"slices"
-	"strconv"
 	"time"
 
 	"stampede/internal/backoff"
@@ -21,12 +17,14 @@ import (
 // Unlimited is the Retries of a policy that never runs out of them.
 const Unlimited = math.MaxInt
 
-const maxRetries = 1_000_000
+// noLimit stands for a timeout or a ceiling that a library does not have.
+const noLimit = spec.MaxDuration
 
-// Policy is a strategy, plus when to retry and when to give up.
+// Policy is a strategy, plus when to retry and when to give up. Make one with
+// ParsePolicy, Kind.Policy or Preset.Policy.
 type Policy struct {
 	Name     string
-	Label    string  // what reports call it, if the user said
+	Label    string  // what reports call it, if the user gave a label
 	Preset   *Preset // nil for a plain strategy
 	Strategy backoff.Strategy
 	Retries  int
@@ -36,157 +34,129 @@ type Policy struct {
 	Keys     Keys
 	Budget   *Budget
 	Breaker  *Breaker
-	// Timeout is for one attempt and Deadline for one call. Zero is none.
-	Timeout, Deadline time.Duration
+	Timeout  time.Duration // of one attempt; zero for none
+	Deadline time.Duration // of one call; zero for none
 
-	ownTimeout, ownDeadline time.Duration // from the policy's keys
-	timeoutSpansCall        bool
-	retriesFor              time.Duration // no retry starts later than this into a call
-	mostAtOnce              int           // retries of one client, those that wait included
-	throttleBase            time.Duration // the base of the wait after a 429
-	afterThrottle           backoff.Strategy
-	verdictHeader           string // says true or false to retrying
-	text                    string
+	// These are from the policy's keys, and take precedence over the run's.
+	ownTimeout, ownDeadline time.Duration
+
+	// Only presets set these.
+	timeoutSpansCall     bool             // the timeout limits all the attempts together
+	maxElapsed           time.Duration    // no retry starts later than this into a call
+	maxConcurrentRetries int              // of one client, counting those that are still waiting
+	baseAfter429         time.Duration    // replaces the base of the wait after a 429
+	strategyAfter429     backoff.Strategy // the preset's curve, with baseAfter429
+	shouldRetryHeader    string           // a response header that says "true" or "false" to a retry
+
+	text string
 }
 
-// Repeats is when a policy retries a request whose method is not idempotent.
+// Repeats says when a policy retries a request whose method is not idempotent.
 type Repeats struct {
-	All, Keyed, Unsent bool
-	After              Triggers
+	All    bool     // always
+	Keyed  bool     // if it has an idempotency key
+	Unsent bool     // if it was never sent
+	After  Triggers // after any of these outcomes
 }
+
+// safeRepeats retries a write only if that cannot make the server do it twice.
+var safeRepeats = Repeats{Keyed: true, Unsent: true}
 
 func (r *Repeats) allow(a *Attempt) bool {
-	return a.Idempotent || r.All || r.Keyed && a.Keyed || r.Unsent && a.Unsent || r.After.Has(a.Outcome)
+	switch {
+	case a.Idempotent, r.All:
+		return true
+	case r.Keyed && a.Keyed, r.Unsent && a.Unsent:
+		return true
+	}
+	return r.After.Has(a.Outcome)
 }
 
-// Keys is which calls get an idempotency key.
+// Keys says which calls get an idempotency key.
 type Keys uint8
 
-// The choices.
+// The calls that can get a key: none, those that are not idempotent, or all.
 const (
 	KeyNone Keys = iota
 	KeyWrites
 	KeyAll
 )
 
-// String returns the policy in a form that ParsePolicy reads, with its times
-// and retries spelled out.
-func (p Policy) String() string { return p.text }
-
-// ParsePolicy reads name:key=value,key=value.
-func ParsePolicy(text string) (Policy, error) {
-	s, err := spec.Parse(text)
-	if err != nil {
-		return Policy{}, err
-	}
-	keys := timeKeys{spec: s}
-	p, known := start(s.Name, &keys)
-	if !known {
-		return p, spec.Unknown("strategy or preset", s.Name, Names())
-	}
-	if p.Name = s.Name; p.Name != "none" {
-		p.readRetryKeys(s)
-		keys.pairs = append(keys.pairs, "retries="+formatRetries(p.Retries))
-	}
-	if spec.Get(s, "idempotency-key", false, spec.Bool) {
-		p.Keys = KeyAll
-	} else if s.Has("idempotency-key") {
-		p.Keys = KeyNone
-	}
-	p.ownTimeout, p.ownDeadline = spec.Get(s, "timeout", 0, spec.PositiveDuration), spec.Get(s, "deadline", 0, spec.PositiveDuration)
-	p.Label = spec.Get(s, "label", "", parseLabel)
-	p.text = spec.Join(p.Name, append(keys.pairs, s.Given(append(keys.names, "retries", "label")...)...))
-	return p, s.Err()
-}
-
-// start returns the defaults of a strategy or a preset, with its times read.
-func start(name string, keys *timeKeys) (Policy, bool) {
-	if at := slices.IndexFunc(Presets, func(p Preset) bool { return p.Name == name }); at >= 0 {
-		return Presets[at].start(keys), true
-	}
-	at := slices.IndexFunc(Strategies, func(k Kind) bool { return k.Name == name })
-	p := Policy{Strategy: backoff.Fixed{}, On: defaultTriggers, Hints: Hints{Mode: AddHint, Max: DefaultMaxHint}, Repeats: Repeats{Keyed: true, Unsent: true}}
-	if at >= 0 && Strategies[at].read != nil {
-		p.Strategy, p.Retries = Strategies[at].read(keys), 5
-	}
-	return p, at >= 0
-}
-
-func (preset *Preset) start(keys *timeKeys) Policy {
-	p := preset.policy
-	p.Preset = preset
-	if p.Strategy = keys.strategy(); p.Strategy != nil {
-		if p.Hints.Mode == floorHint { // which is part of the formula that was replaced
-			p.Hints.Mode = ExactHint
+// apply changes the defaults of a strategy or a preset as the options say. It leaves the waits alone.
+func (p *Policy) apply(o Options) {
+	p.Retries = valueOr(o.Retries, p.Retries)
+	if o.On != nil {
+		p.On = *o.On
+		if p.On.Has(outcome.Timeout) {
+			p.timeoutSpansCall = false // or no time would be left to retry in
 		}
-		return p
 	}
-	curve := keys.curve(preset.curve)
-	p.Strategy = curve
-	if p.throttleBase > 0 {
-		curve.Base = p.throttleBase
-		p.afterThrottle = curve
-	}
-	return p
-}
-
-func (p *Policy) readRetryKeys(s *spec.Spec) {
-	p.Retries = spec.Get(s, "retries", p.Retries, spec.IntOrUnlimited(0, maxRetries))
-	p.On = spec.Get(s, "on", p.On, parseTriggers)
-	if s.Has("on") && p.On.Has(outcome.Timeout) {
-		p.timeoutSpansCall = false // or there would be no time left to retry in
-	}
-	if mode := spec.Get(s, "retry-after", "", spec.OneOf(AddHint, ExactHint, IgnoreHint)); mode != "" {
+	if o.RetryAfter != "" {
 		if !p.Hints.ReadsRetryAfter(http.StatusServiceUnavailable) {
 			p.Hints = Hints{Max: DefaultMaxHint}
 		}
-		p.Hints.Mode, p.Hints.Pauses = mode, false
+		p.Hints.Mode = o.RetryAfter
+		p.Hints.pausesBackoff = false
 	}
-	p.Hints.Max = spec.Get(s, "max-retry-after", p.Hints.Max, spec.Duration)
-	if unsafe := spec.Get(s, "unsafe", false, spec.Bool); s.Has("unsafe") {
-		p.Repeats = Repeats{All: unsafe, Keyed: true, Unsent: true}
+	p.Hints.Max = valueOr(o.MaxRetryAfter, p.Hints.Max)
+	if o.Unsafe != nil {
+		p.Repeats = safeRepeats
+		p.Repeats.All = *o.Unsafe
 	}
-	p.Budget = readBudget(s, p.Budget)
-	p.Breaker = readBreaker(s)
+	if o.IdempotencyKey != nil {
+		p.Keys = KeyNone
+		if *o.IdempotencyKey {
+			p.Keys = KeyAll
+		}
+	}
+	p.Budget = newBudget(o, p.Budget)
+	p.Breaker = newBreaker(o)
+	p.ownTimeout = o.Timeout
+	p.ownDeadline = o.Deadline
+	p.Label = o.Label
 }
 
-// Names lists every name that a policy can start with.
-func Names() []string {
-	var names []string
-	for _, kind := range Strategies {
-		names = append(names, kind.Name)
+// String returns the policy in the form that ParsePolicy reads. It includes a
+// strategy's times and the number of retries even where they are the defaults.
+func (p Policy) String() string { return p.text }
+
+// OwnTriggers returns what the policy retries, or nil if that is the default of its strategy or preset.
+func (p Policy) OwnTriggers() *Triggers {
+	standard := defaultTriggers
+	if p.Preset != nil {
+		standard = p.Preset.defaults.On
 	}
-	for _, preset := range Presets {
-		names = append(names, preset.Name)
+	// A list that is written differently counts as the user's own, even if it holds the same outcomes.
+	if p.On.text == standard.text {
+		return nil
 	}
-	return names
+	return &p.On
 }
 
-func formatRetries(n int) string {
-	if n == Unlimited {
-		return "unlimited"
-	}
-	return strconv.Itoa(n)
+// OwnTimeout returns the timeout in the policy's keys, or else the run's. It is zero if the user gave neither.
+func (p Policy) OwnTimeout(ofRun time.Duration) time.Duration { return cmp.Or(p.ownTimeout, ofRun) }
+
+// CallDeadline returns the deadline in the policy's keys, or else the run's, or else the preset's.
+func (p Policy) CallDeadline(ofRun time.Duration) time.Duration {
+	return cmp.Or(p.ownDeadline, ofRun, p.Deadline)
 }
 
-var labelPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN ._+%-]{0,15}$`)
-
-func parseLabel(text string) (string, error) {
-	if !labelPattern.MatchString(text) {
-		return "", errors.New("use 1 to 16 letters, digits, spaces or ._+%-")
-	}
-	return text, nil
+// SharesState reports whether calls affect each other through their Client.
+// If they do not, Decide ignores its client and is safe for concurrent use.
+func (p *Policy) SharesState() bool {
+	return p.Budget != nil || p.Breaker != nil || p.maxConcurrentRetries > 0
 }
 
-// LongestWait is the most that one call can sleep in all, Retry-After aside.
-// It is false when there is no bound.
+// LongestWait returns the longest that one call can sleep in total, not
+// counting Retry-After. It returns false if there is no limit.
 func (p Policy) LongestWait() (time.Duration, bool) {
 	if p.Retries == Unlimited {
-		return p.retriesFor, p.retriesFor > 0
+		return p.maxElapsed, p.maxElapsed > 0
 	}
 	var total time.Duration
-	for _, wait := range backoff.Bounds(cmp.Or(p.afterThrottle, p.Strategy), p.Retries) {
-		if total += wait.Max; total < 0 {
+	for _, wait := range backoff.Bounds(cmp.Or(p.strategyAfter429, p.Strategy), p.Retries) {
+		total += wait.Max
+		if total < 0 { // it overflowed
 			return 0, false
 		}
 	}

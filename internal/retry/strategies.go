@@ -1,114 +1,166 @@
 package retry
 
 import (
-	"fmt"
+	"slices"
 	"time"
 
 	"stampede/internal/backoff"
-	"stampede/internal/spec"
 )
 
-// Kind is a name that a policy can start with.
+// Kind is a strategy as users know it: a name, the keys that it takes, and how it waits.
 type Kind struct {
 	Name    string
-	Wait    string // the wait before retry n, with v = min(cap, base·factor^(n−1))
+	Wait    string // the wait before retry n, for help, where v = min(cap, base·factor^(n−1))
 	Summary string
-	read    func(*timeKeys) backoff.Strategy
+
+	timeKeys []*key                       // those that set the times it uses
+	build    func(times) backoff.Strategy // nil if it never retries
 }
 
-// Strategies lists every strategy, in the order that users see them.
-var Strategies = []Kind{
-	{"none", "-", "never retries", nil},
-	{"fixed", "delay", "clients that fail together return together",
-		func(k *timeKeys) backoff.Strategy { return backoff.Fixed{Delay: k.get("delay", time.Second)} }},
-	{"exponential", "v", "backs off, but still in step",
-		func(k *timeKeys) backoff.Strategy { return backoff.Exponential{Growth: k.growth()} }},
-	{"jittered", "v/2 to 3v/2", "the textbook form; can pass the cap by half",
-		func(k *timeKeys) backoff.Strategy { return backoff.Jittered{Growth: k.growth()} }},
-	{"additive", "v to v + slack", "the same spread at every retry",
-		func(k *timeKeys) backoff.Strategy {
-			return backoff.Additive{Growth: k.growth(), Slack: k.get("slack", time.Second)}
-		}},
-	{"full", "0 to v", "the shortest waits on average",
-		func(k *timeKeys) backoff.Strategy { return backoff.Full{Growth: k.growth()} }},
-	{"equal", "v/2 to v", "spread out, and never at once",
-		func(k *timeKeys) backoff.Strategy { return backoff.Equal{Growth: k.growth()} }},
-	{"decorrelated", "base to 3 × last", "grows from its own last wait, up to the cap",
-		func(k *timeKeys) backoff.Strategy { return backoff.Decorrelated{Growth: k.span()} }},
+var growthKeys = []*key{baseKey, capKey, factorKey}
+
+// Strategies lists every strategy, in the order that users see them. Parsing,
+// help and shell completion all follow this table.
+var Strategies = []*Kind{
+	{
+		Name:    "none",
+		Wait:    "-",
+		Summary: "never retries",
+	},
+	{
+		Name:     "fixed",
+		Wait:     "delay",
+		Summary:  "clients that fail together return together",
+		timeKeys: []*key{delayKey},
+		build:    func(t times) backoff.Strategy { return backoff.Fixed{Delay: t.Delay} },
+	},
+	{
+		Name:     "exponential",
+		Wait:     "v",
+		Summary:  "backs off, but clients still return together",
+		timeKeys: growthKeys,
+		build:    func(t times) backoff.Strategy { return backoff.Exponential{Growth: t.Growth} },
+	},
+	{
+		Name:     "jittered",
+		Wait:     "v/2 to 3v/2",
+		Summary:  "the textbook form; can exceed the cap by half",
+		timeKeys: growthKeys,
+		build:    func(t times) backoff.Strategy { return backoff.Jittered{Growth: t.Growth} },
+	},
+	{
+		Name:     "additive",
+		Wait:     "v to v + slack",
+		Summary:  "the same spread at every retry",
+		timeKeys: []*key{baseKey, capKey, factorKey, slackKey},
+		build:    func(t times) backoff.Strategy { return backoff.Additive{Growth: t.Growth, Slack: t.Slack} },
+	},
+	{
+		Name:     "full",
+		Wait:     "0 to v",
+		Summary:  "the shortest waits on average",
+		timeKeys: growthKeys,
+		build:    func(t times) backoff.Strategy { return backoff.Full{Growth: t.Growth} },
+	},
+	{
+		Name:     "equal",
+		Wait:     "v/2 to v",
+		Summary:  "spread out, and never retries immediately",
+		timeKeys: growthKeys,
+		build:    func(t times) backoff.Strategy { return backoff.Equal{Growth: t.Growth} },
+	},
+	{
+		Name:     "decorrelated",
+		Wait:     "base to 3 × last",
+		Summary:  "grows from its own last wait, up to the cap",
+		timeKeys: []*key{baseKey, capKey},
+		build:    func(t times) backoff.Strategy { return backoff.Decorrelated{Growth: t.Growth} },
+	},
 }
 
-// DefaultCap is where a strategy's waits stop growing, unless its cap key says otherwise.
-const DefaultCap = 10 * time.Second
+// The strategies that other code refers to. A new strategy does not need a name here.
+var (
+	None         = kindNamed("none")
+	Fixed        = kindNamed("fixed")
+	Exponential  = kindNamed("exponential")
+	Jittered     = kindNamed("jittered")
+	Full         = kindNamed("full")
+	Equal        = kindNamed("equal")
+	Decorrelated = kindNamed("decorrelated")
+)
 
-// timeKeys reads a strategy's times and remembers them, defaults included, so
-// that a policy's text says all that it does.
-type timeKeys struct {
-	spec  *spec.Spec
-	names []string
-	pairs []string
-}
-
-func (k *timeKeys) get(key string, fallback time.Duration) time.Duration {
-	d := spec.Get(k.spec, key, fallback, spec.Duration)
-	k.names = append(k.names, key)
-	k.pairs = append(k.pairs, key+"="+spec.FormatDuration(d))
-	return d
-}
-
-func (k *timeKeys) growth() backoff.Growth {
-	g := k.span()
-	g.Factor = spec.Get(k.spec, "factor", 0, parseFactor)
-	return g
-}
-
-func (k *timeKeys) span() backoff.Growth {
-	g := backoff.Growth{Base: k.get("base", 500*time.Millisecond), Cap: k.get("cap", DefaultCap)}
-	if !k.spec.Has("base") {
-		g.Base = min(g.Base, g.Cap)
-		k.pairs[len(k.pairs)-2] = "base=" + spec.FormatDuration(g.Base)
-	} else if g.Base > g.Cap {
-		k.spec.Refuse("base is above the cap of %s; raise cap", spec.FormatDuration(g.Cap))
-	}
-	return g
-}
-
-const maxFactor = 100
-
-func parseFactor(text string) (float64, error) {
-	factor, err := spec.Amount(text)
-	if err != nil || factor < 1 || factor > maxFactor {
-		return 0, fmt.Errorf("write a number from 1 to %d, such as 1.5", maxFactor)
-	}
-	return factor, nil
-}
-
-// strategy reads the key that gives a preset a strategy's waits. It is nil if there is none.
-func (k *timeKeys) strategy() backoff.Strategy {
-	var names []string
-	for _, kind := range Strategies {
-		if kind.read != nil {
-			names = append(names, kind.Name)
-		}
-	}
-	name := spec.Get(k.spec, "strategy", "", spec.OneOf(names...))
+// kindNamed returns nil if no strategy has the name.
+func kindNamed(name string) *Kind {
 	for _, kind := range Strategies {
 		if kind.Name == name {
-			k.names = append(k.names, "strategy")
-			k.pairs = append(k.pairs, "strategy="+name)
-			return kind.read(k)
+			return kind
 		}
 	}
 	return nil
 }
 
-// curve reads the keys that adjust a library's own formula.
-func (k *timeKeys) curve(c backoff.Curve) backoff.Curve {
-	c.Base = spec.Get(k.spec, "delay", c.Base, spec.Duration)
-	c.Base = spec.Get(k.spec, "base", c.Base, spec.Duration)
-	c.Cap = spec.Get(k.spec, "cap", c.Cap, spec.PositiveDuration)
-	c.Slack = spec.Get(k.spec, "slack", c.Slack, spec.Duration)
-	if !c.Quadratic {
-		c.Factor = spec.Get(k.spec, "factor", c.Factor, parseFactor)
+// DefaultCap is where a strategy's waits stop growing, unless its cap key says otherwise.
+const DefaultCap = 10 * time.Second
+
+const (
+	defaultDelay   = time.Second
+	defaultBase    = 500 * time.Millisecond
+	defaultSlack   = time.Second
+	defaultRetries = 5
+)
+
+// times are the numbers that a strategy is built from.
+type times struct {
+	backoff.Growth
+	Delay, Slack time.Duration
+}
+
+// timesOf returns the times that the options give, and defaults for the rest.
+func timesOf(o Options) times {
+	var t times
+	t.Cap = valueOr(o.Cap, DefaultCap)
+	t.Base = valueOr(o.Base, min(defaultBase, t.Cap))
+	t.Factor = o.Factor
+	t.Delay = valueOr(o.Delay, defaultDelay)
+	t.Slack = valueOr(o.Slack, defaultSlack)
+	return t
+}
+
+// withTimes gives every time explicitly, so that a policy's text shows the defaults too.
+func (o Options) withTimes(t times) Options {
+	o.Delay = &t.Delay
+	o.Base = &t.Base
+	o.Cap = &t.Cap
+	o.Slack = &t.Slack
+	return o
+}
+
+// Policy returns the strategy with the given options, and stampede's defaults for the rest.
+func (k *Kind) Policy(o Options) Policy {
+	p := Policy{
+		Name:     k.Name,
+		Strategy: backoff.Fixed{},
+		On:       defaultTriggers,
+		Hints:    Hints{Mode: AddHint, Max: DefaultMaxHint},
+		Repeats:  safeRepeats,
 	}
-	return c
+	t := timesOf(o)
+	if k.retries() {
+		p.Strategy = k.build(t)
+		o.Retries = new(valueOr(o.Retries, defaultRetries))
+	} else {
+		o.Retries = nil
+	}
+	p.apply(o)
+	p.text = o.withTimes(t).policyText(k.Name, k.keys(o))
+	return p
+}
+
+func (k *Kind) retries() bool { return k.build != nil }
+
+func (k *Kind) keys(Options) []*key {
+	if !k.retries() {
+		return commonKeys
+	}
+	return slices.Concat(k.timeKeys, retryKeys, commonKeys)
 }

@@ -115,7 +115,7 @@ func TestAPresetTakesAStrategysWaitsAndKeepsTheRest(t *testing.T) {
 	r := rulesFor(t, "go-retryablehttp:retry-after=add,base=100ms,strategy=exponential")
 	testkit.Equal(t, "text", r.String(), "go-retryablehttp:strategy=exponential,base=100ms,cap=10s,retries=4,retry-after=add")
 	testkit.Equal(t, "waits", waits(r, 0), []float64{0.1, 0.2, 0.4, 0.8})
-	testkit.Equal(t, "hints", r.Hints.Describe(), "waited, and then the wait above, on 429, 503 only, however long")
+	testkit.Equal(t, "hints", r.Hints.Describe(), "added to the wait above, on 429, 503 only, however long it is")
 
 	hinted := Attempt{Outcome: 503, Idempotent: true, HasHint: true, Hint: time.Second}
 	_, wait := rulesFor(t, "axios-retry-exp:strategy=fixed,delay=5ms").Decide(new(Call), new(Client), &hinted, 0)

@@ -1,13 +1,13 @@
 package tune
 
 import (
-	"cmp"
 	"math"
 
 	"stampede/internal/human"
 )
 
-// Change is a figure that differs between the current policy and the chosen one. From and To are as the table has them.
+// Change is a figure that differs between the current policy and the chosen one.
+// From and To are written as the table writes them.
 type Change struct {
 	Figure string   `json:"figure"`
 	Case   CaseName `json:"case"`
@@ -20,18 +20,19 @@ type Change struct {
 type measure struct {
 	name string
 	text func(*Figures) string
-	// harm rises as the figure gets worse, by 1 for a difference that matters.
+	// harm rises as the figure gets worse. A difference of 1 is the least that matters.
 	harm func(*Figures) float64
 	// atLeast, if set, says when the figure is only a lower bound.
 	atLeast func(*Figures) bool
-	rough   bool // a small difference means nothing
+	// noisy says that a difference is not reported unless it matters.
+	noisy bool
 }
 
 var measures = []measure{
 	{
 		name: "writes done twice",
 		text: func(f *Figures) string { return human.Percent(f.WritesTwice) },
-		harm: func(f *Figures) float64 { return f.WritesTwice * 1e9 }, // one is too many
+		harm: func(f *Figures) float64 { return f.WritesTwice * 1e9 }, // even one matters
 	},
 	{
 		name: "success",
@@ -46,10 +47,15 @@ var measures = []measure{
 	{
 		name:    "p99",
 		text:    (*Figures).P99Text,
-		harm:    func(f *Figures) float64 { return math.Log(*cmp.Or(f.P99MS, new(0.0))+unnoticedMS) / math.Log(1.25) },
+		harm:    func(f *Figures) float64 { return math.Log(valueOrZero(f.P99MS)+unnoticedMS) / math.Log(1.25) },
 		atLeast: func(f *Figures) bool { return f.P99AtLeast },
 	},
-	{name: "sync", text: syncText, harm: func(f *Figures) float64 { return f.sync() / 0.2 }, rough: true},
+	{
+		name:  "sync",
+		text:  syncText,
+		harm:  func(f *Figures) float64 { return f.sync() / 0.2 },
+		noisy: true,
+	},
 }
 
 func syncText(f *Figures) string {
@@ -69,57 +75,85 @@ func changes(current, chosen *Trial) []Change {
 				differences = append(differences, d)
 			}
 		}
-		all = append(all, worthTelling(differences, true)...)
-		all = append(all, worthTelling(differences, false)...)
+		all = append(all, worthReporting(differences, gains)...)
+		all = append(all, worthReporting(differences, losses)...)
 	}
 	return append(all, safeLoadChange(current.Safe, chosen.Safe)...)
 }
 
-// difference is a change and its size, which matters from 1 up.
+// direction picks the changes of one kind, by the value of their Gain.
+type direction bool
+
+const (
+	gains  direction = true
+	losses direction = false
+)
+
+// difference is a change and its size, in the units of measure.harm.
 type difference struct {
 	Change
 	size float64
 }
 
-// compare is false if the table shows no difference, or if the lower figure is only a lower bound.
+// compare returns false if the table shows no difference, or if the lower figure is only a lower bound.
 func (m measure) compare(before, after *Figures) (difference, bool) {
 	harm := m.harm(after) - m.harm(before)
-	change := Change{Figure: m.name, Case: after.Case, From: m.text(before), To: m.text(after), Gain: harm < 0}
+	change := Change{
+		Figure: m.name,
+		Case:   after.Case,
+		From:   m.text(before),
+		To:     m.text(after),
+		Gain:   harm < 0,
+	}
 	lower := before
 	if change.Gain {
 		lower = after
 	}
-	unknown := m.atLeast != nil && m.atLeast(lower) || m.rough && math.Abs(harm) < 1
-	return difference{change, math.Abs(harm)}, change.From != change.To && harm != 0 && !unknown
+	visible := change.From != change.To && harm != 0
+	onlyABound := m.atLeast != nil && m.atLeast(lower)
+	withinNoise := m.noisy && math.Abs(harm) < 1
+	return difference{change, math.Abs(harm)}, visible && !onlyABound && !withinNoise
 }
 
-// worthTelling picks among one figure's gains, or its losses: that of the scenario as given, and of
-// an ordinary day if it matters. With neither, it picks the largest of the others, if that matters.
-func worthTelling(differences []difference, gains bool) (told []Change) {
-	largest := difference{}
+// worthReporting picks among one figure's gains, or its losses. It picks that of the scenario as given, and that
+// of an ordinary day if it matters. If there is neither, it picks the largest of the others, if that matters.
+func worthReporting(differences []difference, wanted direction) []Change {
+	var picked []Change
+	var largest difference
 	for _, d := range differences {
 		switch {
-		case d.Gain != gains:
+		case direction(d.Gain) != wanted:
 		case d.Case == AsGiven, d.Case == OrdinaryDay && d.size >= 1:
-			told = append(told, d.Change)
+			picked = append(picked, d.Change)
 		case d.size > largest.size:
 			largest = d
 		}
 	}
-	if told == nil && largest.size >= 1 {
+	if picked == nil && largest.size >= 1 {
 		return []Change{largest.Change}
 	}
-	return told
+	return picked
 }
 
 // safeLoadChange is empty if the two are closer than they were measured, or if the lower is only a lower bound.
 func safeLoadChange(from, to *Safe) []Change {
-	if from.Level == nil || to.Level == nil || math.Abs(*to.Level / *from.Level - 1) <= precision {
+	if from.Level == nil || to.Level == nil {
 		return nil
 	}
-	gain := *to.Level > *from.Level
-	if gain && from.AtLeast || !gain && to.AtLeast {
+	ratio := *to.Level / *from.Level
+	gain := ratio > 1
+	lower := to
+	if gain {
+		lower = from
+	}
+	if math.Abs(ratio-1) <= safeLoadPrecision || lower.AtLeast {
 		return nil
 	}
-	return []Change{{Figure: "safe load", Case: AsGiven, From: human.Short(*from.Level), To: human.Short(*to.Level), Gain: gain}}
+	return []Change{{
+		Figure: "safe load",
+		Case:   AsGiven,
+		From:   human.Short(*from.Level),
+		To:     human.Short(*to.Level),
+		Gain:   gain,
+	}}
 }

@@ -50,9 +50,12 @@ func TestGainsAndLossesAgreeWithThePrintedFigures(t *testing.T) {
 		all := changes(current, chosen)
 		for _, c := range all {
 			from, to := printed(t, c.Figure, c.From), printed(t, c.Figure, c.To)
-			lower := map[bool]string{true: c.To, false: c.From}[c.Gain]
+			lower := c.From
+			if c.Gain {
+				lower = c.To
+			}
 			if from == to || c.Gain != (to < from) || strings.HasPrefix(lower, ">") {
-				t.Fatalf("%+v is not so", c)
+				t.Fatalf("%+v disagrees with its own figures", c)
 			}
 		}
 		for i, after := range chosen.AllCases() {

@@ -6,122 +6,151 @@ import (
 	"fmt"
 	"slices"
 
-	"stampede/internal/fault"
 	"stampede/internal/result"
 	"stampede/internal/scenario"
 	"stampede/internal/tune/library"
 )
 
 const (
-	// asGood is the most that the current policy may cost above the best, and be kept.
-	asGood = 0.5
-	// worthLeaving is how much less than the library's best a policy must cost, to be a second choice.
-	worthLeaving = 1.5
+	// keepMargin is how much more than the best policy the current one may cost, and still be kept.
+	keepMargin = 0.5
+	// secondChoiceMargin is how much less than the library's best a policy must cost, to be shown as a second choice.
+	secondChoiceMargin = 1.5
 )
 
-// choose searches what the library can do, and what can be done without it.
+// choose searches what the library can do. If there is a library, it also searches what could be done without it.
 func (a *Advice) choose(ctx context.Context, s *scenario.Scenario, o Options) error {
 	if calls, _ := s.Load.Expected(); calls > maxAttempts {
 		return errTooLarge
 	}
 	a.Cases = casesOf(s)
-	a.healthy = healthyTime(ctx, a.Cases[1].scenario)
-	searchIn := func(l *library.Library) *search {
-		hinted := slices.ContainsFunc(s.Faults, fault.Spec.Hints)
-		space := newSpace(l, habitsOf(s, l), timeoutsFor(s, l, a.healthy), a.healthy, hinted)
-		return &search{space: space, cases: a.Cases, seeds: o.Seeds}
-	}
-	var given []*Trial
-	for _, policy := range s.Policies {
-		given = append(given, newTrial(policy))
-	}
-	a.Current = given[0]
-
-	// Of the policies that the user gave, only the library's own can be chosen. The others can be the second choice.
-	var own, others []*Trial
-	for _, t := range given {
-		if o.Library == library.None || o.Library == library.Of(t.policy) {
-			own = append(own, t)
-		} else if t != a.Current {
-			others = append(others, t)
+	a.healthyTime = measureHealthyTime(ctx, a.Cases[1].scenario)
+	newSearch := func(l *library.Library, effort int64) *search {
+		return &search{
+			space:     newSpace(s, l, a.healthyTime),
+			cases:     a.Cases,
+			seeds:     o.Seeds,
+			maxEffort: effort,
+			seen:      map[string]bool{},
 		}
 	}
-	main, free := searchIn(o.Library), searchIn(library.None)
+	eligible, ineligible := a.sortGivenPolicies(s, o.Library)
+
+	var second *Trial
 	var promising []candidate
 	if o.Library != library.None {
-		if err := free.run(ctx, others, sideEffort); err != nil {
+		unrestricted := newSearch(library.None, secondChoiceEffort)
+		if err := unrestricted.run(ctx, ineligible, nil); err != nil {
 			return err
 		}
-		promising = append(promising, *cmp.Or(free.best().candidate, new(candidate)))
+		second = unrestricted.best()
+		promising = []candidate{valueOrZero(second.candidate)}
 	}
-	if err := main.run(ctx, own, mainEffort, promising...); err != nil {
+	main := newSearch(o.Library, mainEffort)
+	if err := main.run(ctx, eligible, promising); err != nil {
 		return err
 	}
 
-	a.Current.complete(ctx, a.Cases, o.Seeds)
-	a.Tried, a.Finalists = main.tried, main.finalists()
-	contenders := main.contenders(ctx, a.Current)
-	at := slices.IndexFunc(contenders, func(t *Trial) bool { return t.recovers(ctx, s) })
-	a.Chosen, a.recovers = contenders[max(0, at)], at >= 0
-	a.Chosen.complete(ctx, a.Cases, o.Seeds)
-	if o.Library != library.None {
-		second := free.best()
-		if second.Meets && (!a.Chosen.Meets || second.cost()+second.tieBreak+worthLeaving < a.Chosen.cost()) {
-			a.Second = second
-		}
+	a.Current.runAllCases(ctx, a.Cases, o.Seeds)
+	a.Tried = main.tried
+	a.Finalists = main.finalists()
+	a.Chosen, a.recovers = firstToRecover(ctx, s, main.contenders(ctx, a.Current))
+	a.Chosen.runAllCases(ctx, a.Cases, o.Seeds)
+	if second != nil && isClearlyBetter(second, a.Chosen) {
+		a.Second = second
 	}
 	if !a.Chosen.Meets {
-		a.Binding = binding(s, a.Tried, a.Chosen)
+		a.Binding = unmetConstraints(s, a.Tried, a.Chosen)
 	}
 	return context.Cause(ctx)
 }
 
-// contenders are the trials that may be chosen, in order: the current policy if it is as good
-// as any, the finalists, and never retrying, which is the last hope of a server near its capacity.
-func (h *search) contenders(ctx context.Context, current *Trial) []*Trial {
+// sortGivenPolicies sets a.Current, and makes a trial of each policy that the user gave.
+// Only the library's own policies are eligible to be chosen. The others can be the second choice.
+func (a *Advice) sortGivenPolicies(s *scenario.Scenario, l *library.Library) (eligible, ineligible []*Trial) {
+	for i, policy := range s.Policies {
+		t := newTrial(policy)
+		if i == 0 {
+			a.Current = t
+		}
+		switch {
+		case l == library.None, l == library.Of(policy):
+			eligible = append(eligible, t)
+		case t != a.Current:
+			ineligible = append(ineligible, t)
+		}
+	}
+	return eligible, ineligible
+}
+
+// contenders returns the trials that may be chosen, in order of preference: the current policy if it is
+// about as good as any, then the finalists, and then never retrying, which may save a server near its capacity.
+func (s *search) contenders(ctx context.Context, current *Trial) []*Trial {
 	var all []*Trial
-	best := h.best()
-	if slices.Contains(h.tried, current) && current.Meets && current.cost() <= best.cost()+asGood {
+	best := s.best()
+	currentIsEligible := slices.Contains(s.tried, current) && current.Meets
+	if currentIsEligible && current.cost() <= best.cost()+keepMargin {
 		all = append(all, current)
 	}
 	if best.Meets {
-		all = append(all, h.finalists()...)
+		all = append(all, s.finalists()...)
 	} else {
 		all = append(all, best)
 	}
-	for _, t := range h.tried {
-		if t.policy.Retries == 0 {
-			if t.extend(ctx, h.cases, h.seeds); t.Meets {
-				all = append(all, t)
-			}
+	for _, t := range s.tried {
+		if t.policy.Retries > 0 {
+			continue
+		}
+		t.run(ctx, s.cases, s.seeds)
+		if t.Meets {
+			all = append(all, t)
 		}
 	}
 	return all
 }
 
-// Binding is a constraint that stands in the way.
+// firstToRecover returns the first trial under which the service recovers. If there is none, it returns the first, and false.
+func firstToRecover(ctx context.Context, s *scenario.Scenario, trials []*Trial) (*Trial, bool) {
+	for _, t := range trials {
+		if t.recovers(ctx, s) {
+			return t, true
+		}
+	}
+	return trials[0], false
+}
+
+func isClearlyBetter(second, chosen *Trial) bool {
+	if !second.Meets {
+		return false
+	}
+	return !chosen.Meets || second.score()+secondChoiceMargin < chosen.cost()
+}
+
+// Binding is a constraint that kept tune from finding a policy.
 type Binding struct {
 	Threshold string `json:"threshold"`
 	Text      string `json:"text"`
 }
 
-// binding lists the constraints that no policy met even alone, and then those that only the closest policy missed.
-func binding(s *scenario.Scenario, tried []*Trial, closest *Trial) []Binding {
-	var alone, together []Binding
+// unmetConstraints lists the constraints that no policy met, and then those that
+// some policy met but the closest one missed.
+func unmetConstraints(s *scenario.Scenario, tried []*Trial, closest *Trial) []Binding {
+	var byAll, byClosest []Binding
 	for i, c := range s.Thresholds {
 		best := slices.MinFunc(tried, func(a, b *Trial) int { return cmp.Compare(a.misses[i], b.misses[i]) })
-		if best.misses[i] > 0 {
-			text := fmt.Sprintf("none meets %s; the best reached %s", c, figureText(best.Thresholds[i]))
-			alone = append(alone, Binding{c.String(), text})
-		} else if closest.misses[i] > 0 {
-			text := fmt.Sprintf("the closest misses %s, with %s", c, figureText(closest.Thresholds[i]))
-			together = append(together, Binding{c.String(), text})
+		switch {
+		case best.misses[i] > 0:
+			text := fmt.Sprintf("no policy meets %s; the best reached %s", c, figureText(best.Thresholds[i]))
+			byAll = append(byAll, Binding{Threshold: c.String(), Text: text})
+		case closest.misses[i] > 0:
+			text := fmt.Sprintf("the closest policy misses %s; it reached %s", c, figureText(closest.Thresholds[i]))
+			byClosest = append(byClosest, Binding{Threshold: c.String(), Text: text})
 		}
 	}
-	if alone == nil && together == nil {
+	if byAll == nil && byClosest == nil { // the only other way to fail is to be cut short
 		return []Binding{{Text: errTooLarge.Error()}}
 	}
-	return append(alone, together...)
+	return append(byAll, byClosest...)
 }
 
 func figureText(j result.Judgement) string {

@@ -14,28 +14,28 @@ import (
 	"stampede/internal/scenario"
 )
 
-// How far real and simulated figures may differ, beyond the spread between seeds, and still agree.
+// How far a real figure may lie outside the range of the simulated seeds, and still agree with them.
 const (
-	successTolerance       = 0.05
-	amplificationTolerance = 0.05
-	p99Tolerance           = 0.25
-	p99SlackMS             = 250 // a busy machine can pause for this long
+	successTolerance       = 0.05 // of all calls
+	amplificationTolerance = 0.05 // of the simulated figure
+	p99Tolerance           = 0.25 // of the simulated figure
+	p99SlackMS             = 250  // on top of that, since a busy machine can pause for this long
 )
 
-// A real run takes real time, so a long scenario is cut where that changes no answer.
+// A real run takes real time, so a long scenario is shortened for it.
 const (
-	confirmAfterFault = 30 * time.Second
-	confirmDrain      = 35 * time.Second
-	longestConfirm    = 10 * time.Minute
+	minLoadAfterFaults = 30 * time.Second
+	maxLoadAfterFaults = 10 * time.Minute
+	shortDrain         = 35 * time.Second
 )
 
-// Confirmation sets real runs against the bundled server beside simulations of the same.
+// Confirmation compares real runs against the bundled server with simulations of the same runs.
 type Confirmation struct {
 	Agrees bool     `json:"agrees"`
 	Load   string   `json:"load"`
 	Checks []*Check `json:"checks"`
 	Doubts []string `json:"doubts"`
-	// Runs are the real ones, for pictures.
+	// Runs are the real ones, for charts.
 	Runs []*result.Run `json:"-"`
 }
 
@@ -45,78 +45,117 @@ type Check struct {
 	Simulated *Trial `json:"simulated"`
 }
 
-// Roles names the trials of Advice.Rivals.
-var Roles = []string{"current", "chosen"}
+// roles names the trials that Advice.currentAndChosen returns.
+var roles = []string{"current", "chosen"}
 
 // realRunner runs each policy of a scenario over real HTTP.
 type realRunner func(context.Context, *scenario.Scenario) ([]*result.Run, error)
 
-func confirm(ctx context.Context, s *scenario.Scenario, rivals []*Trial, o Options, really realRunner) *Confirmation {
+// confirm runs the trials' policies over real HTTP. The last trial is the chosen one. Each has been simulated in s.
+func confirm(ctx context.Context, s *scenario.Scenario, trials []*Trial, o Options, runReal realRunner) *Confirmation {
 	c := &Confirmation{Checks: []*Check{}, Doubts: []string{}}
-	short, err := shortened(ctx, s, rivals, o.Seeds)
+	short, simulated, err := planRealRun(ctx, s, trials, o.Seeds)
 	if err == nil {
 		c.Load = short.Describe().Load
-		o.Step("confirming over real HTTP, against the bundled server: " + c.Load + "; --no-confirm skips this")
-		c.Runs, err = really(ctx, short)
+		o.Step("confirming over real HTTP against the bundled server, at " + c.Load + "; --no-confirm skips this")
+		c.Runs, err = runReal(ctx, short)
 	}
 	if err != nil {
 		c.Doubts = append(c.Doubts, "there was no real run: "+err.Error())
 	}
-	for i, actual := range c.Runs {
-		check := &Check{newTrial(rivals[i].policy), newTrial(rivals[i].policy)}
-		check.Real.add(short, actual)
-		var simulated []*result.Run
-		for seed := range o.Seeds {
-			simulated = append(simulated, simulate(ctx, short, rivals[i].policy, seed))
-			check.Simulated.add(short, simulated[seed])
-		}
-		doubt := disagreement(actual, simulated)
-		if chosen := i == len(rivals)-1; doubt == "" && chosen && rivals[i].Meets && !check.Real.Meets {
+	for i, run := range c.Runs {
+		check := &Check{Real: newTrial(trials[i].policy), Simulated: simulated[i]}
+		check.Real.add(short, run)
+		c.Checks = append(c.Checks, check)
+
+		doubt := disagreement(run, check.Simulated.samples)
+		mustMeet := i == len(trials)-1 && trials[i].Meets
+		if doubt == "" && mustMeet && !check.Real.Meets {
 			doubt = "missed " + check.Real.firstMiss()
 		}
 		if doubt != "" {
-			c.Doubts = append(c.Doubts, fmt.Sprintf("over real HTTP, the %s policy %s", Roles[i], doubt))
+			c.Doubts = append(c.Doubts, fmt.Sprintf("over real HTTP, the %s policy %s", roles[i], doubt))
 		}
-		c.Checks = append(c.Checks, check)
 	}
 	c.Agrees = len(c.Doubts) == 0
 	return c
 }
 
-// shortened is the scenario for the real runs. In a shorter load the outage weighs
-// more, so it is cut only as far as the chosen policy still meets the constraints.
-func shortened(ctx context.Context, s *scenario.Scenario, rivals []*Trial, seeds int) (*scenario.Scenario, error) {
-	chosen := rivals[len(rivals)-1]
-	whole := *s
-	whole.Drain = min(s.Drain, max(confirmDrain, result.FromMS(1.5*chosen.overrunMS)))
-	whole.MaxAttempts, whole.Policies = 0, nil
-	for i, t := range rivals {
-		whole.Policies = append(whole.Policies, t.policy)
-		whole.Policies[i].Label = Roles[i]
-	}
+// planRealRun returns the scenario for the real runs, and how each trial's policy does in a simulation of it.
+// An outage weighs more in a shorter load, so the load is cut only as far as the chosen policy still meets the constraints.
+func planRealRun(ctx context.Context, s *scenario.Scenario, trials []*Trial, seeds int) (*scenario.Scenario, []*Trial, error) {
+	last := len(trials) - 1
+	chosen := trials[last]
+	whole := forRealRun(s, trials)
 	length, known := s.Load.Length()
-	for after := confirmAfterFault; ctx.Err() == nil; after = min(2*after, longestConfirm) {
-		end := lastChange(s) + after
+	for after := minLoadAfterFaults; ctx.Err() == nil; after = min(2*after, maxLoadAfterFaults) {
+		end := lastFaultChange(s) + after
 		if known && length <= end {
-			return &whole, nil
+			return whole, figuresAtFullLength(ctx, s, whole, trials, seeds), nil
 		}
-		short, figures := whole.Lasting(end), new(Figures)
-		if figures.extend(ctx, short, chosen.policy, seeds); figures.Meets || !chosen.Meets {
-			return short, nil
+		short := withDuration(whole, end)
+		chosenInShort := simulatedTrial(ctx, short, chosen, seeds)
+		if chosenInShort.Meets || !chosen.Meets {
+			var simulated []*Trial
+			for _, t := range trials[:last] {
+				simulated = append(simulated, simulatedTrial(ctx, short, t, seeds))
+			}
+			return short, append(simulated, chosenInShort), nil
 		}
-		if after == longestConfirm {
-			return nil, fmt.Errorf("to meet the constraints, it would have to last over %s", human.Duration(end))
+		if after == maxLoadAfterFaults {
+			return nil, nil, fmt.Errorf("the policy meets the constraints only in a run longer than %s", human.Duration(end))
 		}
 	}
-	return nil, context.Cause(ctx)
+	return nil, nil, context.Cause(ctx)
 }
 
-func runReally(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
-	actual, err := s.OnBundled()
+// forRealRun gives the scenario the trials' policies, and a drain that is just ample for the last of them.
+func forRealRun(s *scenario.Scenario, trials []*Trial) *scenario.Scenario {
+	chosenOverrun := result.FromMS(1.5 * trials[len(trials)-1].overrunMS)
+	variant := *s
+	variant.Drain = min(s.Drain, max(shortDrain, chosenOverrun))
+	variant.MaxAttempts = 0
+	variant.Policies = nil
+	for i, t := range trials {
+		policy := t.policy
+		policy.Label = roles[i]
+		variant.Policies = append(variant.Policies, policy)
+	}
+	return &variant
+}
+
+// figuresAtFullLength returns how each policy does in whole, which differs from s at most in a shorter drain.
+// The search has already simulated s, so a policy is simulated again only if that drain would cut off its calls.
+func figuresAtFullLength(ctx context.Context, s, whole *scenario.Scenario, trials []*Trial, seeds int) []*Trial {
+	var simulated []*Trial
+	for _, t := range trials {
+		if whole.Drain == s.Drain || t.overrunMS < result.MS(whole.Drain) {
+			simulated = append(simulated, &Trial{Policy: t.Policy, Figures: t.Figures, policy: t.policy})
+		} else {
+			simulated = append(simulated, simulatedTrial(ctx, whole, t, seeds))
+		}
+	}
+	return simulated
+}
+
+// simulatedTrial returns a new trial of the same policy, in s alone.
+func simulatedTrial(ctx context.Context, s *scenario.Scenario, of *Trial, seeds int) *Trial {
+	t := newTrial(of.policy)
+	t.runSeeds(ctx, s, t.policy, seeds)
+	return t
+}
+
+func runOnBundledServer(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
+	bundled, err := onBundledServer(s)
 	if err != nil {
 		return nil, err
 	}
-	test, err := engine.New(actual)
+	return runOverHTTP(ctx, bundled)
+}
+
+// runOverHTTP sends a scenario's load. If it fails partway, it returns the runs that it made along with the error.
+func runOverHTTP(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
+	test, err := engine.New(s)
 	if err != nil {
 		return nil, err
 	}
@@ -127,33 +166,35 @@ func runReally(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error)
 	return file.Runs, err
 }
 
-// disagreement says how a real run differs from its simulations, or is empty.
-func disagreement(actual *result.Run, simulated []*result.Run) string {
-	// outside returns the real figure, and the nearest simulated one.
-	outside := func(figure func(*result.Run) *float64) (seen, nearest float64) {
-		low, high := math.Inf(1), math.Inf(-1)
-		for _, run := range simulated {
-			value := *cmp.Or(figure(run), new(0.0))
-			low, high = min(low, value), max(high, value)
-		}
-		seen = *cmp.Or(figure(actual), new(0.0))
-		return seen, min(max(seen, low), high)
+// disagreement says how a real run differs from its simulations. It is empty if they agree.
+func disagreement(run *result.Run, simulated []sample) string {
+	if flaw := run.Flaw(); flaw != "" {
+		return "could not be run as asked: " + flaw
 	}
-	success, nearestSuccess := outside(func(run *result.Run) *float64 { return run.Analysis.Success })
-	amplification, nearest := outside(func(run *result.Run) *float64 { return run.Analysis.Amplification })
-	p99, nearestP99 := outside(func(run *result.Run) *float64 { return run.LatencyMS[result.Call].P99 })
-	verdict := func(run *result.Run) string { return human.Word(run.Analysis.Verdict) }
+	actual := sampleOf(run)
+	// nearest returns the value closest to the real figure within the range of the simulated ones.
+	nearest := func(figure func(sample) float64) float64 {
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, s := range simulated {
+			low = min(low, figure(s))
+			high = max(high, figure(s))
+		}
+		return min(max(figure(actual), low), high)
+	}
+	success := nearest(func(s sample) float64 { return s.success })
+	amplification := nearest(func(s sample) float64 { return s.amplification })
+	p99 := nearest(func(s sample) float64 { return s.p99MS })
 	switch {
-	case actual.Flaw() != "":
-		return "could not be run as asked: " + actual.Flaw()
-	case math.Abs(success-nearestSuccess) > successTolerance:
-		return fmt.Sprintf("had %s success, against %s in simulation", human.Percent(success), human.Percent(nearestSuccess))
-	case math.Abs(amplification-nearest) > amplificationTolerance*nearest:
-		return fmt.Sprintf("made %s attempts a call, against %s in simulation", human.Number(amplification), human.Number(nearest))
-	case math.Abs(p99-nearestP99) > p99Tolerance*nearestP99+p99SlackMS:
-		return fmt.Sprintf("had a p99 of %s, against %s in simulation", human.MS(p99), human.MS(nearestP99))
-	case !slices.ContainsFunc(simulated, func(run *result.Run) bool { return verdict(run) == verdict(actual) }):
-		return fmt.Sprintf("had the verdict %s, against %s in simulation", verdict(actual), verdict(simulated[0]))
+	case math.Abs(actual.success-success) > successTolerance:
+		return fmt.Sprintf("had %s success, against %s in simulation", human.Percent(actual.success), human.Percent(success))
+	case math.Abs(actual.amplification-amplification) > amplificationTolerance*amplification:
+		return fmt.Sprintf("made %s attempts a call, against %s in simulation",
+			human.Number(actual.amplification), human.Number(amplification))
+	case math.Abs(actual.p99MS-p99) > p99Tolerance*p99+p99SlackMS:
+		return fmt.Sprintf("had a p99 of %s, against %s in simulation", human.MS(actual.p99MS), human.MS(p99))
+	case !slices.ContainsFunc(simulated, func(s sample) bool { return s.verdict == actual.verdict }):
+		return fmt.Sprintf("had the verdict %s, against %s in simulation",
+			cmp.Or(actual.verdict, human.None), cmp.Or(simulated[0].verdict, human.None))
 	}
 	return ""
 }

@@ -20,7 +20,10 @@ func TestRealRunsThatDifferAreNamed(t *testing.T) {
 			LatencyMS: map[result.Measure]result.Percentiles{result.Call: {P99: &p99}},
 		}
 	}
-	simulated := []*result.Run{run(0.8, 2, 1000, result.Recovered), run(0.9, 2.2, 1200, result.Recovered)}
+	simulated := []sample{
+		sampleOf(run(0.8, 2, 1000, result.Recovered)),
+		sampleOf(run(0.9, 2.2, 1200, result.Recovered)),
+	}
 	for want, actual := range map[string]*result.Run{
 		"": run(0.94, 1.95, 1400, result.Recovered),
 		"had 70.0% success, against 80.0% in simulation":              run(0.7, 2, 1000, result.Recovered),
@@ -38,26 +41,31 @@ func standIn(t *testing.T, faults ...string) realRunner {
 	more, err := fault.ParseAll(faults)
 	testkit.NoError(t, err)
 	return func(ctx context.Context, s *scenario.Scenario) (runs []*result.Run, _ error) {
-		own := *s
-		own.Faults = slices.Concat(more, s.Faults)
+		variant := *s
+		variant.Faults = slices.Concat(more, s.Faults)
 		for _, policy := range s.Policies {
-			runs = append(runs, simulate(ctx, &own, policy, 0))
+			runs = append(runs, simulate(ctx, &variant, policy, 0))
 		}
 		return runs, nil
 	}
 }
 
-// advise concludes between no retries and a policy. With no runner, it does not confirm.
-func advise(t *testing.T, s *scenario.Scenario, chosen string, really realRunner) *Advice {
+// advise returns the advice for replacing no retries with the chosen policy. With no runner, it does not confirm.
+func advise(t *testing.T, s *scenario.Scenario, chosen string, runReal realRunner) *Advice {
 	t.Helper()
-	a := &Advice{Current: newTrial(parsed(t, "none")), Chosen: newTrial(parsed(t, chosen)), Cases: casesOf(s), Policy: &chosen}
-	for _, trial := range a.Rivals() {
-		trial.complete(t.Context(), a.Cases, 2)
+	a := &Advice{
+		Current: newTrial(parsed(t, "none")),
+		Chosen:  newTrial(parsed(t, chosen)),
+		Cases:   casesOf(s),
+		Policy:  &chosen,
+	}
+	for _, trial := range a.currentAndChosen() {
+		trial.runAllCases(t.Context(), a.Cases, 2)
 		trial.Safe = new(Safe)
 	}
 	a.recovers = a.Chosen.recovers(t.Context(), s)
-	if really != nil {
-		a.Confirmation = confirm(t.Context(), s, a.Rivals(), Options{Seeds: 2, Step: func(string) {}}, really)
+	if runReal != nil {
+		a.Confirmation = confirm(t.Context(), s, a.currentAndChosen(), Options{Seeds: 2, Step: func(string) {}}, runReal)
 	}
 	a.conclude(s)
 	return a
@@ -67,9 +75,9 @@ func TestShipIsSaidOnlyWhenTheRealRunAgreesAndMeetsTheConstraints(t *testing.T) 
 	s := build(t, "rate=100 duration=10s fault=status:code=503,at=2s,for=1s threshold=success>=99%")
 	failing := func(context.Context, *scenario.Scenario) ([]*result.Run, error) { return nil, errors.New("no sockets") }
 	for _, c := range []struct {
-		really realRunner
-		want   Decision
-		says   string
+		runReal realRunner
+		want    Decision
+		says    string
 	}{
 		{standIn(t), Ship, "Ship equal:"},
 		{nil, Unconfirmed, "Best in simulation"},
@@ -78,13 +86,14 @@ func TestShipIsSaidOnlyWhenTheRealRunAgreesAndMeetsTheConstraints(t *testing.T) 
 		{standIn(t, "status:code=400,share=2%"), Disputed, "the chosen policy missed success>=99%, with 9"},
 		{failing, Disputed, "there was no real run: no sockets"},
 	} {
-		a := advise(t, s, "equal", c.really)
+		a := advise(t, s, "equal", c.runReal)
 		testkit.Equal(t, "decision", a.Decision, c.want)
 		testkit.Contains(t, a.Finding, c.says)
 		testkit.Equal(t, "whether it says ship", strings.Contains(strings.ToLower(a.Finding), "ship"), c.want == Ship)
 	}
 	checks := advise(t, s, "equal", standIn(t)).Confirmation.Checks
-	testkit.Equal(t, "real runs that meet the constraints", []bool{checks[0].Real.Meets, checks[1].Real.Meets}, []bool{false, true})
+	testkit.Equal(t, "the current policy's real run meets the constraints", checks[0].Real.Meets, false)
+	testkit.Equal(t, "the chosen policy's real run meets the constraints", checks[1].Real.Meets, true)
 }
 
 func TestALongLoadIsCutOnlyAsFarAsTheConstraintsStillHold(t *testing.T) {
@@ -97,6 +106,27 @@ func TestALongLoadIsCutOnlyAsFarAsTheConstraintsStillHold(t *testing.T) {
 		a := advise(t, build(t, load+"threshold="+threshold), "equal", standIn(t))
 		testkit.Equal(t, threshold, a.Confirmation.Load, want)
 		testkit.Equal(t, threshold+": agrees", a.Confirmation.Agrees, want != "")
+	}
+}
+
+// The search's figures stand in for a new simulation only where they would be the same.
+func TestAConfirmationsSimulatedFiguresAreThoseOfTheRunThatItMakes(t *testing.T) {
+	const load = "rate=10 duration=5s fault=hang:at=1s,for=1s "
+	for name, flags := range map[string]string{
+		"the drain is shortened, and cuts off the current policy": load + "drain=2m",
+		"the drain is kept": load + "drain=20s",
+		"the load is cut":   "rate=10 duration=2m fault=hang:at=1s,for=1s",
+	} {
+		s := build(t, flags)
+		trials := []*Trial{newTrial(parsed(t, "got")), newTrial(parsed(t, "full:timeout=1s"))}
+		for _, trial := range trials {
+			trial.runSeeds(t.Context(), s, trial.policy, 2)
+		}
+		planned, simulated, err := planRealRun(t.Context(), s, trials, 2)
+		testkit.NoError(t, err)
+		for i, trial := range trials {
+			testkit.Equal(t, name+": "+trial.Policy, simulated[i], simulatedTrial(t.Context(), planned, trial, 2))
+		}
 	}
 }
 

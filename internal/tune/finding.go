@@ -7,20 +7,21 @@ import (
 	"stampede/internal/human"
 )
 
-// Sentences word the decision, and then what the chosen policy gains and gives up.
-func (a *Advice) Sentences() []string {
+// sentences state the decision, and then what the chosen policy gains and gives up.
+func (a *Advice) sentences() []string {
 	all := human.Lines{a.decisionText()}
 	if a.Policy != nil {
-		gains, losses := a.listChanges(true), a.listChanges(false)
-		all.Add(gains != "", "It gains: %s.", gains)
-		all.Add(losses != "", "It gives up: %s.", losses)
+		better := a.listChanges(gains)
+		worse := a.listChanges(losses)
+		all.Add(better != "", "It gains: %s.", better)
+		all.Add(worse != "", "It gives up: %s.", worse)
 	}
 	if a.Second != nil {
 		merit := "ranks higher when the cases are weighed together"
 		if a.Policy == nil {
 			merit = "meets the constraints"
 		}
-		all.Add(true, "The second choice %s, but is beyond what tune can set in %s.", merit, *a.Library)
+		all = append(all, fmt.Sprintf("The second choice %s, but tune cannot configure %s to follow it.", merit, *a.Library))
 	}
 	return all
 }
@@ -41,9 +42,10 @@ func (a *Advice) decisionText() string {
 	case Disputed:
 		return fmt.Sprintf("Do not rely on %s yet: %s.", chosen, a.Confirmation.Doubts[0])
 	case NoRecovery:
-		return fmt.Sprintf("Do not rely on %s, the best of those tried: the service was not seen to recover at this load.", chosen)
+		return fmt.Sprintf("Do not rely on %s, the best of those that were tried: "+
+			"the service was not seen to recover at this load.", chosen)
 	default:
-		return fmt.Sprintf("Of %s tried%s, %s.", human.Plural(len(a.Tried), "policy"), a.forLibrary(), a.Binding[0].Text)
+		return fmt.Sprintf("Tried %s%s, but %s.", human.Plural(len(a.Tried), "policy"), a.forLibrary(), a.Binding[0].Text)
 	}
 }
 
@@ -54,19 +56,19 @@ func (a *Advice) forLibrary() string {
 	return " for " + *a.Library
 }
 
-// where places a figure in its case.
-var where = map[CaseName]string{
+// inCase is the phrase that says which case a figure is from. It is empty for the scenario as given.
+var inCase = map[CaseName]string{
 	OrdinaryDay:  " on an ordinary day",
 	HalfOutage:   " in an outage half as long",
 	DoubleOutage: " in an outage twice as long",
 	InStep:       " with the clients in step",
 }
 
-func (a *Advice) listChanges(gains bool) string {
+func (a *Advice) listChanges(wanted direction) string {
 	var items []string
 	for _, c := range a.Changes {
-		if c.Gain == gains {
-			items = append(items, fmt.Sprintf("%s%s %s → %s", c.Figure, where[c.Case], c.From, c.To))
+		if direction(c.Gain) == wanted {
+			items = append(items, fmt.Sprintf("%s%s %s → %s", c.Figure, inCase[c.Case], c.From, c.To))
 		}
 	}
 	return strings.Join(items, "; ")

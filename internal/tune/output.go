@@ -26,16 +26,17 @@ func WriteTerminal(out io.Writer, a *Advice) error {
 	p.Line("")
 	report.Fields(&p, modelFacts(a))
 	for _, t := range shown(a) {
-		p.Line(term.PadRight(term.Faint(t.role), report.LabelColumn) + human.Plain(t.Policy)) // not wrapped, so that it can be pasted
+		// A policy is not wrapped, so that it can be pasted.
+		p.Line(term.PadRight(term.Faint(t.role), report.LabelColumn) + human.Plain(t.Policy))
 	}
 	p.Line("")
 	p.Table(2, casesTable(a, shown(a)))
-	for _, key := range casesKey(a) {
+	for _, key := range casesLegend(a) {
 		p.Text(key, term.Faint)
 	}
 	p.Line("")
-	for _, r := range shown(a)[:len(a.Rivals())] {
-		report.ThresholdLines(&p, r.Thresholds, r.role)
+	for _, t := range compared(a) {
+		report.ThresholdLines(&p, t.Thresholds, t.role)
 	}
 	if f := safeLoadFacts(a); f != nil {
 		p.Text(safeLoadTitle, term.Faint)
@@ -60,7 +61,7 @@ func WriteTerminal(out io.Writer, a *Advice) error {
 		p.Field(term.Warm("warning"), len("warning  "), warning)
 		p.Line("")
 	}
-	sentences := a.Sentences()
+	sentences := a.sentences()
 	p.Text(sentences[0], term.Bold)
 	for _, sentence := range sentences[1:] {
 		p.Text(sentence, term.Unstyled)
@@ -70,7 +71,7 @@ func WriteTerminal(out io.Writer, a *Advice) error {
 }
 
 func adviceSetting(a *Advice) string {
-	return fmt.Sprintf("SIMULATED: %s; %s tried, the best of them on %s from seed %d",
+	return fmt.Sprintf("SIMULATED: %s. Tried %s, and ran the best of them on %s, starting with seed %d.",
 		a.Scenario.Load, human.Plural(len(a.Tried), "policy"), human.Plural(a.Seeds, "seed"), a.Seed)
 }
 
@@ -80,15 +81,21 @@ type namedTrial struct {
 	*Trial
 }
 
-// shown lists the rivals, and then any second choice.
-func shown(a *Advice) []namedTrial {
+// compared lists the current policy, and the chosen one if that is another.
+func compared(a *Advice) []namedTrial {
 	var all []namedTrial
-	for i, t := range a.Rivals() {
-		all = append(all, namedTrial{Roles[i], t})
+	for i, t := range a.currentAndChosen() {
+		all = append(all, namedTrial{roles[i], t})
 	}
 	if a.Policy == nil && len(all) > 1 {
 		all[1].role = "closest"
 	}
+	return all
+}
+
+// shown adds any second choice to the trials that are compared.
+func shown(a *Advice) []namedTrial {
+	all := compared(a)
 	if a.Second != nil {
 		all = append(all, namedTrial{"second", a.Second})
 	}
@@ -97,8 +104,10 @@ func shown(a *Advice) []namedTrial {
 
 func modelFacts(a *Advice) report.Facts {
 	f := report.Facts{{Label: "server", Text: strings.Join(a.Scenario.Faults, " then ")}}
-	for i, text := range a.Assumptions {
-		f.Add(true, []string{"assumed", ""}[min(i, 1)], "%s", text)
+	label := "assumed"
+	for _, text := range a.Assumptions {
+		f.Add(true, label, "%s", text)
+		label = ""
 	}
 	f.Add(a.Version != "", "library", "%s", a.Version)
 	return f
@@ -126,23 +135,23 @@ func columnsOf(a *Advice) figureColumns {
 		{"p99", (*Figures).P99Text},
 		{"sync", func(f *Figures) string { return human.Or(f.Sync, human.Index) }},
 	}
-	if writesTwice(a) {
+	if anyWritesTwice(a) {
 		columns = append(columns, figureColumn{"twice", func(f *Figures) string { return human.Percent(f.WritesTwice) }})
 	}
 	columns = append(columns, figureColumn{"verdict", func(f *Figures) string { return human.Word(f.Verdict) }})
 	if len(a.Scenario.Thresholds) > 0 {
-		columns = append(columns, figureColumn{"meets", meets})
+		columns = append(columns, figureColumn{"meets", meetsText})
 	}
 	return columns
 }
 
-func writesTwice(a *Advice) bool {
+func anyWritesTwice(a *Advice) bool {
 	return slices.ContainsFunc(shown(a), func(t namedTrial) bool {
 		return slices.ContainsFunc(t.AllCases(), func(f *Figures) bool { return f.WritesTwice > 0 })
 	})
 }
 
-func meets(f *Figures) string {
+func meetsText(f *Figures) string {
 	switch {
 	case len(f.Thresholds) == 0: // all of them are about recovery, which this case is not judged on
 		return human.None
@@ -182,18 +191,23 @@ func casesTable(a *Advice, trials []namedTrial) report.Table {
 	return t
 }
 
-func casesKey(a *Advice) []string {
+// casesLegend explains the rows and the columns of the table of cases.
+func casesLegend(a *Advice) []string {
 	var lines []string
 	for _, c := range a.Cases[1:] {
 		lines = append(lines, fmt.Sprintf("%s: %s.", c.Name, c.About))
 	}
-	if writesTwice(a) {
+	lines = append(lines, "amplif.: attempts per call.")
+	if anyWritesTwice(a) {
 		lines = append(lines, "twice: writes that the server did a second time, per call.")
 	}
-	return append(lines, "sync: 1 if retries come in lock step, 0 if spread out, - if there is no herd.", "verdict: by the end of the load.")
+	return append(lines,
+		"sync: 1 if retries arrive together, 0 if they are spread out, and - if there is no herd to measure.",
+		"verdict: the state of the service when the load ended.",
+	)
 }
 
-const safeLoadTitle = "Safe load, the most from which the service recovers within ten minutes:"
+const safeLoadTitle = "Safe load (the highest load at which the service recovers within ten minutes):"
 
 func safeLoadFacts(a *Advice) (f report.Facts) {
 	for _, t := range shown(a) {
@@ -204,9 +218,9 @@ func safeLoadFacts(a *Advice) (f report.Facts) {
 
 func confirmationTitle(a *Advice) string {
 	if a.Confirmation.Agrees {
-		return "Real HTTP against the bundled server agrees, on " + a.Confirmation.Load + ":"
+		return "Real HTTP against the bundled server agrees with the simulation, at " + a.Confirmation.Load + ":"
 	}
-	return "Real HTTP against the bundled server does not agree, on " + a.Confirmation.Load + ":"
+	return "Real HTTP against the bundled server does not agree with the simulation, at " + a.Confirmation.Load + ":"
 }
 
 func confirmationTable(a *Advice) report.Table {
@@ -216,7 +230,7 @@ func confirmationTable(a *Advice) report.Table {
 	columns := columnsOf(a)
 	t := columns.heading("policy", "run")
 	for i, check := range a.Confirmation.Checks {
-		t = append(t, columns.row(shown(a)[i].role, "simulated", &check.Simulated.Figures))
+		t = append(t, columns.row(compared(a)[i].role, "simulated", &check.Simulated.Figures))
 		t = append(t, columns.row("", "real", &check.Real.Figures))
 	}
 	return t
@@ -228,12 +242,13 @@ func settingsTitle(a *Advice) string {
 
 // libraryNotes say what the settings leave out, or how to get some.
 func libraryNotes(a *Advice) (notes []string) {
-	switch s := a.Settings; {
+	s := a.Settings
+	switch {
 	case s != nil:
 		if len(s.LeftToCaller) > 0 {
 			notes = append(notes, "The figures assume that your own code "+strings.Join(s.LeftToCaller, ", and ")+".")
 		}
-		if !s.Run {
+		if !s.Tested {
 			notes = append(notes, "These settings follow the library's documentation, and have not been run in it. "+
 				"Check them with stampede audit.")
 		}
@@ -245,4 +260,4 @@ func libraryNotes(a *Advice) (notes []string) {
 	return notes
 }
 
-const libraryHelp = "Add --library NAME for the best that one library can do, as code to paste."
+const libraryHelp = "Add --library NAME to get the best settings for one library, as code to paste."

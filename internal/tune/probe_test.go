@@ -1,34 +1,55 @@
 package tune
 
 import (
+	"strings"
 	"testing"
 	"time"
 
-	"stampede/internal/config"
+	"stampede/internal/fault"
 	"stampede/internal/testkit"
 )
 
 // A simulated server has a known capacity, and no noise.
 func TestARampRecoversAServersFigures(t *testing.T) {
 	for server, want := range map[string]estimate{
-		"capacity:workers=10,service=50ms,queue=unlimited": {service: 50 * ms, top: 250, capacity: 200, queue: -1},
-		"capacity:workers=10,service=50ms,queue=20":        {service: 50 * ms, top: 250, capacity: 200, queue: 20},
-		"limit:rate=100":  {top: 125, quota: 100, queue: -1},
-		"delay:time=50ms": {service: 50 * ms, top: 1000, queue: -1},
+		"capacity:workers=10,service=50ms,queue=unlimited": {service: 50 * ms, topRate: 250, capacity: 200, queue: fault.UnlimitedQueue},
+		"capacity:workers=10,service=50ms,queue=20":        {service: 50 * ms, topRate: 250, capacity: 200, queue: 20},
+		"limit:rate=100":  {topRate: 125, quota: 100, queue: fault.UnlimitedQueue},
+		"delay:time=50ms": {service: 50 * ms, topRate: 1000, queue: fault.UnlimitedQueue},
 	} {
-		s, err := config.Build(config.Input{"fault": {{Text: server}}, "duration": {{Text: "2s"}}}, config.Tune, nil)
-		testkit.NoError(t, err)
-		got := estimate{queue: -1}
+		s := build(t, "duration=2s fault="+server)
+		got := newEstimate()
 		for _, share := range rampSteps {
-			done, err := got.learn(simulate(t.Context(), s.AtLevel(1000*share), s.Policies[0], 0), 1000*share, 2*time.Second)
-			if testkit.NoError(t, err); done {
+			rate := 1000 * share
+			done, err := got.addStep(simulate(t.Context(), withLevel(s, rate), s.Policies[0], 0), rate, 2*time.Second)
+			testkit.NoError(t, err)
+			if done {
 				break
 			}
 		}
-		testkit.Equal(t, server+": the highest rate", got.top, want.top)
+		testkit.Equal(t, server+": the highest rate", got.topRate, want.topRate)
 		testkit.Between(t, server+": service", got.service, want.service, want.service+ms)
 		testkit.Between(t, server+": capacity", got.capacity, 0.97*want.capacity, 1.03*want.capacity)
 		testkit.Between(t, server+": quota", got.quota, 0.97*want.quota, 1.03*want.quota)
-		testkit.Between(t, server+": queue", got.queue, want.queue-2, max(-1, want.queue*11/10))
+		if want.queue == fault.UnlimitedQueue {
+			testkit.Equal(t, server+": queue", got.queue, want.queue)
+		} else {
+			testkit.Between(t, server+": queue", got.queue, want.queue-2, want.queue+2)
+		}
+	}
+}
+
+func TestAnEstimateBecomesFaults(t *testing.T) {
+	for want, e := range map[string]estimate{
+		"capacity:workers=10,service=50ms,queue=20": {service: 48 * ms, topRate: 250, capacity: 200, queue: 20},
+		"limit:rate=99.5 capacity:workers=1,service=2ms,queue=unlimited": {
+			service: ms, topRate: 125, quota: 99.52, queue: fault.UnlimitedQueue,
+		},
+	} {
+		s := build(t, "fault=hang")
+		s.Faults = nil
+		modelled, assumptions := e.model(s, 500)
+		testkit.Equal(t, "faults", strings.Join(modelled.Describe().Faults, " "), "stall:at=5s,for=5s "+want)
+		testkit.Contains(t, strings.Join(assumptions, " "), "The outage is stall:at=5s,for=5s.")
 	}
 }

@@ -10,149 +10,175 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The search is bounded by attempts, not by time, so that a seed gives one answer on any machine.
+// A search's effort is counted in simulated attempts, not in time, so that a seed gives the same advice on any machine.
 const (
-	drawn      = 120 // at random, to start from
-	batch      = 24
-	climbers   = 4 // the best few, whose neighbours are tried
-	finalists  = 6 // which get every seed
-	mostTried  = 1200
-	patience   = 5 // climbs in a row that gain nothing, after which the search ends
-	leastGain  = 0.05
-	mainEffort = 80_000_000
-	sideEffort = 25_000_000 // for a second choice
+	mainEffort         = 80_000_000
+	secondChoiceEffort = 25_000_000
 )
 
-// search looks for the best policy of one space.
+const (
+	randomCandidates = 120  // tried before the climb begins
+	randomBatch      = 24   // of those, between checks of the effort
+	climbFrom        = 4    // the number of best trials whose neighbours may be tried
+	maxIdleClimbs    = 5    // the search ends after so many steps in a row that gain nothing
+	minGain          = 0.05 // a step that lowers the cost by less than this gains nothing
+	maxTried         = 1200
+	maxFinalists     = 6
+)
+
+// search looks for the best policy of one space. It tries a grid and some random
+// candidates, and then climbs from the best of those to their neighbours.
 type search struct {
 	space
-	cases   []Case
-	seeds   int
-	allowed int64    // attempts, about
-	tried   []*Trial // from the best
-	seen    map[string]bool
+	cases     []Case
+	seeds     int
+	maxEffort int64 // it may be passed by a step or two
+
+	tried []*Trial        // the most promising first
+	seen  map[string]bool // the text of each of their policies
 }
 
-// run starts from trials that the space does not make, and from candidates that may be good.
-func (h *search) run(ctx context.Context, given []*Trial, effort int64, promising ...candidate) error {
-	given = slices.Concat(given, h.withoutRetries())
-	h.allowed = effort
-	h.seen = map[string]bool{}
-	h.try(ctx, given)
-	if len(given) > 0 && !slices.ContainsFunc(given, func(t *Trial) bool { return t.Seeds > 0 && !t.cutShort }) {
+// run searches the space. It also tries the policies that the user gave, and candidates that did well in another space.
+func (s *search) run(ctx context.Context, given []*Trial, promising []candidate) error {
+	first := slices.Concat(given, s.trialsWithoutRetries())
+	s.try(ctx, first)
+	finished := func(t *Trial) bool { return t.Seeds > 0 && !t.cutShort }
+	if len(first) > 0 && !slices.ContainsFunc(first, finished) {
 		return cmp.Or(context.Cause(ctx), errTooLarge)
 	}
 
-	h.try(ctx, h.trialsOf(append(h.landmarks(), promising...)))
-	random := rand.New(rand.NewPCG(h.cases[0].scenario.Seed, 0))
-	for n := 0; n < drawn && h.effort() < h.allowed/3 && ctx.Err() == nil; n += batch {
-		candidates := make([]candidate, batch)
-		for i := range candidates {
-			candidates[i] = h.draw(random)
-		}
-		h.try(ctx, h.trialsOf(candidates))
-	}
-	for idle := 0; idle < patience && len(h.tried) < mostTried && h.effort() < h.allowed && ctx.Err() == nil; idle++ {
-		// A trial may meet the constraints on one seed by luck, so the leader gets the others before it is built on.
-		h.verify(ctx, 1)
-		leader := h.tried[0]
-		if !h.climb(ctx) {
-			break
-		}
-		if next := h.tried[0]; next.miss() < leader.miss() || next.firstCost < leader.firstCost-leastGain {
-			idle = -1
-		}
-	}
-	h.verify(ctx, finalists)
+	s.try(ctx, s.trialsAt(append(s.grid(), promising...)))
+	s.tryAtRandom(ctx)
+	s.climb(ctx)
+	s.verify(ctx, maxFinalists)
 	return context.Cause(ctx)
 }
 
-func (h *search) effort() (attempts int64) {
-	for _, t := range h.tried {
-		attempts += t.effort()
+// tryAtRandom stops early once a third of the effort is spent.
+func (s *search) tryAtRandom(ctx context.Context) {
+	random := rand.New(rand.NewPCG(s.cases[0].scenario.Seed, 0))
+	for range randomCandidates / randomBatch {
+		if s.effort() >= s.maxEffort/3 || ctx.Err() != nil {
+			return
+		}
+		candidates := make([]candidate, randomBatch)
+		for i := range candidates {
+			candidates[i] = s.randomCandidate(random)
+		}
+		s.try(ctx, s.trialsAt(candidates))
 	}
-	return attempts
 }
 
-func (h *search) trialsOf(candidates []candidate) (trials []*Trial) {
-	for _, c := range candidates {
-		trials = append(trials, h.trial(h.within(c)))
-	}
-	return trials
-}
-
-// try gives one seed to each trial of a policy that is new, and reports whether there was any.
-func (h *search) try(ctx context.Context, trials []*Trial) bool {
-	var fresh []*Trial
-	for _, t := range trials {
-		if !h.seen[t.Policy] {
-			h.seen[t.Policy], fresh = true, append(fresh, t)
+// climb tries the neighbours of the best trials, until that stops helping.
+func (s *search) climb(ctx context.Context) {
+	idleSteps := 0
+	for idleSteps < maxIdleClimbs && s.canGoOn(ctx) {
+		// A trial may meet the constraints on one seed by luck, so the leader runs on the others before it is built on.
+		s.verify(ctx, 1)
+		before := s.tried[0]
+		if !s.tryNeighbours(ctx) {
+			return
+		}
+		after := s.tried[0]
+		if after.miss() < before.miss() || after.firstScore < before.firstScore-minGain {
+			idleSteps = 0
+		} else {
+			idleSteps++
 		}
 	}
-	h.tried = append(h.tried, fresh...)
-	h.extend(ctx, fresh, 1)
-	return len(fresh) > 0
 }
 
-func (h *search) extend(ctx context.Context, trials []*Trial, seeds int) {
-	inParallel(trials, func(t *Trial) { t.extend(ctx, h.cases, seeds) })
-	slices.SortStableFunc(h.tried, better)
+func (s *search) canGoOn(ctx context.Context) bool {
+	return len(s.tried) < maxTried && s.effort() < s.maxEffort && ctx.Err() == nil
 }
 
-func inParallel[T any](items []T, do func(T)) {
-	var running errgroup.Group
-	running.SetLimit(runtime.GOMAXPROCS(0))
-	for _, item := range items {
-		running.Go(func() error {
-			do(item)
-			return nil
-		})
-	}
-	_ = running.Wait()
-}
-
-// climb tries the neighbours of the best trial that has new ones.
-func (h *search) climb(ctx context.Context) bool {
-	climbed := 0
-	for _, t := range h.tried {
+// tryNeighbours tries the neighbours of the best trial that has untried ones. It returns false if none of the best few has.
+func (s *search) tryNeighbours(ctx context.Context) bool {
+	exhausted := 0
+	for _, t := range s.tried {
 		if t.candidate == nil {
 			continue
 		}
-		if h.try(ctx, h.trialsOf(h.neighbours(*t.candidate))) {
+		if s.try(ctx, s.trialsAt(s.neighbours(*t.candidate))) {
 			return true
 		}
-		if climbed++; climbed == climbers {
+		exhausted++
+		if exhausted == climbFrom {
 			break
 		}
 	}
 	return false
 }
 
-// verify gives every seed to the best few, and to those that rise in place of any that then fail.
-func (h *search) verify(ctx context.Context, few int) {
+// try runs each trial on one seed, unless its policy was already tried. It reports whether any was new.
+func (s *search) try(ctx context.Context, trials []*Trial) bool {
+	var fresh []*Trial
+	for _, t := range trials {
+		if !s.seen[t.Policy] {
+			s.seen[t.Policy] = true
+			fresh = append(fresh, t)
+		}
+	}
+	s.tried = append(s.tried, fresh...)
+	s.runAndSort(ctx, fresh, 1)
+	return len(fresh) > 0
+}
+
+// verify runs the best few trials on every seed. If one then drops down the list, it does the same for the one that rises.
+func (s *search) verify(ctx context.Context, few int) {
 	for {
-		leaders := slices.DeleteFunc(slices.Clone(h.tried[:min(few, len(h.tried))]), h.verified)
-		if h.extend(ctx, leaders, h.seeds); len(leaders) == 0 || h.effort() > 2*h.allowed || ctx.Err() != nil {
+		leaders := s.tried[:min(few, len(s.tried))]
+		unverified := slices.DeleteFunc(slices.Clone(leaders), s.isVerified)
+		s.runAndSort(ctx, unverified, s.seeds)
+		if len(unverified) == 0 || s.effort() > 2*s.maxEffort || ctx.Err() != nil {
 			return
 		}
 	}
 }
 
-func (h *search) verified(t *Trial) bool { return t.Seeds == h.seeds || t.cutShort }
+func (s *search) isVerified(t *Trial) bool { return t.Seeds == s.seeds || t.cutShort }
 
-// ranked lists those that had every seed, from the best over all of them.
-func (h *search) ranked() []*Trial {
-	all := slices.DeleteFunc(slices.Clone(h.tried), func(t *Trial) bool { return !h.verified(t) })
+func (s *search) runAndSort(ctx context.Context, trials []*Trial, seeds int) {
+	inParallel(trials, func(t *Trial) { t.run(ctx, s.cases, seeds) })
+	slices.SortStableFunc(s.tried, func(a, b *Trial) int {
+		return cmp.Or(cmp.Compare(a.miss(), b.miss()), cmp.Compare(a.firstScore, b.firstScore))
+	})
+}
+
+func (s *search) effort() int64 {
+	var attempts int64
+	for _, t := range s.tried {
+		attempts += t.effort()
+	}
+	return attempts
+}
+
+// ranked lists the trials that ran on every seed, the best over all those seeds first.
+func (s *search) ranked() []*Trial {
+	all := slices.DeleteFunc(slices.Clone(s.tried), func(t *Trial) bool { return !s.isVerified(t) })
 	slices.SortStableFunc(all, func(a, b *Trial) int {
-		return cmp.Or(cmp.Compare(a.miss(), b.miss()), cmp.Compare(a.cost()+a.tieBreak, b.cost()+b.tieBreak))
+		return cmp.Or(cmp.Compare(a.miss(), b.miss()), cmp.Compare(a.score(), b.score()))
 	})
 	return all
 }
 
-func (h *search) best() *Trial { return h.ranked()[0] }
+func (s *search) best() *Trial { return s.ranked()[0] }
 
-// finalists are the best few that met the constraints on every seed.
-func (h *search) finalists() []*Trial {
-	all := slices.DeleteFunc(h.ranked(), func(t *Trial) bool { return !t.Meets })
-	return all[:min(finalists, len(all))]
+// finalists returns the best few trials that met the constraints on every seed.
+func (s *search) finalists() []*Trial {
+	all := slices.DeleteFunc(s.ranked(), func(t *Trial) bool { return !t.Meets })
+	return all[:min(maxFinalists, len(all))]
+}
+
+// inParallel calls do for each trial, on every core, and waits for them all.
+func inParallel(trials []*Trial, do func(*Trial)) {
+	var running errgroup.Group
+	running.SetLimit(runtime.GOMAXPROCS(0))
+	for _, t := range trials {
+		running.Go(func() error {
+			do(t)
+			return nil
+		})
+	}
+	_ = running.Wait() // none of them returns an error
 }

@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -9,20 +8,21 @@ import (
 	"stampede/internal/tune/library"
 )
 
-// Trial is how one policy did. Its own figures are those of the scenario as given.
+// Trial is how one policy did. Its own Figures are those of the scenario as given.
 type Trial struct {
 	Policy string `json:"policy"`
 	Figures
-	// Cases are the other cases. A policy is run in them if it meets the constraints, or is shown.
+	// Cases are the other cases. A policy is run in them only if it meets the constraints, or is shown.
 	Cases []*Figures `json:"cases,omitempty"`
 	Safe  *Safe      `json:"safe,omitempty"`
 
 	policy retry.Policy
-	// firstCost is its cost, with tieBreak, on the first seed. Every trial has that seed, so its luck favours none of them.
-	firstCost float64
-	// These are zero unless the search made the policy.
+	// firstScore is the score on the first seed alone. Every trial runs on that seed, so luck favours none of them.
+	firstScore float64
+
+	// These are zero for a policy that the user gave.
 	candidate *candidate
-	config    library.Config
+	config    *library.Config
 	tieBreak  float64
 }
 
@@ -33,50 +33,51 @@ func newTrial(policy retry.Policy) *Trial {
 // AllCases lists the figures of each case that was run.
 func (t *Trial) AllCases() []*Figures { return slices.Concat([]*Figures{&t.Figures}, t.Cases) }
 
-// extend runs the trial on so many seeds. It spends none on the other cases once the first has failed it.
-func (t *Trial) extend(ctx context.Context, cases []Case, seeds int) {
-	if t.Figures.extend(ctx, cases[0].scenario, t.policy, seeds); t.Meets {
-		t.complete(ctx, cases, seeds)
+// run simulates the policy until it has had so many seeds. It skips the other cases if the first misses the constraints.
+func (t *Trial) run(ctx context.Context, cases []Case, seeds int) {
+	t.runSeeds(ctx, cases[0].scenario, t.policy, seeds)
+	if t.Meets {
+		t.runAllCases(ctx, cases, seeds)
 	}
 	if t.Seeds == 1 {
-		t.firstCost = t.cost() + t.tieBreak
+		t.firstScore = t.score()
 	}
 }
 
-// complete runs the trial on so many seeds, in every case.
-func (t *Trial) complete(ctx context.Context, cases []Case, seeds int) {
+// runAllCases simulates the policy in every case, until each has had so many seeds.
+func (t *Trial) runAllCases(ctx context.Context, cases []Case, seeds int) {
 	for _, c := range cases[1+len(t.Cases):] {
 		t.Cases = append(t.Cases, &Figures{Case: c.Name})
 	}
 	for i, f := range t.AllCases() {
-		f.extend(ctx, cases[i].scenario, t.policy, seeds)
+		f.runSeeds(ctx, cases[i].scenario, t.policy, seeds)
 	}
 }
 
-// syncCost is the cost of retries that come back in lock step, in whichever case they do.
+// syncCost is the cost of retries that all come back together, in whichever case that is worst.
 const syncCost = 3
 
-// cost weighs all the cases. Of a trial that misses the constraints, only the first is known.
+// cost is the weighted cost of all the cases. For a trial that misses the constraints, it is that of the first alone.
 func (t *Trial) cost() float64 {
 	if !t.Meets {
 		return t.Figures.cost()
 	}
-	var cost, sync float64
+	var cost, worstSync float64
 	for _, f := range t.AllCases() {
-		cost += weights[f.Case] * f.cost()
-		sync = max(sync, f.sync())
+		cost += caseWeights[f.Case] * f.cost()
+		worstSync = max(worstSync, f.sync())
 	}
-	return cost + syncCost*sync
+	return cost + syncCost*worstSync
 }
 
-func (t *Trial) effort() (attempts int64) {
+// score is what the search ranks trials by. Lower is better.
+func (t *Trial) score() float64 { return t.cost() + t.tieBreak }
+
+// effort is the number of attempts that have been simulated for the trial.
+func (t *Trial) effort() int64 {
+	var attempts int64
 	for _, f := range t.AllCases() {
 		attempts += f.attempts
 	}
 	return attempts
-}
-
-// better orders trials from the most promising.
-func better(a, b *Trial) int {
-	return cmp.Or(cmp.Compare(a.miss(), b.miss()), cmp.Compare(a.firstCost, b.firstCost))
 }

@@ -49,42 +49,45 @@ func TestCasesAreMadeFromTheScenario(t *testing.T) {
 	for i, want := range []seen{
 		{"the scenario above", "50 calls a second for 10s", []float64{2, 2, 4, 2, 0, 0}},
 		{
-			"in place of the outage, a 503 for 2% of attempts, and for 200ms in every 30s; the faults with no end stay",
+			"there is no outage, but 2% of attempts get a 503, and every attempt does for 200ms in every 30s; " +
+				"the server's permanent faults still apply",
 			"50 calls a second for 10s", []float64{0, 0, 1, 0.2, 0, 0},
 		},
-		{"it lasts 2s", "50 calls a second for 10s", []float64{2, 1, 3, 1, 0, 0}},
-		{"it lasts 8s", "50 calls a second for 14s", []float64{2, 4, 6, 4, 0, 0}},
+		{"the outage lasts 2s", "50 calls a second for 10s", []float64{2, 1, 3, 1, 0, 0}},
+		{"the outage lasts 8s", "50 calls a second for 14s", []float64{2, 4, 6, 4, 0, 0}},
 	} {
 		testkit.Equal(t, string(cases[i].Name), describe(cases[i]), want)
 	}
 
 	for load, want := range map[string]string{
-		"rate=50":          "the calls start together, 50 every 1s",
-		"rate=4":           "the calls start together, 16 every 4s",
-		"ramp=0:100:10s":   "the calls start together, 50 every 1s",
+		"rate=50":          "the calls start together, in a group of 50 every 1s",
+		"rate=4":           "the calls start together, in a group of 16 every 4s",
+		"ramp=0:100:10s":   "the calls start together, in a group of 50 every 1s",
 		"concurrency=8":    "the outage begins as all the clients make their first call",
-		"concurrency=1":    "it lasts 8s", // the last case: these have none in step
-		"rate=0.2":         "it lasts 8s",
-		"herd=100":         "it lasts 8s",
-		"herd=100 rate=50": "it lasts 8s",
+		"concurrency=1":    "the outage lasts 8s", // the last case: these have none in step
+		"rate=0.2":         "the outage lasts 8s",
+		"herd=100":         "the outage lasts 8s",
+		"herd=100 rate=50": "the outage lasts 8s",
 	} {
 		cases := casesOf(build(t, load+outage))
 		testkit.Equal(t, load, cases[len(cases)-1].About, want)
 	}
 	inStep := simulate(t.Context(), cases[4].scenario, parsed(t, "none"), 0)
 	testkit.Equal(t, "calls in step", inStep.Calls.Scheduled, 500)
-	testkit.Contains(t, casesOf(build(t, "retry=full:on=409"+outage))[1].About, "a 409 for")
+	testkit.Contains(t, casesOf(build(t, "retry=full:on=409"+outage))[1].About, "get a 409")
 }
 
 func TestCallsThatNeverEndCountAsTheSlowest(t *testing.T) {
-	s, hung := build(t, "rate=50 duration=4s drain=30s fault=hang:at=1s,for=1s"), new(Figures)
-	hung.extend(t.Context(), s, parsed(t, "got"), 1)
+	s := build(t, "rate=50 duration=4s drain=30s fault=hang:at=1s,for=1s")
+	hung := new(Figures)
+	hung.runSeeds(t.Context(), s, parsed(t, "got"), 1)
 	testkit.Equal(t, "p99", hung.P99Text(), ">30.0s")
 }
 
 func TestFiguresKeepTheWorstSeedOfEachThreshold(t *testing.T) {
-	s, all := build(t, "rate=100 duration=5s fault=status:share=10% threshold=success>=50%"), new(Figures)
-	all.extend(t.Context(), s, parsed(t, "none"), 5)
+	s := build(t, "rate=100 duration=5s fault=status:share=10% threshold=success>=50%")
+	all := new(Figures)
+	all.runSeeds(t.Context(), s, parsed(t, "none"), 5)
 	testkit.Between(t, "the worst seed", *all.Thresholds[0].Value, 0.8, all.Success-0.001)
 }
 

@@ -24,10 +24,10 @@ const pastedTimeout = 400 * ms
 // TestTunesAdviceHoldsInTheRealLibrary takes the code from tune itself, as a user would.
 func TestTunesAdviceHoldsInTheRealLibrary(t *testing.T) {
 	for _, l := range library.All {
-		if _, runs := drivers[l.Name]; runs != l.Run {
-			t.Errorf("%s says that its code is run: %v", l.Name, l.Run)
+		if _, runs := drivers[l.Name]; runs != l.CodeIsTested() {
+			t.Errorf("%s says that its code is run: %v", l.Name, l.CodeIsTested())
 		}
-		if !l.Run {
+		if !l.CodeIsTested() {
 			continue
 		}
 		t.Run(l.Name, func(t *testing.T) {
@@ -56,7 +56,7 @@ func TestTunesAdviceHoldsInTheRealLibrary(t *testing.T) {
 // TestEveryFormOfSettingsHoldsInTheRealLibrary goes through the code that one search does not happen to choose.
 func TestEveryFormOfSettingsHoldsInTheRealLibrary(t *testing.T) {
 	for _, l := range library.All {
-		if !l.Run {
+		if !l.CodeIsTested() {
 			continue
 		}
 		for _, form := range formsOf(t, l) {
@@ -85,7 +85,7 @@ func formsOf(t *testing.T, l *library.Library) []form {
 			forms = append(forms, form{settings, library.Habits{}, []trouble{outage}})
 		}
 	}
-	if !slices.Contains([]string{"got", "axios-retry", "urllib3", "tenacity", "go-retryablehttp", "cenkalti-backoff"}, l.Name) {
+	if !l.SetsTriggers {
 		return forms
 	}
 	settings.Base, settings.Retries = 10*ms, 1

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"go/parser"
 	"go/token"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -36,24 +37,39 @@ func TestEveryPresetHasALibrary(t *testing.T) {
 		testkit.Equal(t, preset.Name+" has none", Of(parsed(t, preset.Name)) == None, false)
 	}
 	testkit.Equal(t, "a strategy has none", Of(parsed(t, "full")) == None, true)
+	testkit.Equal(t, "the library of a variant", Of(parsed(t, "tenacity-jitter")).Name, "tenacity")
 }
 
-// The conformance suite runs the code of most libraries. This holds what can be held without them.
+func TestALibraryHasATemplateExactlyIfItNamesALanguage(t *testing.T) {
+	for _, l := range All {
+		testkit.Equal(t, l.Name+" has a template", templates().Lookup(l.Name+".tmpl") != nil, l.HasCode())
+	}
+}
+
+// The conformance suite runs the code of most libraries. This checks what can be checked without them.
 func TestAnySettingsGiveWellFormedCodeThatHasTheirTimeout(t *testing.T) {
 	lists := []*retry.Triggers{nil}
 	for _, on := range []string{"503", "timeout", "check", "4xx+-404+connection", "5xx+999+timeout+reset"} {
 		lists = append(lists, new(parsed(t, "full:on="+on).On))
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		l, times := rapid.SampledFrom(All).Draw(t, "library"), rapid.SampledFrom([]time.Duration{10 * ms, 250 * ms, 8 * time.Second})
+		l := rapid.SampledFrom(All).Filter((*Library).HasCode).Draw(t, "library")
+		times := rapid.SampledFrom([]time.Duration{10 * ms, 250 * ms, 8 * time.Second})
 		settings := Settings{
-			Strategy: rapid.SampledFrom(l.Strategies).Draw(t, "strategy"), Retries: rapid.IntRange(0, 20).Draw(t, "retries"),
-			Base: times.Draw(t, "base"), Cap: times.Draw(t, "cap"), Slack: times.Draw(t, "slack"),
-			Timeout: rapid.SampledFrom([]time.Duration{0, 7777 * time.Second}).Draw(t, "timeout"),
+			Strategy: rapid.SampledFrom(l.Strategies).Draw(t, "strategy"),
+			Retries:  rapid.IntRange(0, 20).Draw(t, "retries"),
+			Base:     times.Draw(t, "base"),
+			Cap:      times.Draw(t, "cap"),
+			Slack:    times.Draw(t, "slack"),
+			Timeout:  rapid.SampledFrom([]time.Duration{0, 7777 * time.Second}).Draw(t, "timeout"),
 		}
 		config := l.Configure(settings, Habits{On: rapid.SampledFrom(lists).Draw(t, "on")})
+		// The advice is given as text, which must be the policy that was simulated.
+		again, err := retry.ParsePolicy(config.Policy.String())
+		if err != nil || !reflect.DeepEqual(again, config.Policy) {
+			t.Fatalf("%s reads back as another policy, or fails with %v", config.Policy, err)
+		}
 		code := config.Code()
-		var err error
 		switch l.Language {
 		case "Go":
 			_, err = parser.ParseFile(token.NewFileSet(), "", "package main\n"+code, 0)
@@ -70,7 +86,7 @@ func TestAnySettingsGiveWellFormedCodeThatHasTheirTimeout(t *testing.T) {
 	})
 }
 
-func TestIdenticalPoliciesGetOneAnswer(t *testing.T) {
+func TestPoliciesThatWaitAlikeMatchTheSameLibraries(t *testing.T) {
 	for _, spellings := range [][]string{
 		{"fixed:delay=4s,retries=1", "exponential:base=4s,cap=4s,retries=1", "exponential:base=4s,cap=30s,retries=1"},
 		{"fixed:delay=2s,retries=4", "exponential:base=2s,factor=1,retries=4", "additive:base=2s,cap=2s,slack=0s,retries=4"},
@@ -91,8 +107,8 @@ func TestIdenticalPoliciesGetOneAnswer(t *testing.T) {
 	}
 
 	curl, got := named(t, "curl"), named(t, "got")
-	fixed := Settings{Strategy: "fixed", Base: 4 * time.Second, Retries: 1}
-	flat := Settings{Strategy: "exponential", Base: 4 * time.Second, Retries: 1}
+	fixed := Settings{Strategy: retry.Fixed, Base: 4 * time.Second, Retries: 1}
+	flat := Settings{Strategy: retry.Exponential, Base: 4 * time.Second, Retries: 1}
 	testkit.Equal(t, "curl", curl.Configure(fixed, Habits{}).Code(), "curl --retry 1 --retry-delay 4 \"$URL\"\n")
 	testkit.Equal(t, "got", got.Configure(flat, Habits{}).Code(), got.Configure(fixed, Habits{}).Code())
 }

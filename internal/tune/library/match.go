@@ -13,7 +13,7 @@ import (
 const comparedRetries = 64
 
 // ThatWaitLike names the libraries that can be given a policy's waits and its limits on
-// retrying, however the policy is spelt. It is nil for a policy that never retries.
+// retrying, however the policy is written. It returns nil for a policy that never retries.
 func ThatWaitLike(policy retry.Policy) []string {
 	if policy.Retries == 0 {
 		return nil
@@ -24,10 +24,11 @@ func ThatWaitLike(policy retry.Policy) []string {
 	}
 	want := waitsOf(policy)
 	for _, l := range All {
-		if slices.ContainsFunc(l.Strategies, func(strategy string) bool {
+		matches := func(strategy *retry.Kind) bool {
 			nearest := l.Configure(scaledTo(policy, l, strategy), Habits{}).Policy
 			return nearest.Retries == policy.Retries && slices.Equal(waitsOf(nearest), want)
-		}) {
+		}
+		if slices.ContainsFunc(l.Strategies, matches) {
 			names = append(names, l.Name)
 		}
 	}
@@ -35,12 +36,14 @@ func ThatWaitLike(policy retry.Policy) []string {
 }
 
 // scaledTo returns the settings under which a strategy's first and last waits are at most as long as the policy's.
-func scaledTo(policy retry.Policy, l *Library, strategy string) Settings {
+func scaledTo(policy retry.Policy, l *Library, strategy *retry.Kind) Settings {
 	unit := l.Configure(Settings{Strategy: strategy, Base: time.Second, Retries: 1}, Habits{}).Policy
+	// scale is the longest first wait that the strategy makes of a base of one second.
 	scale := max(unit.Strategy.Wait(1, 0, 1), time.Millisecond).Seconds()
 	s := Settings{Strategy: strategy, Retries: policy.Retries}
 	for n, wait := range backoff.Bounds(policy.Strategy, min(policy.Retries, comparedRetries)) {
-		s.Cap = min(max(time.Duration(float64(wait.Max)/scale), time.Millisecond), spec.MaxDuration).Round(time.Microsecond)
+		delay := time.Duration(float64(wait.Max) / scale)
+		s.Cap = min(max(delay, time.Millisecond), spec.MaxDuration).Round(time.Microsecond)
 		if n == 1 {
 			s.Base = s.Cap
 		}

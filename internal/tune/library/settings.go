@@ -3,177 +3,194 @@ package library
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"stampede/internal/outcome"
 	"stampede/internal/retry"
-	"stampede/internal/spec"
 )
 
 // Settings are what a search chooses.
 type Settings struct {
-	Strategy         string
+	Strategy         *retry.Kind // or retry.OwnFormula
 	Base, Cap, Slack time.Duration
 	Retries          int
 	Timeout          time.Duration // zero for the library's own
+
 	// Only None takes these.
-	Budget string
+	Budget float64 // the retries that one success earns; zero for no budget
 	Hint   retry.HintMode
 }
 
-// Habits are the ways of the user's client that a search leaves alone.
+// Habits are what the user's client does today, and a search leaves alone.
 type Habits struct {
-	On       *retry.Triggers // nil if the user made no list of what to retry
+	On       *retry.Triggers // nil if the user gave no list of what to retry
 	Deadline time.Duration
-	AddsKey  bool // it is the policy that sends idempotency keys
+	AddsKey  bool // the policy itself sends idempotency keys
 
-	// WriteMethods are those of the requests that are not idempotent.
-	WriteMethods            []string
-	KeyedWrites, BareWrites bool // there are some with an idempotency key, and some without
-	RepeatsBareWrites       bool
+	WriteMethods      []string // the methods of the requests that are not idempotent
+	KeyedWrites       bool     // some of those have an idempotency key
+	BareWrites        bool     // some of those have none
+	RepeatsBareWrites bool     // the client retries a write that has none
 }
 
 // Config is a library that has been given settings.
 type Config struct {
-	Library  *Library
-	Policy   retry.Policy // what it then does
+	Library *Library
+	Policy  retry.Policy // what the library does with those settings
+
 	settings Settings
 	habits   Habits
 }
 
 // Configure gives the library the nearest settings to s that it can take.
-// Settings that it would act on alike give one and the same policy.
+// Settings that make it behave the same give the same policy, with the same text.
 func (l *Library) Configure(s Settings, h Habits) Config {
 	c := Config{Library: l, settings: l.nearest(s), habits: h}
-	name := l.Name
-	if l == None && c.settings.Retries > 0 {
-		name = c.settings.Strategy
-	}
-	var err error
-	if c.Policy, err = retry.ParsePolicy(spec.Join(name, c.keys())); err != nil {
-		panic(err) // every key is made here, from values that it takes
+	switch {
+	case l != None:
+		c.Policy = l.Preset.Policy(c.options())
+	case c.settings.Retries > 0:
+		c.Policy = c.settings.Strategy.Policy(c.options())
+	default:
+		c.Policy = retry.None.Policy(c.options())
 	}
 	return c
 }
 
 func (l *Library) nearest(s Settings) Settings {
-	s.Retries = min(s.Retries, cmp.Or(l.MostRetries, retry.Unlimited))
-	if l.NoCount {
+	s.Retries = min(s.Retries, cmp.Or(l.MaxRetries, retry.Unlimited))
+	if l.NoRetryCount {
 		s.Retries = retry.Unlimited
 	}
-	if l != None && s.Timeout > 0 { // most take whole milliseconds
+	if l != None && s.Timeout > 0 { // most libraries take whole milliseconds
 		s.Timeout = max(time.Millisecond, s.Timeout.Round(time.Millisecond))
 	}
-	if l.wholeSeconds {
+	if l.WholeSeconds {
 		s.Base = max(time.Second, s.Base.Round(time.Second))
 	}
 	s.Cap = max(s.Base, s.Cap)
-	s.Slack = min(s.Slack, s.Cap) // the cap comes after it
+	s.Slack = min(s.Slack, s.Cap) // the cap applies after the slack is added
 	switch {
-	case s.Strategy == "decorrelated": // which a lower cap would rob of its jitter
-		s.Cap = max(s.Cap, 3*s.Base)
-	case s.Strategy != OwnFormula && s.Retries > 0 && s.Base <= s.Cap>>(s.Retries-1):
-		s.Cap = s.Base << (s.Retries - 1) // as far as the waits get
+	case s.Strategy == retry.Decorrelated:
+		s.Cap = max(s.Cap, 3*s.Base) // a lower cap would take away its jitter
+	case s.Strategy != retry.OwnFormula && s.endsWithinCap():
+		s.Cap = s.Base << (s.Retries - 1) // the delay before the last retry
 	}
-	if s.Strategy == "exponential" && s.Cap == s.Base {
-		s.Strategy = "fixed"
+	if s.Strategy == retry.Exponential && s.Cap == s.Base {
+		s.Strategy = retry.Fixed
 	}
 	return s
 }
 
-// keyList builds the keys of a policy.
-type keyList []string
+// endsWithinCap reports whether a delay that doubles is still within the cap at the last retry.
+func (s Settings) endsWithinCap() bool { return s.Retries > 0 && s.Base <= s.Cap>>(s.Retries-1) }
 
-func (k *keyList) add(applies bool, key, value string) {
-	if applies {
-		*k = append(*k, key+"="+value)
+// options returns the keys of the policy that the settings amount to.
+func (c Config) options() retry.Options {
+	l, s := c.Library, c.settings
+	o := retry.Options{Retries: &s.Retries, Timeout: s.Timeout, Deadline: c.habits.Deadline}
+	if c.habits.AddsKey {
+		o.IdempotencyKey = new(true)
 	}
-}
-
-func (k *keyList) addTime(applies bool, key string, d time.Duration) {
-	k.add(applies, key, spec.FormatDuration(d))
-}
-
-func (c Config) keys() []string {
-	l, s, h := c.Library, c.settings, c.habits
-	var keys keyList
-	keys.add(h.AddsKey, "idempotency-key", "true")
-	keys.addTime(s.Timeout > 0, "timeout", s.Timeout)
-	keys.addTime(h.Deadline > 0, "deadline", h.Deadline)
-	keys.add(!l.NoCount && (l != None || s.Retries > 0), "retries", strconv.Itoa(s.Retries))
 	if s.Retries == 0 {
-		return keys
+		return o
 	}
 
-	switch s.Strategy {
-	case OwnFormula:
-		keys.addTime(l.Adjusts.Base, "base", s.Base)
-		keys.addTime(l.Adjusts.Cap, "cap", s.Cap)
-		keys.addTime(l.Adjusts.Slack, "slack", s.Slack)
-	case "fixed":
-		keys.addTime(true, "delay", s.Base)
-	default:
-		keys.addTime(true, "base", s.Base)
-		keys.addTime(true, "cap", s.Cap)
+	c.setWaits(&o)
+	o.On = c.triggers()
+	o.RetryAfter = s.Hint
+	if l.AddsRetryAfter {
+		o.RetryAfter = retry.AddHint
 	}
-	keys.add(l != None && s.Strategy != OwnFormula, "strategy", s.Strategy)
-	on := c.on()
-	keys.add(on != "", "on", on)
-	keys.add(l.addsHint, "retry-after", string(retry.AddHint))
-	keys.addTime(l.needsMaxHint, "max-retry-after", retry.DefaultMaxHint)
-	keys.add(s.Hint != "", "retry-after", string(s.Hint))
-	keys.add(s.Budget != "", "budget", s.Budget)
-	keys.add(c.repeatsAllWrites(), "unsafe", "true")
-	keys.add(c.guardsWrites(), "unsafe", "false")
-	return keys
+	if l != None && l.Preset.TimeoutLimitsRetryAfter() {
+		o.MaxRetryAfter = new(retry.DefaultMaxHint)
+	}
+	if s.Budget > 0 {
+		o.Budget = &s.Budget
+	}
+	switch {
+	case c.repeatsAllWrites():
+		o.Unsafe = new(true)
+	case c.guardsWrites():
+		o.Unsafe = new(false)
+	}
+	return o
 }
 
-// guardsWrites reports whether the code must look for a key, where the library itself would not.
+func (c Config) setWaits(o *retry.Options) {
+	s, adjusts := c.settings, c.Library.Adjusts
+	if s.Strategy != retry.OwnFormula {
+		// A strategy ignores the times that it does not take.
+		o.Strategy = s.Strategy
+		o.Delay = &s.Base
+		o.Base = &s.Base
+		o.Cap = &s.Cap
+		return
+	}
+	if adjusts.Base {
+		o.Base = &s.Base
+	}
+	if adjusts.Cap {
+		o.Cap = &s.Cap
+	}
+	if adjusts.Slack {
+		o.Slack = &s.Slack
+	}
+}
+
+// guardsWrites reports whether the code must look for an idempotency key, because the library itself would not.
 func (c Config) guardsWrites() bool {
-	switch l := c.Library; l.writes {
-	case byKey:
-		return l != None && len(c.habits.WriteMethods) > 0 && !c.repeatsAllWrites()
-	case byGuard:
+	switch c.Library.Writes {
+	case retry.WritesByKey:
+		hasWrites := len(c.habits.WriteMethods) > 0
+		return c.Library != None && hasWrites && !c.repeatsAllWrites()
+	case retry.WritesByWrapper:
 		return c.settings.Retries > 0 && !c.habits.RepeatsBareWrites
 	default:
 		return false
 	}
 }
 
-// repeatsAllWrites reports whether the library must be told to repeat writes without looking for a key.
+// repeatsAllWrites reports whether the library must be told to retry writes without looking for a key.
 func (c Config) repeatsAllWrites() bool {
 	h := c.habits
-	switch c.Library.writes {
-	case byMethod:
-		return h.BareWrites && h.RepeatsBareWrites || h.KeyedWrites && !h.BareWrites
-	case byKey:
-		return h.BareWrites && h.RepeatsBareWrites
+	alreadyDoes := h.BareWrites && h.RepeatsBareWrites
+	allHaveKeys := h.KeyedWrites && !h.BareWrites
+	switch c.Library.Writes {
+	case retry.WritesByMethod:
+		return alreadyDoes || allHaveKeys
+	case retry.WritesByKey:
+		return alreadyDoes
 	default:
 		return false
 	}
 }
 
-// on is what to retry: the user's list, as nearly as the library can take it.
-// It is empty where the library's own list stands.
-func (c Config) on() string {
-	l, own := c.Library, c.habits.On
+// transientStatuses replace the default statuses of a library that NeedsStatuses.
+var transientStatuses = retry.On(408, 429).Plus(retry.OnStatusClass(5))
+
+// triggers returns what to retry: the user's list, as nearly as the library can take it.
+// It returns nil if the library keeps its default list.
+func (c Config) triggers() *retry.Triggers {
+	l, wanted := c.Library, c.habits.On
 	switch {
-	case l == None && own != nil:
-		return own.Text()
-	case l.connection == "" || own == nil && l.statuses == "":
-		return ""
-	case own == nil:
-		return l.statuses + "+timeout+" + l.connection
+	case l == None:
+		return wanted
+	case !l.SetsTriggers, wanted == nil && !l.NeedsStatuses:
+		return nil
+	case wanted == nil:
+		return new(transientStatuses.Plus(retry.On(outcome.Timeout), l.Preset.ConnectionErrors()))
 	}
-	words := statusesIn(own.Has).words()
-	if l.errorsAlways || own.Has(outcome.Timeout) {
-		words = append(words, "timeout")
+	on := statusesIn(wanted).triggers()
+	if l.AlwaysRetriesErrors || wanted.Has(outcome.Timeout) {
+		on = on.Plus(retry.On(outcome.Timeout))
 	}
 	broken := []outcome.Outcome{outcome.Refused, outcome.Reset, outcome.Closed}
-	if l.errorsAlways || slices.ContainsFunc(broken, own.Has) {
-		words = append(words, l.connection)
+	if l.AlwaysRetriesErrors || slices.ContainsFunc(broken, wanted.Has) {
+		on = on.Plus(l.Preset.ConnectionErrors())
 	}
-	return strings.Join(words, "+")
+	if on.IsEmpty() {
+		return nil
+	}
+	return &on
 }

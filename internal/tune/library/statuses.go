@@ -2,96 +2,105 @@ package library
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"stampede/internal/outcome"
+	"stampede/internal/retry"
 )
 
-// statusSet is a list of statuses, short enough to write out.
+// statusSet is a set of statuses, in a form that is short enough to write out.
 type statusSet struct {
-	single  []int
-	classes []int // 5 stands for every 5xx
-	except  []int // of those classes
+	singles    []outcome.Outcome
+	classes    []int             // 5 stands for every 5xx
+	exceptions []outcome.Outcome // the statuses of those classes that are left out
 }
 
-func statusesIn(has func(outcome.Outcome) bool) statusSet {
+// lastNamedClass is the last class of statuses that the on key has a word for.
+const lastNamedClass = 5
+
+func statusesIn(triggers *retry.Triggers) statusSet {
 	var set statusSet
 	for class := 3; class <= 9; class++ {
-		var members, others []int
-		for status := 100 * class; status < 100*(class+1); status++ {
-			if has(outcome.Outcome(status)) {
+		var members, others []outcome.Outcome
+		for n := range 100 {
+			status := outcome.Outcome(100*class + n)
+			if triggers.Has(status) {
 				members = append(members, status)
 			} else {
 				others = append(others, status)
 			}
 		}
-		if len(members) > len(others) && class <= 5 { // on= has no word for the later classes
-			set.classes, set.except = append(set.classes, class), append(set.except, others...)
+		if len(members) > len(others) && class <= lastNamedClass {
+			set.classes = append(set.classes, class)
+			set.exceptions = append(set.exceptions, others...)
 		} else {
-			set.single = append(set.single, members...)
+			set.singles = append(set.singles, members...)
 		}
 	}
 	return set
 }
 
-// each writes the single statuses, and then the classes, each given by its first status.
-func (s statusSet) each(single, class func(status int) string) []string {
-	var items []string
-	for _, status := range s.single {
-		items = append(items, single(status))
+func (s statusSet) triggers() retry.Triggers {
+	on := retry.On(s.singles...)
+	for _, class := range s.classes {
+		on = on.Plus(retry.OnStatusClass(class))
 	}
-	for _, digit := range s.classes {
-		items = append(items, class(100*digit))
+	return on.Except(s.exceptions...)
+}
+
+// items writes each single status with a format, and then each class with a function of its first status.
+func (s statusSet) items(singleFormat string, formatClass func(first int) string) []string {
+	items := formatEach(singleFormat, s.singles)
+	for _, class := range s.classes {
+		items = append(items, formatClass(100*class))
 	}
 	return items
 }
 
-// exceptions writes each status that is left out of its class.
-func (s statusSet) exceptions(format string) (items []string) {
-	for _, status := range s.except {
+func formatEach(format string, statuses []outcome.Outcome) []string {
+	var items []string
+	for _, status := range statuses {
 		items = append(items, fmt.Sprintf(format, status))
 	}
 	return items
 }
 
-func (s statusSet) words() []string {
-	class := func(first int) string { return strconv.Itoa(first/100) + "xx" }
-	return append(s.each(strconv.Itoa, class), s.exceptions("-%d")...)
+// notAnException tests a variable named status, in Go, JavaScript or C#.
+func (s statusSet) notAnException() string {
+	return strings.Join(formatEach("status != %d", s.exceptions), " && ")
 }
 
 // Python writes the set as a list or a set.
 func (s statusSet) Python() string {
 	class := func(first int) string { return fmt.Sprintf("*range(%d, %d)", first, first+100) }
-	items := strings.Join(s.each(strconv.Itoa, class), ", ")
-	if s.except == nil {
+	items := strings.Join(s.items("%d", class), ", ")
+	if s.exceptions == nil {
 		return "[" + items + "]"
 	}
-	return "{" + items + "} - {" + strings.Join(s.exceptions("%d"), ", ") + "}"
+	return "{" + items + "} - {" + strings.Join(formatEach("%d", s.exceptions), ", ") + "}"
 }
 
 // JavaScript writes the set as an array.
 func (s statusSet) JavaScript() string {
 	class := func(first int) string { return fmt.Sprintf("...Array.from({length: 100}, (_, i) => %d + i)", first) }
-	array := "[" + strings.Join(s.each(strconv.Itoa, class), ", ") + "]"
-	if s.except == nil {
+	array := "[" + strings.Join(s.items("%d", class), ", ") + "]"
+	if s.exceptions == nil {
 		return array
 	}
-	return array + ".filter((status) => " + strings.Join(s.exceptions("status != %d"), " && ") + ")"
+	return array + ".filter((status) => " + s.notAnException() + ")"
 }
 
 // Condition tests a variable named status, in Go, JavaScript or C#.
 func (s statusSet) Condition() string {
-	tests := s.each(
-		func(status int) string { return fmt.Sprintf("status == %d", status) },
-		func(first int) string { return fmt.Sprintf("(status >= %d && status <= %d)", first, first+99) },
-	)
-	switch anyOf := strings.Join(tests, " || "); {
+	class := func(first int) string { return fmt.Sprintf("(status >= %d && status <= %d)", first, first+99) }
+	tests := s.items("status == %d", class)
+	anyOf := strings.Join(tests, " || ")
+	switch {
 	case tests == nil:
 		return "status < 0"
-	case s.except == nil:
+	case s.exceptions == nil:
 		return anyOf
 	default:
-		return "(" + anyOf + ") && " + strings.Join(s.exceptions("status != %d"), " && ")
+		return "(" + anyOf + ") && " + s.notAnException()
 	}
 }
