@@ -19,7 +19,7 @@ const (
 )
 
 // choose searches what the library can do. If there is a library, it also searches what could be done without it.
-func (a *Advice) choose(ctx context.Context, s *scenario.Scenario, o Options) error {
+func (a *Advice) choose(ctx context.Context, s *scenario.Scenario, o Options, limits efforts) error {
 	if calls, _ := s.Load.Expected(); calls > maxAttempts {
 		return errTooLarge
 	}
@@ -39,14 +39,14 @@ func (a *Advice) choose(ctx context.Context, s *scenario.Scenario, o Options) er
 	var second *Trial
 	var promising []candidate
 	if o.Library != library.None {
-		unrestricted := newSearch(library.None, secondChoiceEffort)
+		unrestricted := newSearch(library.None, limits.secondChoice)
 		if err := unrestricted.run(ctx, ineligible, nil); err != nil {
 			return err
 		}
 		second = unrestricted.best()
 		promising = []candidate{valueOrZero(second.candidate)}
 	}
-	main := newSearch(o.Library, mainEffort)
+	main := newSearch(o.Library, limits.main)
 	if err := main.run(ctx, eligible, promising); err != nil {
 		return err
 	}

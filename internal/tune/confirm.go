@@ -57,7 +57,7 @@ func confirm(ctx context.Context, s *scenario.Scenario, trials []*Trial, o Optio
 	short, simulated, err := planRealRun(ctx, s, trials, o.Seeds)
 	if err == nil {
 		c.Load = short.Describe().Load
-		o.Step("confirming over real HTTP against the bundled server, at " + c.Load + "; --no-confirm skips this")
+		o.Step("confirming over real HTTP against the bundled server (" + c.Load + "); --no-confirm skips this")
 		c.Runs, err = runReal(ctx, short)
 	}
 	if err != nil {

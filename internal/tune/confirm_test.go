@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -43,6 +44,7 @@ func standIn(t *testing.T, faults ...string) realRunner {
 	return func(ctx context.Context, s *scenario.Scenario) (runs []*result.Run, _ error) {
 		variant := *s
 		variant.Faults = slices.Concat(more, s.Faults)
+		variant.RoundTrip = cmp.Or(s.RoundTrip, scenario.LoopbackRoundTrip)
 		for _, policy := range s.Policies {
 			runs = append(runs, simulate(ctx, &variant, policy, 0))
 		}
@@ -65,7 +67,7 @@ func advise(t *testing.T, s *scenario.Scenario, chosen string, runReal realRunne
 	}
 	a.recovers = a.Chosen.recovers(t.Context(), s)
 	if runReal != nil {
-		a.Confirmation = confirm(t.Context(), s, a.currentAndChosen(), Options{Seeds: 2, Step: func(string) {}}, runReal)
+		a.Confirmation = confirm(t.Context(), s, a.currentAndChosen(), Options{Seeds: 2, Step: ignoreStep}, runReal)
 	}
 	a.conclude(s)
 	return a

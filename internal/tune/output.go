@@ -218,9 +218,9 @@ func safeLoadFacts(a *Advice) (f report.Facts) {
 
 func confirmationTitle(a *Advice) string {
 	if a.Confirmation.Agrees {
-		return "Real HTTP against the bundled server agrees with the simulation, at " + a.Confirmation.Load + ":"
+		return "Real HTTP against the bundled server agrees with the simulation (" + a.Confirmation.Load + "):"
 	}
-	return "Real HTTP against the bundled server does not agree with the simulation, at " + a.Confirmation.Load + ":"
+	return "Real HTTP against the bundled server does not agree with the simulation (" + a.Confirmation.Load + "):"
 }
 
 func confirmationTable(a *Advice) report.Table {

@@ -37,7 +37,7 @@ type estimate struct {
 func newEstimate() *estimate { return &estimate{queue: fault.UnlimitedQueue} }
 
 // probe sends a ramp to the scenario's target.
-func probe(ctx context.Context, s *scenario.Scenario, o Options) (*estimate, error) {
+func probe(ctx context.Context, s *scenario.Scenario, o Options, runReal realRunner) (*estimate, error) {
 	e := newEstimate()
 	length := shortestStep
 	var planned int64
@@ -52,7 +52,7 @@ func probe(ctx context.Context, s *scenario.Scenario, o Options) (*estimate, err
 			break
 		}
 		o.Step(fmt.Sprintf("measuring the target at %s calls a second", human.Short(rate)))
-		run, err := runStep(ctx, asProbe(s, rate, length))
+		run, err := runStep(ctx, asProbe(s, rate, length), runReal)
 		if err != nil {
 			return nil, err
 		}
@@ -82,8 +82,8 @@ func (e *estimate) stepLength(rate float64, previous time.Duration) time.Duratio
 	return min(max(previous, 4*e.service, fourCalls), longestStep).Round(2 * time.Second)
 }
 
-func runStep(ctx context.Context, s *scenario.Scenario) (*result.Run, error) {
-	runs, err := runOverHTTP(ctx, s)
+func runStep(ctx context.Context, s *scenario.Scenario, runReal realRunner) (*result.Run, error) {
+	runs, err := runReal(ctx, s)
 	if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	}

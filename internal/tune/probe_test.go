@@ -1,19 +1,27 @@
 package tune
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
 
 	"stampede/internal/fault"
+	"stampede/internal/result"
+	"stampede/internal/scenario"
 	"stampede/internal/testkit"
 )
 
 // A simulated server has a known capacity, and no noise.
 func TestARampRecoversAServersFigures(t *testing.T) {
 	for server, want := range map[string]estimate{
-		"capacity:workers=10,service=50ms,queue=unlimited": {service: 50 * ms, topRate: 250, capacity: 200, queue: fault.UnlimitedQueue},
-		"capacity:workers=10,service=50ms,queue=20":        {service: 50 * ms, topRate: 250, capacity: 200, queue: 20},
+		"capacity:workers=10,service=50ms,queue=unlimited": {
+			service:  50 * ms,
+			topRate:  250,
+			capacity: 200,
+			queue:    fault.UnlimitedQueue,
+		},
+		"capacity:workers=10,service=50ms,queue=20": {service: 50 * ms, topRate: 250, capacity: 200, queue: 20},
 		"limit:rate=100":  {topRate: 125, quota: 100, queue: fault.UnlimitedQueue},
 		"delay:time=50ms": {service: 50 * ms, topRate: 1000, queue: fault.UnlimitedQueue},
 	} {
@@ -39,11 +47,35 @@ func TestARampRecoversAServersFigures(t *testing.T) {
 	}
 }
 
+func TestARampRisesOnlyUntilItFindsALimit(t *testing.T) {
+	for _, c := range []struct {
+		flags, server string
+		want          []float64
+	}{
+		{"", "delay:time=1ms", []float64{10, 20, 40, 60, 80, 120, 160}},
+		{"", "limit:rate=12", []float64{10, 20}},
+		{"max-attempts=139", "delay:time=1ms", []float64{10, 20}}, // the third step would make 140
+	} {
+		var rates []float64
+		server := standIn(t, c.server)
+		recording := func(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
+			rates = append(rates, s.Load.PeakRate())
+			return server(ctx, s)
+		}
+		_, err := probe(t.Context(), build(t, "fault=hang "+c.flags), Options{Ceiling: 160, Step: ignoreStep}, recording)
+		testkit.NoError(t, err)
+		testkit.Equal(t, c.server+" "+c.flags+": the rates sent", rates, c.want)
+	}
+}
+
 func TestAnEstimateBecomesFaults(t *testing.T) {
 	for want, e := range map[string]estimate{
 		"capacity:workers=10,service=50ms,queue=20": {service: 48 * ms, topRate: 250, capacity: 200, queue: 20},
 		"limit:rate=99.5 capacity:workers=1,service=2ms,queue=unlimited": {
-			service: ms, topRate: 125, quota: 99.52, queue: fault.UnlimitedQueue,
+			service: ms,
+			topRate: 125,
+			quota:   99.52,
+			queue:   fault.UnlimitedQueue,
 		},
 	} {
 		s := build(t, "fault=hang")

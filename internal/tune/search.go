@@ -10,11 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// A search's effort is counted in simulated attempts, not in time, so that a seed gives the same advice on any machine.
-const (
-	mainEffort         = 80_000_000
-	secondChoiceEffort = 25_000_000
-)
+// efforts limit the searches. They count simulated attempts, not time, so that a seed gives the same advice on any machine.
+type efforts struct{ main, secondChoice int64 }
+
+var fullEffort = efforts{main: 80_000_000, secondChoice: 25_000_000}
 
 const (
 	randomCandidates = 120  // tried before the climb begins

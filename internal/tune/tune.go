@@ -30,6 +30,10 @@ var errTooLarge = errors.New("one simulated run of this load takes more than " +
 
 // Run tunes a scenario that was built for config.Tune.
 func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) {
+	return runWithin(ctx, s, o, fullEffort)
+}
+
+func runWithin(ctx context.Context, s *scenario.Scenario, o Options, limits efforts) (*Advice, error) {
 	advice := &Advice{
 		Simulated:   true,
 		Seed:        s.Seed,
@@ -41,7 +45,7 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) 
 		return nil, err
 	}
 	if !s.Bundled {
-		target, err := probe(ctx, s, o)
+		target, err := probe(ctx, s, o, runOverHTTP)
 		if err != nil {
 			return nil, ProbeError{err}
 		}
@@ -55,7 +59,7 @@ func Run(ctx context.Context, s *scenario.Scenario, o Options) (*Advice, error) 
 	advice.Scenario.Fingerprints = s.Fingerprints()
 
 	o.Step("searching policies in virtual time")
-	if err := advice.choose(ctx, s, o); err != nil {
+	if err := advice.choose(ctx, s, o, limits); err != nil {
 		return nil, err
 	}
 	advice.describeChoice(o.Library)

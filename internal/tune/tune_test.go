@@ -24,6 +24,8 @@ func build(t *testing.T, words string) *scenario.Scenario {
 	return &s.Scenario
 }
 
+func ignoreStep(string) {}
+
 func parsed(t *testing.T, text string) retry.Policy {
 	t.Helper()
 	policy, err := retry.ParsePolicy(text)
