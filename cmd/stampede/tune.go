@@ -93,7 +93,7 @@ func (f tuneFlags) readCeiling(cmd *cobra.Command, s *config.Config) (float64, e
 	given := cmd.Flags().Changed("ceiling")
 	switch {
 	case s.Bundled && given:
-		return 0, errors.New("--ceiling limits the load that measures a URL, but no URL was given; give one, or remove --ceiling")
+		return 0, errors.New("--ceiling is for measuring a URL, but no URL was given; give one, or remove --ceiling")
 	case s.Bundled:
 		return 0, nil
 	case !given:

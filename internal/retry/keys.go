@@ -10,7 +10,8 @@ import (
 	"stampede/internal/spec"
 )
 
-// key ties one key of a policy's text to its field in Options.
+// key ties one key of a policy's text to its field in Options. To add a key, add
+// that field, declare the key here, and list it in its group and in everyKey.
 type key struct {
 	name   string
 	read   func(*spec.Spec, *Options)
@@ -19,43 +20,46 @@ type key struct {
 
 // The keys that set a strategy's waits.
 var (
-	strategyKey = newKey("strategy", strategyValue, func(o *Options) **Kind { return &o.Strategy })
-	delayKey    = newKey("delay", optional(durationValue), func(o *Options) **time.Duration { return &o.Delay })
-	baseKey     = newKey("base", optional(durationValue), func(o *Options) **time.Duration { return &o.Base })
-	capKey      = newKey("cap", optional(durationValue), func(o *Options) **time.Duration { return &o.Cap })
-	slackKey    = newKey("slack", optional(durationValue), func(o *Options) **time.Duration { return &o.Slack })
-	factorKey   = newKey("factor", factorValue, func(o *Options) *float64 { return &o.Factor })
+	strategyKey = newKey("strategy", strategyType, func(o *Options) **Kind { return &o.Strategy })
+	delayKey    = newKey("delay", optionalDuration, func(o *Options) **time.Duration { return &o.Delay })
+	baseKey     = newKey("base", optionalDuration, func(o *Options) **time.Duration { return &o.Base })
+	capKey      = newKey("cap", optionalDuration, func(o *Options) **time.Duration { return &o.Cap })
+	slackKey    = newKey("slack", optionalDuration, func(o *Options) **time.Duration { return &o.Slack })
+	factorKey   = newKey("factor", factorType, func(o *Options) *float64 { return &o.Factor })
 )
 
 // curveKeys adjust a preset's own formula. Unlike a strategy's, they are not leadingKeys, and the cap cannot be zero.
 var curveKeys = []*key{
-	new(*delayKey),
-	new(*baseKey),
-	newKey("cap", optional(positiveDurationValue), func(o *Options) **time.Duration { return &o.Cap }),
-	new(*slackKey),
+	newKey("delay", optionalDuration, func(o *Options) **time.Duration { return &o.Delay }),
+	newKey("base", optionalDuration, func(o *Options) **time.Duration { return &o.Base }),
+	newKey("cap", optional(positiveDurationType), func(o *Options) **time.Duration { return &o.Cap }),
+	newKey("slack", optionalDuration, func(o *Options) **time.Duration { return &o.Slack }),
 }
 
 // The keys that say when to retry, and when to give up.
 var (
-	retriesKey       = newKey("retries", optional(retriesValue), func(o *Options) **int { return &o.Retries })
-	onKey            = newKey("on", optional(triggersValue), func(o *Options) **Triggers { return &o.On })
-	retryAfterKey    = newKey("retry-after", hintModeValue, func(o *Options) *HintMode { return &o.RetryAfter })
-	maxRetryAfterKey = newKey("max-retry-after", optional(durationValue), func(o *Options) **time.Duration { return &o.MaxRetryAfter })
-	unsafeKey        = newKey("unsafe", optional(boolValue), func(o *Options) **bool { return &o.Unsafe })
-	budgetKey        = newKey("budget", optional(budgetValue), func(o *Options) **float64 { return &o.Budget })
-	tokensKey        = newKey("tokens", tokensValue, func(o *Options) *int { return &o.Tokens })
-	breakerKey       = newKey("breaker", breakerValue, func(o *Options) *float64 { return &o.Breaker })
-	windowKey        = newKey("window", positiveDurationValue, func(o *Options) *time.Duration { return &o.Window })
+	retriesKey       = newKey("retries", optional(retriesType), func(o *Options) **int { return &o.Retries })
+	onKey            = newKey("on", optional(triggersType), func(o *Options) **Triggers { return &o.On })
+	retryAfterKey    = newKey("retry-after", hintModeType, func(o *Options) *HintMode { return &o.RetryAfter })
+	maxRetryAfterKey = newKey("max-retry-after", optionalDuration, func(o *Options) **time.Duration { return &o.MaxRetryAfter })
+	unsafeKey        = newKey("unsafe", optional(boolType), func(o *Options) **bool { return &o.Unsafe })
+	budgetKey        = newKey("budget", optional(budgetType), func(o *Options) **float64 { return &o.Budget })
+	tokensKey        = newKey("tokens", tokensType, func(o *Options) *int { return &o.Tokens })
+	breakerKey       = newKey("breaker", breakerType, func(o *Options) *float64 { return &o.Breaker })
+	windowKey        = newKey("window", positiveDurationType, func(o *Options) *time.Duration { return &o.Window })
 
-	retryKeys = []*key{retriesKey, onKey, retryAfterKey, maxRetryAfterKey, unsafeKey, budgetKey, tokensKey, breakerKey, windowKey}
+	retryKeys = []*key{
+		retriesKey, onKey, retryAfterKey, maxRetryAfterKey, unsafeKey,
+		budgetKey, tokensKey, breakerKey, windowKey,
+	}
 )
 
 // The keys that every policy takes, even one that never retries.
 var (
-	idempotencyKey = newKey("idempotency-key", optional(boolValue), func(o *Options) **bool { return &o.IdempotencyKey })
-	timeoutKey     = newKey("timeout", positiveDurationValue, func(o *Options) *time.Duration { return &o.Timeout })
-	deadlineKey    = newKey("deadline", positiveDurationValue, func(o *Options) *time.Duration { return &o.Deadline })
-	labelKey       = newKey("label", labelValue, func(o *Options) *string { return &o.Label })
+	idempotencyKey = newKey("idempotency-key", optional(boolType), func(o *Options) **bool { return &o.IdempotencyKey })
+	timeoutKey     = newKey("timeout", positiveDurationType, func(o *Options) *time.Duration { return &o.Timeout })
+	deadlineKey    = newKey("deadline", positiveDurationType, func(o *Options) *time.Duration { return &o.Deadline })
+	labelKey       = newKey("label", labelType, func(o *Options) *string { return &o.Label })
 
 	commonKeys = []*key{idempotencyKey, timeoutKey, deadlineKey, labelKey}
 )
@@ -114,19 +118,22 @@ const (
 )
 
 var (
-	durationValue         = valueType[time.Duration]{spec.Duration, spec.FormatDuration}
-	positiveDurationValue = valueType[time.Duration]{spec.PositiveDuration, spec.FormatDuration}
-	boolValue             = valueType[bool]{spec.Bool, strconv.FormatBool}
-	strategyValue         = valueType[*Kind]{parseStrategy, func(k *Kind) string { return k.Name }}
-	factorValue           = valueType[float64]{parseFactor, func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }}
-	retriesValue          = valueType[int]{spec.IntOrUnlimited(0, maxRetries), formatRetries}
-	triggersValue         = valueType[Triggers]{parseTriggers, func(t Triggers) string { return t.text }}
-	hintModeValue         = valueType[HintMode]{spec.OneOf(AddHint, ExactHint, IgnoreHint), func(m HintMode) string { return string(m) }}
-	budgetValue           = valueType[float64]{parseBudget, formatBudget}
-	tokensValue           = valueType[int]{spec.Int(1, maxTokens), strconv.Itoa}
-	breakerValue          = valueType[float64]{parseBreaker, formatShare}
-	labelValue            = valueType[string]{parseLabel, func(label string) string { return label }}
+	durationType         = valueType[time.Duration]{spec.Duration, spec.FormatDuration}
+	optionalDuration     = optional(durationType)
+	positiveDurationType = valueType[time.Duration]{spec.PositiveDuration, spec.FormatDuration}
+	boolType             = valueType[bool]{spec.Bool, strconv.FormatBool}
+	strategyType         = valueType[*Kind]{parseStrategy, func(k *Kind) string { return k.Name }}
+	factorType           = valueType[float64]{parseFactor, formatFactor}
+	retriesType          = valueType[int]{spec.IntOrUnlimited(0, maxRetries), formatRetries}
+	triggersType         = valueType[Triggers]{parseTriggers, func(t Triggers) string { return t.text }}
+	hintModeType         = valueType[HintMode]{spec.OneOf(AddHint, ExactHint, IgnoreHint), formatWord[HintMode]}
+	budgetType           = valueType[float64]{parseBudget, formatBudget}
+	tokensType           = valueType[int]{spec.Int(1, maxTokens), strconv.Itoa}
+	breakerType          = valueType[float64]{parseBreaker, formatShare}
+	labelType            = valueType[string]{parseLabel, formatWord[string]}
 )
+
+func formatWord[T ~string](word T) string { return string(word) }
 
 func parseStrategy(text string) (*Kind, error) {
 	var names []string
@@ -146,6 +153,8 @@ func parseFactor(text string) (float64, error) {
 	}
 	return factor, nil
 }
+
+func formatFactor(factor float64) string { return strconv.FormatFloat(factor, 'f', -1, 64) }
 
 func formatRetries(n int) string {
 	if n == Unlimited {

@@ -8,7 +8,7 @@ import (
 )
 
 // Options are the keys of a policy, as typed values. A field that is nil or
-// zero is a key that was not given. A policy ignores the times that its
+// zero is a key that was not given. A policy ignores the keys that its
 // strategy does not take.
 type Options struct {
 	Strategy                *Kind // replaces a preset's own waits

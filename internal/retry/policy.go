@@ -82,8 +82,8 @@ const (
 	KeyAll
 )
 
-// apply changes the defaults of a strategy or a preset as the options say. It leaves the waits alone.
-func (p *Policy) apply(o Options) {
+// applyRetryOptions applies the options that say when to retry, and when to give up.
+func (p *Policy) applyRetryOptions(o Options) {
 	p.Retries = valueOr(o.Retries, p.Retries)
 	if o.On != nil {
 		p.On = *o.On
@@ -103,14 +103,18 @@ func (p *Policy) apply(o Options) {
 		p.Repeats = safeRepeats
 		p.Repeats.All = *o.Unsafe
 	}
+	p.Budget = newBudget(o, p.Budget)
+	p.Breaker = newBreaker(o)
+}
+
+// applyCommonOptions applies the options that every policy takes, even one that never retries.
+func (p *Policy) applyCommonOptions(o Options) {
 	if o.IdempotencyKey != nil {
 		p.Keys = KeyNone
 		if *o.IdempotencyKey {
 			p.Keys = KeyAll
 		}
 	}
-	p.Budget = newBudget(o, p.Budget)
-	p.Breaker = newBreaker(o)
 	p.ownTimeout = o.Timeout
 	p.ownDeadline = o.Deadline
 	p.Label = o.Label

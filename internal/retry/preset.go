@@ -88,7 +88,8 @@ func (preset *Preset) Policy(o Options) Policy {
 			p.Hints.Mode = ExactHint
 		}
 	}
-	p.apply(o)
+	p.applyRetryOptions(o)
+	p.applyCommonOptions(o)
 	o.Retries = &p.Retries
 	p.text = o.policyText(preset.Name, append([]*key{strategyKey}, preset.keys(o)...))
 	return p

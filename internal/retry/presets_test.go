@@ -40,7 +40,8 @@ func TestPresetsWaitAsTheirLibrariesDo(t *testing.T) {
 		testkit.Equal(t, text, strings.Join(got, " "), want)
 	}
 	for _, preset := range Presets {
-		testkit.Between(t, preset.Name+" after a million retries", rulesFor(t, preset.Name).Strategy.Wait(1e6, 0, 1), 0, 2*365*24*time.Hour)
+		wait := rulesFor(t, preset.Name).Strategy.Wait(1e6, 0, 1)
+		testkit.Between(t, preset.Name+" after a million retries", wait, 0, 2*365*24*time.Hour)
 	}
 }
 
@@ -73,7 +74,8 @@ func TestPresetsReadTheirOwnHints(t *testing.T) {
 		{"curl", 503, "Retry-After: 0", "retrying 1s"},
 		{"polly:on=5xx,retry-after=exact", 503, "Retry-After: 3", "retrying 3s"},
 	} {
-		rules, a := rulesFor(t, c.policy), Attempt{Outcome: c.status, Idempotent: true}
+		rules := rulesFor(t, c.policy)
+		a := Attempt{Outcome: c.status, Idempotent: true}
 		rules.ReadHeader(&a, []byte(c.header+"\n"), time.Now)
 		testkit.Equal(t, c.policy+" "+c.header, fmt.Sprint(rules.Decide(new(Call), new(Client), &a, 0)), c.want)
 	}
@@ -95,7 +97,8 @@ func TestPresetsRetryErrorsAsTheirLibrariesDo(t *testing.T) {
 }
 
 func TestAHintPausesCurlsBackoff(t *testing.T) {
-	rules, call := rulesFor(t, "curl"), new(Call)
+	rules := rulesFor(t, "curl")
+	call := new(Call)
 	var got []time.Duration
 	for _, hinted := range []bool{false, true, false} {
 		_, wait := rules.Decide(call, nil, &Attempt{Outcome: 503, HasHint: hinted, Hint: 9 * time.Second}, 0)
@@ -105,8 +108,16 @@ func TestAHintPausesCurlsBackoff(t *testing.T) {
 }
 
 func TestPresetsBudgetsInATotalOutage(t *testing.T) {
-	for text, want := range map[string]int{"aws-classic": 100, "aws-2026": 35, "grpc": 4, "envoy": 3, "aws-2026:budget=none": 1000} {
-		rules, client, retries := rulesFor(t, text), new(Client), 0
+	for text, want := range map[string]int{
+		"aws-classic":          100,
+		"aws-2026":             35,
+		"grpc":                 4,
+		"envoy":                3,
+		"aws-2026:budget=none": 1000,
+	} {
+		rules := rulesFor(t, text)
+		client := new(Client)
+		retries := 0
 		for range 1000 {
 			if fate, _ := rules.Decide(new(Call), client, &Attempt{Outcome: 503}, 0); fate == Retrying {
 				retries++
@@ -117,13 +128,20 @@ func TestPresetsBudgetsInATotalOutage(t *testing.T) {
 }
 
 func TestWhoseTimeoutCounts(t *testing.T) {
-	limits := func(text string, flag time.Duration) string {
-		policy, err := ParsePolicy(text)
+	for _, c := range []struct {
+		policy                          string
+		flag, wantTimeout, wantDeadline time.Duration
+	}{
+		{"full", 0, 10 * time.Second, 0},
+		{"stripe-node", 0, 80 * time.Second, 0},
+		{"stripe-node", time.Second, time.Second, 0},
+		{"full:timeout=2s", time.Second, 2 * time.Second, 0},
+		{"axios-retry", time.Second, time.Second, time.Second},
+	} {
+		policy, err := ParsePolicy(c.policy)
 		testkit.NoError(t, err)
-		rules := NewRules(policy, flag, 0, 0)
-		return fmt.Sprint(rules.Timeout, rules.Deadline)
+		rules := NewRules(policy, c.flag, 0, 0)
+		testkit.Equal(t, c.policy+": timeout", rules.Timeout, c.wantTimeout)
+		testkit.Equal(t, c.policy+": deadline", rules.Deadline, c.wantDeadline)
 	}
-	testkit.Equal(t, "timeout and deadline",
-		[]string{limits("full", 0), limits("stripe-node", 0), limits("stripe-node", time.Second), limits("full:timeout=2s", time.Second), limits("axios-retry", time.Second)},
-		[]string{"10s 0s", "1m20s 0s", "1s 0s", "2s 0s", "1s 1s"})
 }

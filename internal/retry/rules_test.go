@@ -67,7 +67,8 @@ func TestTheDeadlineShortensAnAttempt(t *testing.T) {
 }
 
 func TestTenSuccessesEarnExactlyOneRetry(t *testing.T) {
-	rules, client := rulesFor(t, "fixed:budget=10%,tokens=1"), new(Client)
+	rules := rulesFor(t, "fixed:budget=10%,tokens=1")
+	client := new(Client)
 	fail := func() Fate {
 		fate, _ := rules.Decide(new(Call), client, &serverError, 0)
 		return fate
@@ -84,8 +85,13 @@ func TestAmplificationMatchesTheClosedForms(t *testing.T) {
 	const calls = 100_000
 	for _, p := range []float64{0.2, 0.5, 1} {
 		free := 1 + p + p*p + p*p*p
-		for text, want := range map[string]float64{"full:retries=3": free, "full:retries=3,budget=10%": math.Min(free, 1/(1-0.1*(1-p)))} {
-			rules, client, random := rulesFor(t, text), new(Client), rand.New(rand.NewPCG(1, 2))
+		for text, want := range map[string]float64{
+			"full:retries=3":            free,
+			"full:retries=3,budget=10%": math.Min(free, 1/(1-0.1*(1-p))),
+		} {
+			rules := rulesFor(t, text)
+			client := new(Client)
+			random := rand.New(rand.NewPCG(1, 2))
 			var attempts float64
 			for range calls {
 				for call, fate := new(Call), Retrying; fate == Retrying; attempts++ {
@@ -100,7 +106,8 @@ func TestAmplificationMatchesTheClosedForms(t *testing.T) {
 }
 
 func TestTheBreakerOpensAndForgets(t *testing.T) {
-	rules, client := rulesFor(t, "fixed:breaker=20%,window=10s"), new(Client)
+	rules := rulesFor(t, "fixed:breaker=20%,window=10s")
+	client := new(Client)
 	try := func(succeeds bool, now time.Duration) Fate {
 		attempt := serverError
 		attempt.Succeeded = succeeds
@@ -134,45 +141,4 @@ func TestParseHint(t *testing.T) {
 			t.Errorf("%q was taken for a hint", text)
 		}
 	}
-}
-
-func TestPolicyText(t *testing.T) {
-	for text, want := range map[string]string{
-		"fixed": "fixed:delay=1s,retries=5",
-		"none":  "none",
-		"Full : unsafe=true, Cap = 60s ,retries=unlimited": "full:base=500ms,cap=1m,retries=unlimited,unsafe=true",
-	} {
-		testkit.Equal(t, text, rulesFor(t, text).String(), want)
-	}
-	for text, want := range map[string]string{
-		"ful":               "did you mean full?",
-		"fixed:dely=1s":     "did you mean delay?",
-		"full:delay=1s":     `unknown key "delay"`,
-		"fixed:delay=5":     "write 5s or 5ms",
-		"fixed:delay=-1s":   "negative",
-		"fixed,delay=1s":    "a colon goes",
-		"fixed:on=429,503":  "+ joins a list",
-		"fixed:on=timout":   "did you mean timeout?",
-		"fixed:retries=1.5": "whole number",
-		"fixed:budget=10":   "write 10%",
-		"fixed:tokens=3":    "add budget",
-	} {
-		_, err := ParsePolicy(text)
-		testkit.ErrorContains(t, err, want)
-	}
-}
-
-func FuzzParsePolicy(f *testing.F) {
-	for _, name := range Names() {
-		f.Add(name + ":retries=3,on=409+5xx,budget=10%")
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		policy, err := ParsePolicy(text)
-		if err != nil {
-			return
-		}
-		again, err := ParsePolicy(policy.String())
-		testkit.NoError(t, err)
-		testkit.Equal(t, "a policy's own text, read again", again.String(), policy.String())
-	})
 }

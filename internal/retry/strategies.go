@@ -74,7 +74,9 @@ var Strategies = []*Kind{
 		Wait:     "base to 3 × last",
 		Summary:  "grows from its own last wait, up to the cap",
 		timeKeys: []*key{baseKey, capKey},
-		build:    func(t times) backoff.Strategy { return backoff.Decorrelated{Growth: t.Growth} },
+		build: func(t times) backoff.Strategy {
+			return backoff.Decorrelated{Growth: backoff.Growth{Base: t.Base, Cap: t.Cap}}
+		},
 	},
 }
 
@@ -148,10 +150,9 @@ func (k *Kind) Policy(o Options) Policy {
 	if k.retries() {
 		p.Strategy = k.build(t)
 		o.Retries = new(valueOr(o.Retries, defaultRetries))
-	} else {
-		o.Retries = nil
+		p.applyRetryOptions(o)
 	}
-	p.apply(o)
+	p.applyCommonOptions(o)
 	p.text = o.withTimes(t).policyText(k.Name, k.keys(o))
 	return p
 }

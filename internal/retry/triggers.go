@@ -38,8 +38,11 @@ type term struct {
 var Connection = newTriggers(connectionTerm)
 
 var connectionTerm = term{
-	word:    "connection",
-	members: []outcome.Outcome{outcome.Refused, outcome.Unreachable, outcome.DNS, outcome.Reset, outcome.Closed, outcome.Truncated},
+	word: "connection",
+	members: []outcome.Outcome{
+		outcome.Refused, outcome.Unreachable, outcome.DNS,
+		outcome.Reset, outcome.Closed, outcome.Truncated,
+	},
 }
 
 // On returns the set of the given statuses and error classes.

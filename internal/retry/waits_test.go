@@ -105,7 +105,9 @@ func TestFactorSetsTheGrowth(t *testing.T) {
 	}
 	testkit.Equal(t, "the longest wait", slices.Max(waits(rulesFor(t, "exponential:factor=100,retries=500"), 0)), 10)
 	testkit.Equal(t, "from a base of zero", slices.Max(waits(rulesFor(t, "exponential:base=0s,factor=100,retries=500"), 0)), 0)
-	for _, text := range []string{"full:factor=0.5", "full:factor=x", "fixed:factor=2", "decorrelated:factor=2", "stripe-go:factor=2"} {
+	for _, text := range []string{
+		"full:factor=0.5", "full:factor=x", "fixed:factor=2", "decorrelated:factor=2", "stripe-go:factor=2",
+	} {
 		_, err := ParsePolicy(text)
 		testkit.Contains(t, fmt.Sprint(err), "factor")
 	}

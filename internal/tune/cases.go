@@ -102,15 +102,17 @@ var (
 // ordinaryDay keeps only the faults that are always there, and adds a few errors.
 func ordinaryDay(s *scenario.Scenario) Case {
 	status := retriedStatus(s.Policies[0].OwnTriggers())
-	lasting := slices.DeleteFunc(slices.Clone(s.Faults), func(f fault.Spec) bool { return !isPartOfServer(f) })
+	permanent := slices.DeleteFunc(slices.Clone(s.Faults), func(f fault.Spec) bool { return !isPartOfServer(f) })
 
 	variant := *s
 	variant.Thresholds = withoutRecovery(s.Thresholds)
-	variant.Faults = append([]fault.Spec{fault.NewStatus(status, scatteredErrors), fault.NewStatus(status, errorBursts)}, lasting...)
+	variant.Faults = []fault.Spec{fault.NewStatus(status, scatteredErrors), fault.NewStatus(status, errorBursts)}
+	variant.Faults = append(variant.Faults, permanent...)
 
 	about := fmt.Sprintf("there is no outage, but %s%% of attempts get a %d, and every attempt does for %s in every %s",
-		human.Short(100*scatteredErrors.Share), status, spec.FormatDuration(errorBursts.For), spec.FormatDuration(errorBursts.Every))
-	if len(lasting) > 0 {
+		human.Short(100*scatteredErrors.Share), status,
+		spec.FormatDuration(errorBursts.For), spec.FormatDuration(errorBursts.Every))
+	if len(permanent) > 0 {
 		about += "; the server's permanent faults still apply"
 	}
 	return Case{Name: OrdinaryDay, About: about, scenario: &variant}

@@ -121,7 +121,8 @@ func (e *estimate) addStep(run *result.Run, rate float64, length time.Duration) 
 		e.quota = max(0.1, min(cmp.Or(served, overWholeStep), overWholeStep))
 		return true, nil
 	case first:
-		return true, fmt.Errorf("the target did not keep up with even %s calls a second (%s of calls succeeded); lower --ceiling",
+		return true, fmt.Errorf("the target did not keep up with even %s calls a second "+
+			"(%s of calls succeeded); lower --ceiling",
 			human.Short(rate), human.Or(calls.Success(), human.Percent))
 	case failed == 0 && latency.Percentile(75) < 2*e.service: // no queue grew, so it was only a hiccup
 		return false, nil

@@ -75,16 +75,18 @@ func warnOfRetries(w *human.Lines, s *scenario.Scenario, a *Advice) {
 		judged = a.Current
 	}
 	w.Add(judged.policy.Retries > 0 && judged.neverRetried > noticeable,
-		"%s of calls fail in a way that is never retried. The policy retries only %s.",
+		"%s of calls fail in a way that is never retried. Only these failures are retried: %s.",
 		human.Percent(judged.neverRetried), judged.policy.On.Describe())
 	if chosen.Retries == 0 {
 		return
 	}
 	w.Add(a.Policy != nil && current.Retries > 0 && !chosen.On.Equal(&current.On),
 		"The chosen policy retries %s. The current one retries %s.", chosen.On.Describe(), current.On.Describe())
-	w.Add(a.Policy != nil && a.Chosen.earlyRetries > 0, "Some of the policy's retries come before the time that Retry-After asks for.")
+	w.Add(a.Policy != nil && a.Chosen.earlyRetries > 0,
+		"Some of the policy's retries come before the time that Retry-After asks for.")
 	w.Add(a.Policy != nil && s.RepeatsBareWrites(chosen),
-		"The policy retries writes that have no idempotency key, so the server may do one twice. Send a key with each call.")
+		"The policy retries writes that have no idempotency key, so the server may do one twice. "+
+			"Send a key with each call.")
 }
 
 // warnOfCases says where the chosen policy does not hold up.

@@ -92,7 +92,8 @@ func formsOf(t *testing.T, l *library.Library) []form {
 	for _, on := range []string{"409+timeout", "4xx+5xx+-409+connection", "503"} {
 		policy, err := retry.ParsePolicy("full:on=" + on)
 		testkit.NoError(t, err)
-		forms = append(forms, form{settings, library.Habits{On: &policy.On}, []trouble{outage, conflict, silence, brokenConnection}})
+		troubles := []trouble{outage, conflict, silence, brokenConnection}
+		forms = append(forms, form{settings, library.Habits{On: &policy.On}, troubles})
 	}
 	post := []string{"POST"}
 	return append(forms,
