@@ -28,7 +28,8 @@ var (
 	factorKey   = newKey("factor", factorType, func(o *Options) *float64 { return &o.Factor })
 )
 
-// curveKeys adjust a preset's own formula. Unlike a strategy's, they are not leadingKeys, and the cap cannot be zero.
+// curveKeys adjust a preset's own formula. Unlike a strategy's, they appear in
+// a policy's text only if they are given, and the cap cannot be zero.
 var curveKeys = []*key{
 	newKey("delay", optionalDuration, func(o *Options) **time.Duration { return &o.Delay }),
 	newKey("base", optionalDuration, func(o *Options) **time.Duration { return &o.Base }),

@@ -1,6 +1,8 @@
 package retry
 
 import (
+	"slices"
+
 	"stampede/internal/spec"
 )
 
@@ -51,19 +53,20 @@ func ParsePolicy(text string) (Policy, error) {
 	if _, isPreset := defaults.(*Preset); isPreset {
 		strategyKey.read(s, &o) // first, because it decides which times the policy takes
 	}
-	for _, k := range defaults.keys(o) {
+	keys := defaults.keys(o)
+	for _, k := range keys {
 		k.read(s, &o)
 	}
 	policy := defaults.Policy(o)
-	refuseConflicts(s, o, policy)
+	refuseConflicts(s, keys, o, policy)
 	return policy, s.Err()
 }
 
 // refuseConflicts refuses keys that are each valid, but make no sense together.
-func refuseConflicts(s *spec.Spec, o Options, policy Policy) {
-	usesStrategy := policy.Preset == nil || o.Strategy != nil
+func refuseConflicts(s *spec.Spec, keys []*key, o Options, policy Policy) {
+	hasCap := slices.Contains(keys, capKey) // a preset's own formula takes another key, and any base
 	times := timesOf(o)
-	if usesStrategy && times.Base > times.Cap {
+	if hasCap && times.Base > times.Cap {
 		s.Refuse("base is above the cap of %s; raise cap", spec.FormatDuration(times.Cap))
 	}
 	if o.Tokens > 0 && policy.Budget == nil {
