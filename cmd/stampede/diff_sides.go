@@ -149,7 +149,7 @@ func (sides diffSides) measure(cmd *cobra.Command, rounds int) error {
 	if live == nil {
 		return nil
 	}
-	results, err := engine.Interleave(cmd.Context(), scenarios, rounds, func(round int) {
+	results, err := engine.Interleave(cmd.Context(), scenarios, host, rounds, func(round int) {
 		_, _ = fmt.Fprintf(chatter(cmd, live[0].live), "measured %d of %d\n", round, rounds)
 	})
 	if stopped, ok := errors.AsType[*engine.StoppedError](err); ok {

@@ -100,7 +100,7 @@ func newPod() *cobra.Command {
 			unpack := func(index, count int) (*scenario.Scenario, error) {
 				return config.Unpack(bytes.NewReader(packed), index, count, os.Getenv)
 			}
-			return fleet.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), unpack)
+			return fleet.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), host, unpack)
 		},
 	}
 }

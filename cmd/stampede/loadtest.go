@@ -31,7 +31,7 @@ func newLoadGenerator(cfg *config.Config) (loadGenerator, error) {
 		job, err := kube.NewJob(cfg)
 		return kubernetesGenerator{job}, err
 	}
-	runner, err := engine.New(&cfg.Scenario)
+	runner, err := engine.New(&cfg.Scenario, host)
 	return localGenerator{runner}, err
 }
 

@@ -11,12 +11,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"stampede/internal/engine"
 	"stampede/internal/report/term"
 )
 
@@ -119,3 +121,6 @@ func newRoot(args []string, stdout, stderr io.Writer) *cobra.Command {
 	addCompletions(root)
 	return root
 }
+
+// host lets the engine use this process as its own.
+var host = engine.Host{CollectGarbage: runtime.GC}

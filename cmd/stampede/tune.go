@@ -56,7 +56,7 @@ no higher than --ceiling, and then simulates it.`,
 	cmd.Flags().StringVar(&f.seeds, "seeds", "5", "a policy must meet the constraints on `N` different seeds")
 	cmd.Flags().BoolVar(&f.noConfirm, "no-confirm", false, "skip the real runs against the bundled server")
 	f.loadFlags = addLoadFlags(cmd, true, notForTune...)
-	cmd.Flags().Lookup("out").Usage = "save the advice as .json or .html"
+	cmd.Flags().Lookup("out").Usage = outHelp("advice", tune.Formats)
 	return cmd
 }
 
@@ -125,6 +125,7 @@ func tuneCommand(cmd *cobra.Command, f tuneFlags, args []string) error {
 	if err != nil {
 		return err
 	}
+	options.Host = host
 	advice, err := tune.Run(cmd.Context(), &s.Scenario, options)
 	_, probeFailed := errors.AsType[tune.ProbeError](err)
 	switch {

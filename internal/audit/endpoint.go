@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"stampede/internal/message"
 	"stampede/internal/outcome"
-	"stampede/internal/request"
 )
 
 // maxOtherWrites limits how many writes of other calls are remembered for one run.
@@ -93,7 +93,7 @@ func (e *endpoint) read(r *http.Request) arrival {
 		partRoute: r.Method + " " + r.URL.Path,
 		partQuery: r.URL.RawQuery,
 		partBody:  string(digest.Sum(nil)),
-		partKey:   cmp.Or(r.Header.Get(request.IdempotencyKey), r.Header.Get("X-"+request.IdempotencyKey)),
+		partKey:   cmp.Or(r.Header.Get(message.IdempotencyKey), r.Header.Get("X-"+message.IdempotencyKey)),
 	}
 	return a
 }

@@ -40,7 +40,7 @@ func refit(t *testing.T, text string, overhead time.Duration, random *rand.Rand)
 	runs := copiesOf(policy, overhead, random)
 	jitters := policy.Strategy.Wait(2, time.Second, 0) < policy.Strategy.Wait(2, time.Second, 1)
 	found := newFitter(runs, jitters).best()
-	text = found.name + ":" + strings.Join(found.keys(policy.Retries), ",")
+	text = found.options(policy.Retries).Text(found.name)
 	return text, runs.histories().agreeWith(parsePolicy(t, text).Strategy, 0)
 }
 

@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"cmp"
-	"strconv"
 	"time"
 
 	"stampede/internal/backoff"
@@ -119,24 +117,6 @@ func timePenalty(d time.Duration) float64 {
 		return 0
 	}
 	return 2.5
-}
-
-// keys returns the formula's numbers as keys of a policy with this many retries.
-func (f formula) keys(retries int) []string {
-	if f.constant {
-		return []string{"delay=" + spec.FormatDuration(f.base)}
-	}
-	keys := []string{"base=" + spec.FormatDuration(f.base)}
-	if limit := cmp.Or(f.reachedCap(), f.raisedCap(retries)); limit > 0 {
-		keys = append(keys, "cap="+spec.FormatDuration(limit))
-	}
-	if f.factor != doubling {
-		keys = append(keys, "factor="+strconv.FormatFloat(f.factor, 'f', -1, 64))
-	}
-	if f.slackTime > 0 || f.slack && !f.late {
-		keys = append(keys, "slack="+spec.FormatDuration(f.slackTime))
-	}
-	return keys
 }
 
 func (f formula) reachedCap() time.Duration {

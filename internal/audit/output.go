@@ -11,11 +11,10 @@ import (
 	"stampede/internal/human"
 	"stampede/internal/report"
 	"stampede/internal/report/term"
-	"stampede/internal/result"
 )
 
 // Formats are the files that an audit can be saved as.
-var Formats = report.Formats[*Report]{".json": func(out io.Writer, r *Report) error { return result.WriteJSON(out, r) }}
+var Formats = report.Formats[*Report]{".json": report.WriteJSON[*Report]}
 
 const couldNotTell = "could not tell"
 

@@ -17,8 +17,8 @@ import (
 // which waits stays small. A driver reuses an Attempt, to save allocating.
 type Attempt struct {
 	Request *request.Traits
-	// Began is the time that was given to Begin.
-	Began     time.Duration
+	// Admitted is the time that was given to Begin.
+	Admitted  time.Duration
 	Response  message.Response
 	Redirects int32 // followed on the way to Response
 
@@ -45,7 +45,7 @@ func (m *Machine) describe(c *Call, a *Attempt, event *record.Event) {
 
 	event.SlotWait = response.StreamWait
 	if c.blockedAt != 0 {
-		event.SlotWait += a.Began - c.blockedAt
+		event.SlotWait += a.Admitted - c.blockedAt
 	}
 	event.Connect = response.Connect
 	event.Handshake = response.Handshake

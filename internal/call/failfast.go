@@ -23,14 +23,11 @@ const (
 
 // failFast stops a run that can learn nothing, because its target is not there or lets nobody in.
 func (m *Machine) failFast(response *message.Response, fate retry.Fate) {
-	target := &m.target
-	if m.plan.HasFaults {
-		target = m.plan.Upstream
-	}
-	if target == nil || target.Reached() || m.succeeded.Load() {
+	target := m.watched
+	if target == nil || target.Reached() {
 		return
 	}
-	if !m.plan.HasFaults {
+	if !m.plan.Injected {
 		target.Observe(Contact{
 			Outcome:  response.Outcome,
 			Err:      response.Err,
@@ -40,14 +37,24 @@ func (m *Machine) failFast(response *message.Response, fate retry.Fate) {
 		})
 	}
 	switch fate {
-	case retry.Succeeded: // a check may have asked for the 401
-		m.succeeded.Store(true)
+	case retry.Succeeded: // a check may have asked for the 401, or a fault may have sent the 200
+		m.hopefulUntil.Store(int64(response.Done + silentTime))
+		if !m.plan.Injected {
+			target.reached.Store(true)
+		}
 	case retry.Cancelled: // the run is ending for another reason
 	default:
-		sending := response.Done - m.zero + m.plan.Load.Warmup
-		if err := target.hopeless(sending); err != nil {
-			m.Stop(result.StopNoAnswer, err, response.Done)
-		}
+		m.stopIfHopeless(response.Done)
+	}
+}
+
+func (m *Machine) stopIfHopeless(now time.Duration) {
+	if now < time.Duration(m.hopefulUntil.Load()) {
+		return
+	}
+	sending := now - m.zero + m.plan.Load.Warmup
+	if err := m.watched.hopeless(sending); err != nil {
+		m.Stop(result.StopNoAnswer, err, now)
 	}
 }
 

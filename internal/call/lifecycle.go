@@ -79,7 +79,8 @@ func (m *Machine) Advance(now time.Duration) (abort bool) {
 }
 
 // Stop halts the run, and gives the attempts in flight a moment to end.
-// The first reason to stop is the one that is reported.
+// The first reason to stop is the one that is reported. Reaching Plan.MaxRequests gives
+// way to any other, since a gate that fails while the last attempts drain has still failed.
 func (m *Machine) Stop(reason result.StopReason, cause error, now time.Duration) {
 	l := &m.lifecycle
 	l.mu.Lock()
@@ -88,11 +89,21 @@ func (m *Machine) Stop(reason result.StopReason, cause error, now time.Duration)
 		return
 	}
 	m.halt(reason, cause, now)
-	l.abortAt = min(l.abortAt, now+stopGrace)
+	l.abortAt = now + stopGrace // however long or short the time to drain is
 }
 
-// Watch stops the run if Plan.AbortIf says to. That judges the recorder's figures, so they must be up to date.
+// NeedsWatching reports whether the driver must call Watch.
+func (p *Plan) NeedsWatching() bool { return p.AbortIf != nil || p.Upstream != nil }
+
+// Watch stops the run for a reason that no single attempt shows. The recorder must be up to date.
 func (m *Machine) Watch(now time.Duration) {
+	// The proxy learns that its upstream is silent only after a client has given up and left.
+	if m.plan.Upstream != nil {
+		m.stopIfHopeless(now)
+	}
+	if m.plan.AbortIf == nil {
+		return
+	}
 	if err := m.plan.AbortIf(now - m.zero); err != nil {
 		m.Stop(result.StopAbortIf, err, now)
 	}

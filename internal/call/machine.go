@@ -52,10 +52,11 @@ type Machine struct {
 	zero   time.Duration // the clock's reading at the run's time zero
 
 	scheduler
-	lifecycle lifecycle
-	target    Reachability // as this run's own attempts have found it
-	succeeded atomic.Bool  // some call has, so the run is not futile
-	requests  atomic.Int64 // counted only under Plan.MaxRequests
+	lifecycle    lifecycle
+	target       Reachability  // as this run's own attempts have found it
+	watched      *Reachability // what decides on failing fast: target, or Plan.Upstream, which may be nil
+	hopefulUntil atomic.Int64  // a call succeeded lately, so the run does not fail fast before this
+	requests     atomic.Int64  // counted only under Plan.MaxRequests
 
 	clientsMu sync.Mutex
 	clients   []retry.Client // nil unless the policy has a budget or a breaker
@@ -66,6 +67,10 @@ func NewMachine(plan Plan, driver Driver, zero time.Duration) *Machine {
 	m := &Machine{plan: plan, driver: driver, zero: zero}
 	if plan.Rules.SharesState() {
 		m.clients = make([]retry.Client, plan.Clients)
+	}
+	m.watched = &m.target
+	if plan.Injected {
+		m.watched = plan.Upstream
 	}
 	m.startLifecycle()
 	m.startScheduler()
@@ -142,7 +147,7 @@ func (m *Machine) follow(c *Call, now time.Duration) Step {
 	}
 	slot, ok := m.closed.After(now - m.zero)
 	if !ok {
-		if m.closed.CountedOut() {
+		if inTime := slot.Due < m.plan.Load.Duration; inTime { // so it is the count of calls that has run out
 			m.endLoad(now)
 		}
 		return Done

@@ -70,7 +70,7 @@ func (d *driver) respond(c *call.Call, o outcome.Outcome, header string) (call.S
 	var draft request.Draft
 	d.plan.Source.Pick(c.Number, &draft)
 	d.attempt.Request = &draft.Traits
-	d.attempt.Began = d.now
+	d.attempt.Admitted = d.now
 	d.attempt.Response = message.Response{
 		Outcome: o, Header: []byte(header), Written: o != outcome.Refused, Heard: o.IsStatus(), Began: d.now, Done: d.now,
 	}
@@ -220,7 +220,7 @@ func TestTheLimitOnRequestsHaltsARunAndLetsItDrain(t *testing.T) {
 func TestWhenARunFailsFast(t *testing.T) {
 	for name, c := range map[string]struct {
 		first, rest outcome.Outcome
-		hasFaults   bool
+		injected    bool
 		calls       int64
 		reason      result.NoAnswerReason
 	}{
@@ -233,7 +233,7 @@ func TestWhenARunFailsFast(t *testing.T) {
 		"reached, and then no": {200, outcome.Refused, false, 300, ""},
 	} {
 		load := plan(t, http.MethodGet, "none", calltest.Rate(20, 15*time.Second))
-		load.HasFaults = c.hasFaults
+		load.Injected = c.injected
 		d := start(t, load)
 		for o := c.first; !d.Idle(); o = c.rest {
 			d.respond(d.send(), o, "")
@@ -246,4 +246,65 @@ func TestWhenARunFailsFast(t *testing.T) {
 		}
 		testkit.Equal(t, name, []any{ending.Scheduled, reason}, []any{c.calls, c.reason})
 	}
+}
+
+func TestAShortDrainDoesNotShortenTheSecondThatAStoppedRunGets(t *testing.T) {
+	short := plan(t, http.MethodGet, "none", calltest.Rate(1, time.Hour))
+	short.Drain = time.Millisecond
+	d := start(t, short)
+	d.Stop(result.StopInterrupted, errors.New("enough"), d.now)
+	d.Advance(d.now)
+	testkit.Equal(t, "when it aborts", d.NextTimer(), zero+time.Second)
+}
+
+func TestAGateThatFailsAfterTheLimitOnRequestsIsWhatIsReported(t *testing.T) {
+	limited := plan(t, http.MethodGet, "none", calltest.Herd(2))
+	limited.MaxRequests = 1
+	limited.AbortIf = func(time.Duration) error { return errors.New("too slow") }
+	d := start(t, limited)
+	d.send()
+	d.Begin(d.next(), d.now)
+	d.Watch(d.now)
+	testkit.Equal(t, "reason", d.End(d.now).Reason, result.StopAbortIf)
+}
+
+func TestAClosedLoopThatRunsOutOfTimeAndCallsTogetherLastsItsWholeTime(t *testing.T) {
+	load := calltest.Loop(1, 1)
+	load.Duration = 2 * time.Second
+	load.Think = 5 * time.Second
+	d := start(t, plan(t, http.MethodGet, "none", load))
+	d.respond(d.send(), 200, "")
+	testkit.Equal(t, "when the load ends", d.NextTimer(), zero+load.Duration)
+}
+
+func TestASilentUpstreamStopsARunTenSecondsAfterItsLastSuccess(t *testing.T) {
+	for succeededAt, want := range map[time.Duration]time.Duration{0: 10 * time.Second, 3 * time.Second: 13 * time.Second} {
+		proxied := plan(t, http.MethodGet, "none", calltest.Rate(1, time.Hour))
+		proxied.Injected = true
+		proxied.Upstream = new(call.Reachability)
+		for range 3 {
+			proxied.Upstream.Observe(call.Contact{Outcome: outcome.Timeout, Written: true})
+		}
+		d := start(t, proxied)
+		d.now += succeededAt
+		d.respond(d.send(), 200, "") // from a fault
+		for ; d.NextTimer() > d.now; d.Watch(d.now) {
+			d.now += call.WatchEvery
+		}
+		ending := d.End(d.now)
+		testkit.Equal(t, "ending", []any{ending.LoadTime, ending.NoAnswer.Reason}, []any{want, result.TargetSilent})
+	}
+}
+
+// This is how a modelled service would call the next one.
+func TestACallNeedNotComeFromALoad(t *testing.T) {
+	d := start(t, plan(t, http.MethodGet, "fixed:delay=1s", schedule.Load{}))
+	c := &call.Call{Call: retry.Call{Number: 7, Due: d.now}, NextDue: d.now, Scratch: 42}
+	step, _ := d.Begin(c, d.now)
+	testkit.Equal(t, "step", step, call.Send)
+	d.respond(c, 503, "")
+
+	c = d.send()
+	_, event := d.respond(c, 200, "")
+	testkit.Equal(t, "its end", []any{event.Fate, event.Attempt, c.Scratch}, []any{retry.Succeeded, int32(2), int64(42)})
 }

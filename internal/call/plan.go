@@ -27,9 +27,9 @@ type Plan struct {
 	// AbortIf, if set, is asked every WatchEvery. An error stops the run.
 	AbortIf func(elapsed time.Duration) error
 
-	// HasFaults says that injected faults may respond in the target's place. A
-	// run does not fail fast on such responses, since its user asked for them.
-	HasFaults bool
+	// Injected says that responses may come from injected faults or a simulation, and not from
+	// a real target. A run does not fail fast on such responses, since its user asked for them.
+	Injected bool
 	// Upstream, if set, is what the fault proxy has seen of the real target behind those faults.
 	Upstream *Reachability
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"stampede/internal/message"
 	"stampede/internal/request"
 	"stampede/internal/schedule"
 	"stampede/internal/testkit"
@@ -33,7 +34,7 @@ func mustBuild(t *testing.T, text string) *Config {
 func sent(cfg *Config, call int64) string {
 	var d request.Draft
 	request.NewSource(cfg.Requests, cfg.Seed, nil).Render(call, time.Unix(0, 0), &d)
-	header := regexp.MustCompile(request.CallHeader+".*\n").ReplaceAll(d.Header, nil)
+	header := regexp.MustCompile(message.CallHeader+".*\n").ReplaceAll(d.Header, nil)
 	return fmt.Sprintf("%s %s://%s:%s%s\n%s\n%s",
 		d.Method, d.Origin.Scheme(), d.Origin.Host, d.Origin.Port, d.Target, header, d.Body)
 }

@@ -39,7 +39,7 @@ func (c *Config) readLoad(r *reader) {
 	isOpenLoop := rate > 0 || load.Stages != nil || load.Herd > 0
 	switch {
 	case isOpenLoop:
-		c.InFlight = concurrency
+		c.MaxInFlight = concurrency
 	case concurrency > 0:
 		load.Loops = concurrency
 	default:
@@ -54,7 +54,7 @@ func (c *Config) readLoad(r *reader) {
 	c.Drain = get(r, "drain", defaultDrain, spec.PositiveDuration)
 	c.Settle = get(r, "settle", defaultSettle, spec.Duration)
 	c.Clients = get(r, "clients", cmp.Or(load.Herd, concurrency, 1), spec.Int(1, maxHerd))
-	c.OwnClients = r.has("clients")
+	c.ClientsGiven = r.has("clients")
 	c.checkLoad(r)
 
 	if c.Once { // which replaces the load, after that has been checked
@@ -78,7 +78,7 @@ func (c *Config) setDuration(rate float64) {
 		load.Duration = min(load.Duration, rampLength)
 	case keepsGoing && !hasEnd:
 		load.Duration = defaultDuration
-		c.OpenEnded = true
+		c.DefaultLength = true
 	}
 }
 

@@ -11,19 +11,17 @@ import (
 const maxPolicies = 32
 
 // defaultPolicies are what each command takes --retry to be if it is not given.
-var defaultPolicies = map[Mode][]string{
-	Run:     {"none"},
-	Tune:    {"none"},
-	Compare: {"fixed", "exponential", "jittered", "full", "equal", "decorrelated"},
+var defaultPolicies = map[Mode][]*retry.Kind{
+	Run:     {retry.None},
+	Tune:    {retry.None},
+	Compare: {retry.Fixed, retry.Exponential, retry.Jittered, retry.Full, retry.Equal, retry.Decorrelated},
 }
 
 func (c *Config) readPolicies(r *reader, mode Mode) {
 	c.Policies = getAll(r, "retry", quoting(retry.ParsePolicy))
 	if !r.has("retry") {
-		for _, name := range defaultPolicies[mode] {
-			policy, err := retry.ParsePolicy(name)
-			r.fail(Value{Place: "the default policies"}, err)
-			c.Policies = append(c.Policies, policy)
+		for _, strategy := range defaultPolicies[mode] {
+			c.Policies = append(c.Policies, strategy.Policy(retry.Options{}))
 		}
 	}
 	switch {

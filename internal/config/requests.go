@@ -22,7 +22,7 @@ const maxWeight = 1_000_000
 // requests, or else from the top-level options alone. Those options are also the defaults for a file or a list.
 func (c *Config) readRequests(r *reader) {
 	c.Transport = readConnection(r)
-	c.Follow = get(r, "location", false, spec.Bool)
+	c.FollowRedirects = get(r, "location", false, spec.Bool)
 	templates := &template.Compiler{Getenv: r.env.get}
 	common := readRequest(r, templates)
 	c.warnOfUnfilledVariables(common.Header)

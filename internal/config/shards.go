@@ -75,7 +75,7 @@ func (c *Config) checkSharedLimits(shards int) error {
 		flag  string
 		total int64
 	}{
-		{"-c", int64(max(c.InFlight, c.Load.Loops))},
+		{"-c", int64(max(c.MaxInFlight, c.Load.Loops))},
 		{"--connections", int64(c.Transport.Connections)},
 		{"--max-attempts", c.MaxAttempts / int64(len(c.Policies))},
 	}

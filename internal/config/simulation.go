@@ -25,7 +25,7 @@ func (c *Config) readSimulation(r *reader, mode Mode) {
 	if !c.Bundled && mode != Tune {
 		c.note("nothing is sent to the URL; the faults alone decide how the simulated server responds")
 	}
-	checksContent := func(req *request.Request) bool { return req.Checks.NeedsAnswer() }
+	checksContent := func(req *request.Request) bool { return req.Checks.NeedsHeaderOrBody() }
 	if n, _ := c.Requests.Count(checksContent); n > 0 {
 		c.note("a simulated response has no real headers or body, so checks of those are assumed to pass")
 	}

@@ -23,7 +23,7 @@ func planOf(s *scenario.Scenario, policy retry.Policy, maxInFlight int, recorder
 		MaxInFlight: maxInFlight,
 		MaxRequests: s.Load.Shard.Part(s.MaxAttempts / int64(len(s.Policies))),
 		Drain:       s.Drain,
-		HasFaults:   len(s.Faults) > 0 || s.Simulated(),
+		Injected:    len(s.Faults) > 0 || s.Simulated(),
 	}
 	if len(s.AbortIf) > 0 {
 		recorder.KeepWindow()
@@ -51,7 +51,7 @@ func assemble(s *scenario.Scenario, plan *call.Plan, recorder *record.Recorder, 
 	run.LeadInMS = result.MS(s.Load.LeadIn(s.Seed))
 	run.FaultWindows = faultWindows(s, result.FromMS(run.TookMS()))
 	run.Basis = result.Basis{Steady: s.Load.Steady(), Herd: s.Load.Herd, Poisson: s.Load.Poisson}
-	if s.InFlight == 0 && s.Transport.Connections == 0 {
+	if s.MaxInFlight == 0 && s.Transport.Connections == 0 {
 		run.Basis.OwnLimit = plan.MaxInFlight
 	}
 	if ending.Cause != nil {

@@ -24,7 +24,7 @@ type concurrency struct {
 
 // fitDescriptors works out the concurrency that so many file descriptors allow.
 func fitDescriptors(s *scenario.Scenario, descriptors int) (concurrency, error) {
-	if len(s.Requests.Origins) > 1 || s.Follow {
+	if len(s.Requests.Origins) > 1 || s.FollowRedirects {
 		descriptors -= transport.MaxIdleConns
 	}
 	perAttempt := descriptorsPerAttempt(s)
@@ -67,7 +67,7 @@ func descriptorsPerAttempt(s *scenario.Scenario) int {
 
 // askedInFlight is this shard's part of the user's -c, or zero if there is none.
 func askedInFlight(s *scenario.Scenario) int {
-	return max(int(s.Load.Shard.Part(int64(s.InFlight))), s.Load.OwnLoops())
+	return max(int(s.Load.Shard.Part(int64(s.MaxInFlight))), s.Load.OwnLoops())
 }
 
 // likelyInFlight guesses what a run will use: the herd, and a few seconds of the rate.

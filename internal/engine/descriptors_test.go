@@ -26,7 +26,7 @@ func TestPoliciesRunTogetherOnlyAsFarAsDescriptorsAllow(t *testing.T) {
 		testkit.NoError(t, err)
 		testkit.Equal(t, "concurrency", got, want)
 	}
-	s.InFlight = 600
+	s.MaxInFlight = 600
 	_, err := fitDescriptors(s, 1024)
 	testkit.ErrorContains(t, err, "600 attempts in flight need 1,240 file descriptors")
 }

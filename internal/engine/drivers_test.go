@@ -32,19 +32,20 @@ func outcomes(t *testing.T, run *result.Run) string {
 	return string(text)
 }
 
-// checkAgreement fails unless a real run of the settings ends as the simulated one did. A machine
-// that stalls can change a real run, but not in the same way each time, as a fault in a driver would.
-func checkAgreement(t *testing.T, settings string, simulated *result.Run) {
+// checkAgreement fails unless a real run of the settings ends as the simulated one did, and says whether
+// the first did. A machine that stalls can change a real run, but not each time, as a fault in a driver would.
+func checkAgreement(t *testing.T, settings string, simulated *result.Run) (atOnce bool) {
 	t.Helper()
 	const tries = 4
 	want, got := outcomes(t, simulated), ""
-	for range tries {
+	for try := range tries {
 		got = outcomes(t, runOne(t, settings))
 		if got == want {
-			return
+			return try == 0
 		}
 	}
 	t.Errorf("%s\n     real: %s\nsimulated: %s", settings, got, want)
+	return false
 }
 
 // randomSettings draws a small scenario whose outcomes do not hang on a close race.
@@ -94,15 +95,19 @@ func randomSettings(random *rand.Rand) string {
 func TestRandomScenariosEndAlikeOnBothDrivers(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 1))
+	repeated := 0
 	for compared := 0; compared < *driverCases; {
 		settings := randomSettings(random)
 		simulated := runOne(t, settings+"simulate=true")
 		if simulated.TookMS() > 100 { // some libraries would wait out the hour's Retry-After
 			continue
 		}
-		checkAgreement(t, settings, simulated)
+		if !checkAgreement(t, settings, simulated) {
+			repeated++
+		}
 		compared++
 	}
+	testkit.Between(t, "scenarios that disagreed at first, as a race in a driver would make many", repeated, 0, *driverCases/25)
 }
 
 func TestTimeLimitsAndStopsEndAlikeOnBothDrivers(t *testing.T) {
@@ -113,6 +118,7 @@ func TestTimeLimitsAndStopsEndAlikeOnBothDrivers(t *testing.T) {
 		herd + "fault=status:code=503 | max-attempts=3 | concurrency=1",
 		herd + "fault=hang | deadline=100ms",
 		herd + "fault=stall | drain=100ms",
+		herd + "fault=stream:events=1000,gap=1ms | drain=200ms",
 		herd + "fault=drip:gap=1s | timeout=200ms",
 		herd + "fault=drip:gap=1s | timeout=200ms | method=HEAD",
 		herd + "fault=stream:events=1,gap=1ms,end=silence | timeout=200ms",

@@ -5,7 +5,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +20,12 @@ import (
 	"stampede/internal/workers"
 )
 
+// Host is what the engine leaves to the program that it runs in. The zero value does nothing.
+type Host struct {
+	// CollectGarbage is called just before load is sent, so that setting up does not bring a collection into the first herd.
+	CollectGarbage func()
+}
+
 // Runner runs one scenario, once.
 type Runner struct {
 	// Trace, if set, is shown each attempt.
@@ -28,15 +33,17 @@ type Runner struct {
 	// Starter may be replaced before Run.
 	Starter Starter
 
+	host        Host
 	scenario    *scenario.Scenario
 	concurrency concurrency
 	progress    []atomic.Pointer[func() result.Progress] // of each policy that has started
 }
 
 // New returns an error if this process may not open enough connections for s.
-func New(s *scenario.Scenario) (*Runner, error) {
+func New(s *scenario.Scenario, host Host) (*Runner, error) {
 	r := &Runner{
 		Starter:  &timetable{scenario: s, next: s.StartAt},
+		host:     host,
 		scenario: s,
 		progress: make([]atomic.Pointer[func() result.Progress], len(s.Policies)),
 	}
@@ -139,7 +146,9 @@ func (r *Runner) runTurn(ctx context.Context, first, end int, log *record.Log) (
 		defer live.close()
 		turn = append(turn, live)
 	}
-	runtime.GC() // now, so that setting up does not bring a collection into the first herd
+	if r.host.CollectGarbage != nil {
+		r.host.CollectGarbage()
+	}
 	at, err := r.Starter.Start(ctx)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ func build(t *testing.T, mode config.Mode, settings string) *scenario.Scenario {
 
 func runAll(ctx context.Context, t *testing.T, s *scenario.Scenario) *result.File {
 	t.Helper()
-	runner, err := engine.New(s)
+	runner, err := engine.New(s, engine.Host{})
 	testkit.NoError(t, err)
 	file, err := runner.Run(ctx, nil)
 	testkit.NoError(t, err)
@@ -120,7 +120,9 @@ func TestFaultWindowsAreJoinedAndLeaveTheWarmupOut(t *testing.T) {
 func TestInterleavedScenariosTakeTurnsWithANewSeedEachRound(t *testing.T) {
 	s := build(t, config.Run, "simulate=true | herd=2 | seed=7 | fault=delay:time=1ms")
 	var rounds []int
-	results, err := engine.Interleave(t.Context(), []*scenario.Scenario{s, s}, 2, func(round int) { rounds = append(rounds, round) })
+	results, err := engine.Interleave(t.Context(), []*scenario.Scenario{s, s}, engine.Host{}, 2, func(round int) {
+		rounds = append(rounds, round)
+	})
 	testkit.NoError(t, err)
 	testkit.Equal(t, "rounds", rounds, []int{1, 2})
 	for _, files := range results {

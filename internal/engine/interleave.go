@@ -15,7 +15,9 @@ import (
 //
 // Only who starts is drawn at random. If every round's order were, one scenario
 // would often run twice in a row, and the other could be down for that long unseen.
-func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int, done func(round int)) ([][]*result.File, error) {
+func Interleave(
+	ctx context.Context, scenarios []*scenario.Scenario, host Host, rounds int, done func(round int),
+) ([][]*result.File, error) {
 	results := make([][]*result.File, len(scenarios))
 	seed := scenarios[0].Seed
 	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(scenarios))
@@ -30,7 +32,7 @@ func Interleave(ctx context.Context, scenarios []*scenario.Scenario, rounds int,
 			if len(scenarios) > 1 {
 				s.Requests = s.Requests.After(calls)
 			}
-			test, err := New(&s)
+			test, err := New(&s, host)
 			if err == nil {
 				files[i], err = test.Run(ctx, nil)
 			}

@@ -31,7 +31,7 @@ func (r *Runner) newLiveRun(ctx context.Context, policy retry.Policy, log *recor
 	plan := planOf(s, policy, r.concurrency.inFlight, recorder)
 	options := transportOf(s)
 	var err error
-	if plan.HasFaults {
+	if plan.Injected {
 		if live.server, err = startLocalServer(s, plan.Rules.Timeout); err != nil {
 			return nil, err
 		}
@@ -39,12 +39,12 @@ func (r *Runner) newLiveRun(ctx context.Context, policy retry.Policy, log *recor
 		plan.Upstream = live.server.upstream()
 	}
 	live.pool, err = workers.New(ctx, workers.Config{
-		Plan:     plan,
-		Cold:     s.Cold,
-		Follow:   s.Follow,
-		Trace:    r.Trace,
-		Network:  transport.NewNetwork(options),
-		Recorder: recorder,
+		Plan:            plan,
+		Cold:            s.Cold,
+		FollowRedirects: s.FollowRedirects,
+		Trace:           r.Trace,
+		Network:         transport.NewNetwork(options),
+		Recorder:        recorder,
 	})
 	if err != nil {
 		live.close()

@@ -11,8 +11,8 @@ import (
 // earlyMargin forgives a retry the difference between two clocks' readings.
 const earlyMargin = 2 * time.Millisecond
 
-// books keeps an Account up to date.
-type books struct {
+// accounting keeps a result.ServerAccount up to date.
+type accounting struct {
 	result.ServerAccount
 	outcomes     [outcome.Count]int64
 	recent       recent
@@ -21,61 +21,61 @@ type books struct {
 	written      memory[struct{}]
 }
 
-func newBooks() books {
-	return books{ServerAccount: result.ServerAccount{Series: hist.NewSeries[result.ServerStep](100*time.Millisecond, 4096)}}
+func newAccounting() accounting {
+	return accounting{ServerAccount: result.ServerAccount{Series: hist.NewSeries[result.ServerStep](100*time.Millisecond, 4096)}}
 }
 
-func (b *books) add(now time.Duration, step result.ServerStep) {
-	total := b.Series.At(now)
+func (a *accounting) add(now time.Duration, step result.ServerStep) {
+	total := a.Series.At(now)
 	*total = total.Plus(step)
-	lately := b.recent.at(now)
+	lately := a.recent.at(now)
 	*lately = lately.Plus(step)
 }
 
-func (b *books) arrive(now time.Duration, r *Request) {
-	b.Arrivals++
-	notBefore, isRetry := b.forget(r)
+func (a *accounting) arrive(now time.Duration, r *Request) {
+	a.Arrivals++
+	notBefore, isRetry := a.forget(r)
 	if !isRetry {
-		b.add(now, result.ServerStep{FirstTries: 1})
+		a.add(now, result.ServerStep{FirstTries: 1})
 		return
 	}
-	b.Retries++
-	b.add(now, result.ServerStep{Retries: 1})
+	a.Retries++
+	a.add(now, result.ServerStep{Retries: 1})
 	if now < notBefore-earlyMargin {
-		b.EarlyRetries++
+		a.EarlyRetries++
 	}
 }
 
-func (b *books) finish(now time.Duration, r *Request, o outcome.Outcome) {
-	b.outcomes[o]++
+func (a *accounting) finish(now time.Duration, r *Request, o outcome.Outcome) {
+	a.outcomes[o]++
 	// A request that follows a service's redirect belongs to the same attempt, and must not pass for a retry.
-	served := r.Answer.Status == 0
+	served := r.Response.Status == 0
 	if o.IsSuccess() || served && o.LeadsOn() {
 		if r.Named {
-			b.forget(r)
+			a.forget(r)
 		}
 		return
 	}
-	b.add(now, result.ServerStep{Failed: 1})
+	a.add(now, result.ServerStep{Failed: 1})
 	var notBefore time.Duration
 	if o.IsStatus() {
-		notBefore = r.decidedAt + r.Answer.RetryAfter
+		notBefore = r.decidedAt + r.Response.RetryAfter
 	}
-	b.expect(r, notBefore)
+	a.expect(r, notBefore)
 }
 
 // expect notes that r's call may return, and the earliest that it should.
-func (b *books) expect(r *Request, notBefore time.Duration) {
+func (a *accounting) expect(r *Request, notBefore time.Duration) {
 	if r.Recall != nil {
 		*r.Recall = 1 + int64(notBefore) // so that zero can mean a call that is not expected
 	} else {
-		b.failed.put(r.Call, notBefore)
+		a.failed.put(r.Call, notBefore)
 	}
 }
 
-func (b *books) forget(r *Request) (notBefore time.Duration, expected bool) {
+func (a *accounting) forget(r *Request) (notBefore time.Duration, expected bool) {
 	if r.Recall == nil {
-		return b.failed.take(r.Call)
+		return a.failed.take(r.Call)
 	}
 	notBefore = time.Duration(*r.Recall - 1)
 	*r.Recall = 0
@@ -83,38 +83,38 @@ func (b *books) forget(r *Request) (notBefore time.Duration, expected bool) {
 }
 
 // write records a served write, unless its key has been seen before.
-func (b *books) write(r *Request) (keyKnown bool) {
-	_, again := b.written.take(r.Call)
-	b.written.put(r.Call, struct{}{})
+func (a *accounting) write(r *Request) (keyKnown bool) {
+	_, again := a.written.take(r.Call)
+	a.written.put(r.Call, struct{}{})
 	if again && r.Keyed {
 		return true
 	}
-	b.Writes++
+	a.Writes++
 	if again {
-		b.WritesTwice++
+		a.WritesTwice++
 	}
 	return false
 }
 
-func (b *books) queue(now time.Duration, change int64) {
+func (a *accounting) queue(now time.Duration, change int64) {
 	// The depth held in every step since it last changed.
-	for t := b.queueChanged; t < now && b.Queue > 0; t += b.Series.Step {
-		step := b.Series.At(t)
-		step.Queue = max(step.Queue, b.Queue)
+	for t := a.queueChanged; t < now && a.Queue > 0; t += a.Series.Step {
+		step := a.Series.At(t)
+		step.Queue = max(step.Queue, a.Queue)
 	}
-	b.add(now, result.ServerStep{Queue: max(b.Queue, b.Queue+change)})
-	b.Queue += change
-	b.queueChanged = now
-	b.PeakQueue = max(b.PeakQueue, b.Queue)
+	a.add(now, result.ServerStep{Queue: max(a.Queue, a.Queue+change)})
+	a.Queue += change
+	a.queueChanged = now
+	a.PeakQueue = max(a.PeakQueue, a.Queue)
 }
 
 // Account returns a copy of the account so far.
 func (m *Model) Account() result.ServerAccount {
-	m.books.queue(m.now, 0)
-	account := m.books.ServerAccount
+	m.accounting.queue(m.now, 0)
+	account := m.accounting.ServerAccount
 	account.Series = account.Series.Clone()
 	account.Outcomes = map[string]int64{}
-	for o, count := range m.books.outcomes {
+	for o, count := range m.accounting.outcomes {
 		name := outcome.Outcome(o).String()
 		if outcome.Outcome(o) == outcome.Cancelled {
 			name = "client-left"

@@ -62,7 +62,7 @@ func (f capacity) start() behavior {
 	return &f
 }
 
-func (f *capacity) meet(m *Model, r *Request) {
+func (f *capacity) handle(m *Model, r *Request) {
 	switch {
 	case r.left && f.dropAbandoned:
 		m.discard(r)
@@ -70,7 +70,7 @@ func (f *capacity) meet(m *Model, r *Request) {
 		f.idle--
 		m.after(f.service, r, f.finish)
 	case f.waiting >= f.maxQueue:
-		m.answer(r, http.StatusServiceUnavailable)
+		m.respond(r, http.StatusServiceUnavailable)
 	default:
 		f.queue.Push(m.now, r)
 		f.addWaiting(m, +1)
@@ -86,7 +86,7 @@ func (f *capacity) meet(m *Model, r *Request) {
 
 func (f *capacity) addWaiting(m *Model, change int) {
 	f.waiting += change
-	m.books.queue(m.now, int64(change))
+	m.accounting.queue(m.now, int64(change))
 }
 
 // skipDropped removes dropped requests from the front of the queue.

@@ -30,7 +30,7 @@ func readContention(s *spec.Spec) newBehavior {
 	return func() behavior { return &contention{leg: leg, sd: sd} }
 }
 
-func (f *contention) meet(m *Model, r *Request) {
+func (f *contention) handle(m *Model, r *Request) {
 	var legs [4]time.Duration
 	for i := range legs {
 		legs[i] = time.Duration(math.Abs(float64(f.leg) + float64(f.sd)*m.current.random.NormFloat64()))
@@ -39,7 +39,7 @@ func (f *contention) meet(m *Model, r *Request) {
 		versionRead := f.version
 		m.after(legs[1]+legs[2], r, func(m *Model, r *Request) {
 			if f.version != versionRead {
-				m.after(legs[3], r, func(m *Model, r *Request) { m.answer(r, http.StatusConflict) })
+				m.after(legs[3], r, func(m *Model, r *Request) { m.respond(r, http.StatusConflict) })
 				return
 			}
 			f.version++

@@ -47,7 +47,7 @@ func NewDelay(d time.Duration, w Window) Spec {
 	return delayKind.newSpec(stateless(delay{time: d}), w, w.appendKeys("time="+spec.FormatDuration(d)))
 }
 
-func (f delay) meet(m *Model, r *Request) {
+func (f delay) handle(m *Model, r *Request) {
 	z := m.current.random.NormFloat64()
 	wait := float64(f.time)*math.Exp(f.sigma*z) + float64(f.sd)*z
 	wait = min(max(0, wait), float64(spec.MaxDuration))

@@ -27,8 +27,8 @@ func readDrip(s *spec.Spec) newBehavior {
 	})
 }
 
-func (f *Drip) meet(m *Model, r *Request) {
-	r.Answer.Delivery = Dripped
-	r.Answer.Drip = f
+func (f *Drip) handle(m *Model, r *Request) {
+	r.Response.Delivery = Dripped
+	r.Response.Drip = f
 	m.pass(r)
 }

@@ -14,7 +14,7 @@ type hang struct{}
 
 func readHang(*spec.Spec) newBehavior { return stateless(hang{}) }
 
-func (hang) meet(m *Model, r *Request) {
+func (hang) handle(m *Model, r *Request) {
 	if r.left {
 		m.discard(r)
 		return

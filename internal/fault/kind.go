@@ -36,9 +36,9 @@ type Kind struct {
 }
 
 // behavior is what one fault does to each request that reaches it. Either at once or
-// on a timer, it must hand the request to Model.pass, Model.answer or Model.discard.
+// on a timer, it must hand the request to Model.pass, Model.respond or Model.discard.
 type behavior interface {
-	meet(m *Model, r *Request)
+	handle(m *Model, r *Request)
 }
 
 // newBehavior returns a behavior in its starting state. Every server that is given the fault calls it.

@@ -64,7 +64,7 @@ func newRateLimit(perSecond float64, burst int) rateLimit {
 	return rateLimit{rate.NewLimiter(rate.Limit(perSecond), burst)}
 }
 
-func (f rateLimit) meet(m *Model, r *Request) {
+func (f rateLimit) handle(m *Model, r *Request) {
 	now := time.Unix(0, int64(m.now))
 	if f.bucket.AllowN(now, 1) {
 		m.pass(r)
@@ -82,7 +82,7 @@ type quota struct {
 	ends            *time.Time
 }
 
-func (f *quota) meet(m *Model, r *Request) {
+func (f *quota) handle(m *Model, r *Request) {
 	now := m.Epoch.Add(m.now)
 	if f.ends == nil || !now.Before(*f.ends) {
 		f.ends = new(now.Truncate(f.window).Add(f.window))
@@ -93,14 +93,14 @@ func (f *quota) meet(m *Model, r *Request) {
 		m.pass(r)
 		return
 	}
-	r.Answer.RetryAt = f.ends
+	r.Response.RetryAt = f.ends
 	tooManyRequests(m, r, f.ends.Sub(m.Epoch)-m.now)
 }
 
 // concurrencyLimit limits the number of requests that have passed it and not yet finished.
 type concurrencyLimit struct{ free int }
 
-func (f *concurrencyLimit) meet(m *Model, r *Request) {
+func (f *concurrencyLimit) handle(m *Model, r *Request) {
 	if f.free == 0 {
 		tooManyRequests(m, r, time.Second)
 		return
@@ -117,7 +117,7 @@ func (f *concurrencyLimit) meet(m *Model, r *Request) {
 }
 
 func tooManyRequests(m *Model, r *Request, retryAfter time.Duration) {
-	r.Answer.RetryAfter = retryAfter
-	r.Answer.HasRetryAfter = true
-	m.answer(r, http.StatusTooManyRequests)
+	r.Response.RetryAfter = retryAfter
+	r.Response.HasRetryAfter = true
+	m.respond(r, http.StatusTooManyRequests)
 }

@@ -15,7 +15,7 @@ type loseReply struct{}
 
 func readLoseReply(*spec.Spec) newBehavior { return stateless(loseReply{}) }
 
-func (loseReply) meet(m *Model, r *Request) {
-	r.Answer.Delivery = Lost
+func (loseReply) handle(m *Model, r *Request) {
+	r.Response.Delivery = Lost
 	m.pass(r)
 }

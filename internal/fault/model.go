@@ -21,14 +21,14 @@ type Model struct {
 	// counts as done only once Wrote says so.
 	Forwards bool
 
-	seed      uint64
-	now       time.Duration
-	faults    []*instance
-	installed int64
-	current   *instance // the fault now meeting a request
-	timers    timerq.Queue[timer]
-	held      int
-	books     books
+	seed       uint64
+	now        time.Duration
+	faults     []*instance
+	installed  int64
+	current    *instance // the fault now meeting a request
+	timers     timerq.Queue[timer]
+	held       int
+	accounting accounting
 }
 
 // timer is work on a request, or on none. The two are apart so that a fault
@@ -40,7 +40,7 @@ type timer struct {
 
 // NewModel returns a model at time zero.
 func NewModel(seed uint64, faults []Spec) *Model {
-	m := &Model{seed: seed, books: newBooks()}
+	m := &Model{seed: seed, accounting: newAccounting()}
 	m.Replace(0, faults)
 	return m
 }
@@ -48,17 +48,17 @@ func NewModel(seed uint64, faults []Spec) *Model {
 // Arrive takes in a request.
 func (m *Model) Arrive(now time.Duration, r *Request) {
 	m.Advance(now)
-	m.books.arrive(m.now, r)
+	m.accounting.arrive(m.now, r)
 	r.ahead = m.faults
 	m.held++
 	if m.held > MaxHeld {
-		m.answer(r, http.StatusServiceUnavailable)
+		m.respond(r, http.StatusServiceUnavailable)
 		return
 	}
 	m.pass(r)
 	// A client that times out may be back before its leaving is noticed.
 	if !r.Decided && r.Named {
-		m.books.expect(r, 0)
+		m.accounting.expect(r, 0)
 	}
 }
 
@@ -71,7 +71,7 @@ func (m *Model) Leave(now time.Duration, r *Request) {
 		return
 	}
 	r.left = true
-	m.books.finish(m.now, r, outcome.Cancelled)
+	m.accounting.finish(m.now, r, outcome.Cancelled)
 	if r.onLeave != nil {
 		r.onLeave()
 	}
@@ -80,7 +80,7 @@ func (m *Model) Leave(now time.Duration, r *Request) {
 // Finish says how a decided request ended for its client.
 func (m *Model) Finish(now time.Duration, r *Request, o outcome.Outcome) {
 	m.Advance(now)
-	m.books.finish(m.now, r, o)
+	m.accounting.finish(m.now, r, o)
 	r.release()
 }
 
@@ -100,12 +100,12 @@ func (m *Model) Wrote(r *Request, what Forwarded) {
 	switch what {
 	case NotDone:
 	case Replayed:
-		m.books.WritesReplayed++
+		m.accounting.WritesReplayed++
 	case PerhapsDone:
-		m.books.WritesUnknown++
+		m.accounting.WritesUnknown++
 	case Accepted:
-		if m.books.write(r) { // the key may or may not have spared it
-			m.books.WritesUnknown++
+		if m.accounting.write(r) { // the key may or may not have spared it
+			m.accounting.WritesUnknown++
 		}
 	}
 }
@@ -136,30 +136,30 @@ func (m *Model) pass(r *Request) {
 		r.ahead = r.ahead[1:]
 		if fault.acts(m.now) {
 			m.current = fault
-			fault.behavior.meet(m, r)
+			fault.behavior.handle(m, r)
 			return
 		}
 	}
 	if r.left && !m.Forwards {
-		m.books.WorkAbandoned++
+		m.accounting.WorkAbandoned++
 	}
 	if r.Write && !m.Forwards {
-		r.Answer.Replayed = m.books.write(r)
-		if r.Answer.Replayed {
-			m.books.WritesReplayed++
+		r.Response.Replayed = m.accounting.write(r)
+		if r.Response.Replayed {
+			m.accounting.WritesReplayed++
 		}
 	}
-	m.answer(r, 0)
+	m.respond(r, 0)
 }
 
-// answer decides on the response to r. A status of zero serves it.
-func (m *Model) answer(r *Request, status int) {
+// respond decides on the response to r. A status of zero serves it.
+func (m *Model) respond(r *Request, status int) {
 	if r.left {
 		m.discard(r)
 		return
 	}
 	m.held--
-	r.Answer.Status = status
+	r.Response.Status = status
 	r.Decided = true
 	r.decidedAt = m.now
 	if r.Notify != nil {

@@ -45,7 +45,7 @@ func (b bench) answers(requests []*Request) []string {
 	for _, r := range requests {
 		text := "nothing"
 		if r.Decided {
-			text = fmt.Sprint(cmp.Or(r.Answer.Status, 200), " at ", r.decidedAt)
+			text = fmt.Sprint(cmp.Or(r.Response.Status, 200), " at ", r.decidedAt)
 		}
 		all = append(all, text)
 	}
@@ -54,7 +54,7 @@ func (b bench) answers(requests []*Request) []string {
 
 func served(requests []*Request) (n int) {
 	for _, r := range requests {
-		if r.Decided && r.Answer.Status == 0 {
+		if r.Decided && r.Response.Status == 0 {
 			n++
 		}
 	}
@@ -65,7 +65,7 @@ func TestTimingKeys(t *testing.T) {
 	b := newBench(t, "status:code=500,at=2s,for=3s,every=10s")
 	var statuses []int
 	for _, at := range []time.Duration{0, 1999, 2000, 4999, 5000, 11_999, 12_000, 15_000} {
-		statuses = append(statuses, b.send(at*ms, 1)[0].Answer.Status)
+		statuses = append(statuses, b.send(at*ms, 1)[0].Response.Status)
 	}
 	testkit.Equal(t, "statuses", statuses, []int{0, 0, 500, 500, 0, 0, 500, 0})
 }
@@ -97,7 +97,7 @@ func TestARateLimitAdmitsItsRateAndTellsTheTruth(t *testing.T) {
 	testkit.Between(t, "served", served(requests), 1000, 1011)
 
 	slow := newBench(t, "limit:rate=12/m")
-	hint := slow.send(0, 2)[1].Answer.RetryAfter
+	hint := slow.send(0, 2)[1].Response.RetryAfter
 	testkit.Equal(t, "served early, and on time", []int{served(slow.send(hint-time.Second, 1)), served(slow.send(hint, 1))}, []int{0, 1})
 }
 
@@ -105,7 +105,7 @@ func TestAQuotaEndsOnAWholeSecond(t *testing.T) {
 	b := newBench(t, "limit:rate=3,window=1s")
 	b.Epoch = time.Unix(100, 700e6)
 	requests := b.send(0, 5)
-	testkit.Equal(t, "served, and when to return", []any{served(requests), *requests[4].Answer.RetryAt}, []any{3, time.Unix(101, 0)})
+	testkit.Equal(t, "served, and when to return", []any{served(requests), *requests[4].Response.RetryAt}, []any{3, time.Unix(101, 0)})
 	testkit.Equal(t, "served around the edge", []int{served(b.send(299*ms, 5)), served(b.send(300*ms, 5))}, []int{0, 3})
 }
 

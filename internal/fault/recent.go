@@ -27,7 +27,7 @@ func (r *recent) at(now time.Duration) *result.ServerStep {
 // Recent returns the last minute in steps of hist.BinWidth, oldest first, and
 // the time at which the first of them starts.
 func (m *Model) Recent() (steps []result.ServerStep, from time.Duration) {
-	r := &m.books.recent
+	r := &m.accounting.recent
 	r.at(m.now)
 	first := max(0, r.newest-recentBins+1)
 	for bin := first; bin <= r.newest; bin++ {

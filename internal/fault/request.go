@@ -20,20 +20,20 @@ type Request struct {
 	Keyed  bool // Call comes from an idempotency key
 
 	left bool
-	// Decided turns true when Answer is final. If that is later than Arrive,
+	// Decided turns true when Response is final. If that is later than Arrive,
 	// the model calls Notify.
-	Decided bool
-	Notify  func()
-	Answer  Answer
+	Decided  bool
+	Notify   func()
+	Response Response
 
 	ahead             []*instance // the faults still to meet
 	decidedAt         time.Duration
 	onLeave, onFinish func()
 }
 
-// Answer is what the driver is to send. It is small, since a million may be held.
-type Answer struct {
-	// Status is zero if the request is served, and the service's own answer applies.
+// Response is what the driver is to send. It is small, since a million may be held.
+type Response struct {
+	// Status is zero if the request is served, and the service's own response applies.
 	Status   int
 	Replayed bool // served before under the same key, so the work was not done again
 	Delivery Delivery
@@ -42,14 +42,14 @@ type Answer struct {
 	RetryAfter    time.Duration
 	RetryAt       *time.Time // if set, sent in place of RetryAfter
 
-	Stream *Stream // if set, the answer to a request that is served
+	Stream *Stream // if set, the response to a request that is served
 	Drip   *Drip   // if Delivery is Dripped
 }
 
 var servedBody = []byte(`{"ok":true}` + "\n")
 
 // Body is what the bundled server sends, unless that is a Stream.
-func (a *Answer) Body() []byte {
+func (a *Response) Body() []byte {
 	if a.Status == 0 {
 		return servedBody
 	}
@@ -57,14 +57,14 @@ func (a *Answer) Body() []byte {
 }
 
 // AppendRetryAfter adds the value of the Retry-After header. HasRetryAfter must be true.
-func (a *Answer) AppendRetryAfter(out []byte) []byte {
+func (a *Response) AppendRetryAfter(out []byte) []byte {
 	if a.RetryAt != nil {
 		return a.RetryAt.UTC().AppendFormat(out, http.TimeFormat)
 	}
 	return strconv.AppendInt(out, int64(a.RetryAfter/time.Second), 10)
 }
 
-// Delivery is what happens to an answer on its way out.
+// Delivery is what happens to a response on its way out.
 type Delivery uint8
 
 // The deliveries.

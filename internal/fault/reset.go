@@ -18,8 +18,8 @@ type reset struct{}
 
 func readReset(*spec.Spec) newBehavior { return stateless(reset{}) }
 
-func (reset) meet(m *Model, r *Request) {
-	r.Answer.Delivery = Reset
+func (reset) handle(m *Model, r *Request) {
+	r.Response.Delivery = Reset
 	// The status is never sent. It only has to differ from zero, which means "served".
-	m.answer(r, http.StatusServiceUnavailable)
+	m.respond(r, http.StatusServiceUnavailable)
 }

@@ -28,15 +28,15 @@ type Script struct {
 // Script says how the response to a decided request is delivered.
 // served is the status that the service gives if no fault has set one.
 func (r *Request) Script(served int) Script {
-	status := outcome.Outcome(cmp.Or(r.Answer.Status, served))
+	status := outcome.Outcome(cmp.Or(r.Response.Status, served))
 	s := Script{Status: status, Outcome: status, SendsHead: true, HasBody: !r.IsHead && status.AllowsBody()}
-	if r.Answer.Stream != nil && r.Answer.Status == 0 && s.HasBody {
-		s.Stream = r.Answer.Stream
+	if r.Response.Stream != nil && r.Response.Status == 0 && s.HasBody {
+		s.Stream = r.Response.Stream
 		s.Outcome = s.Stream.outcome()
 	}
 	endless := s.Outcome == outcome.Timeout
 
-	switch delivery := r.Answer.Delivery; {
+	switch delivery := r.Response.Delivery; {
 	case delivery == Reset:
 		s.SendsHead = false
 		s.Outcome = outcome.Reset
@@ -51,7 +51,7 @@ func (r *Request) Script(served int) Script {
 			s.Outcome = outcome.Truncated
 		}
 	case delivery == Dripped && s.HasBody:
-		s.Drip = r.Answer.Drip
+		s.Drip = r.Response.Drip
 	}
 	if s.Stream != nil && s.Stream.Events == 0 && s.Stream.Last() == nil {
 		s.HasBody = false
@@ -68,7 +68,7 @@ type Timing struct {
 }
 
 // Timing returns that of the script, for the bundled server's body.
-func (s *Script) Timing(response *Answer) Timing {
+func (s *Script) Timing(response *Response) Timing {
 	var firstByte time.Duration
 	var length float64 // of nanoseconds, which may be more than a Duration holds
 	switch stream := s.Stream; {

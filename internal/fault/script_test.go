@@ -17,14 +17,14 @@ func TestADrippedStreamTakesAsLongAsItsPiecesDo(t *testing.T) {
 		for n := range events {
 			want += stream.Gap + time.Duration(len(stream.Event(n)))*drip.Gap
 		}
-		r := Request{Answer: Answer{Delivery: Dripped, Drip: drip, Stream: stream}}
+		r := Request{Response: Response{Delivery: Dripped, Drip: drip, Stream: stream}}
 		script := r.Script(http.StatusOK)
-		testkit.Equal(t, "length", script.Timing(&r.Answer).Length, want)
+		testkit.Equal(t, "length", script.Timing(&r.Response).Length, want)
 	}
 }
 
 func TestAnUpstreamsStatusDecidesWhetherThereIsABodyToCut(t *testing.T) {
-	r := Request{Answer: Answer{Delivery: Truncated}}
+	r := Request{Response: Response{Delivery: Truncated}}
 	for status, want := range map[int]outcome.Outcome{200: outcome.Truncated, 204: outcome.Closed, 304: outcome.Closed} {
 		testkit.Equal(t, "outcome", r.Script(status).Outcome, want)
 	}

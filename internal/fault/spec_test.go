@@ -66,7 +66,7 @@ func responsesUnder(fault Spec) []timedStatus {
 	responses := make([]timedStatus, 100)
 	for i := range responses {
 		r := new(Request)
-		r.Notify = func() { responses[i] = timedStatus{m.now, r.Answer.Status} }
+		r.Notify = func() { responses[i] = timedStatus{m.now, r.Response.Status} }
 		m.Arrive(time.Second+time.Duration(i)*time.Millisecond, r)
 	}
 	m.Advance(time.Hour)

@@ -27,13 +27,13 @@ func startStall() behavior { return new(stall) }
 // NewStall returns a fault that stops the server.
 func NewStall(w Window) Spec { return stallKind.newSpec(startStall, w, w.appendKeys()) }
 
-func (f *stall) meet(m *Model, r *Request) {
-	m.books.queue(m.now, +1)
+func (f *stall) handle(m *Model, r *Request) {
+	m.accounting.queue(m.now, +1)
 	m.current.hold(m, timer{work: leaveStall, request: r})
 }
 
 func leaveStall(m *Model, r *Request) {
-	m.books.queue(m.now, -1)
+	m.accounting.queue(m.now, -1)
 	m.pass(r)
 }
 

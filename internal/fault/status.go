@@ -36,10 +36,10 @@ func NewStatus(code int, w Window) Spec {
 	return statusKind.newSpec(stateless(status{code: code}), w, w.appendKeys("code="+strconv.Itoa(code)))
 }
 
-func (f status) meet(m *Model, r *Request) {
-	r.Answer.RetryAfter = f.retryAfter
-	r.Answer.HasRetryAfter = f.hasRetryAfter
-	m.answer(r, f.code)
+func (f status) handle(m *Model, r *Request) {
+	r.Response.RetryAfter = f.retryAfter
+	r.Response.HasRetryAfter = f.hasRetryAfter
+	m.respond(r, f.code)
 }
 
 // wholeSeconds reads a time that will be sent in Retry-After.

@@ -39,9 +39,9 @@ func readStream(s *spec.Spec) newBehavior {
 	})
 }
 
-func (f *Stream) meet(m *Model, r *Request) {
-	if r.Answer.Stream == nil { // with several stream faults, the first one applies
-		r.Answer.Stream = f
+func (f *Stream) handle(m *Model, r *Request) {
+	if r.Response.Stream == nil { // with several stream faults, the first one applies
+		r.Response.Stream = f
 	}
 	m.pass(r)
 }

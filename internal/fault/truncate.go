@@ -14,7 +14,7 @@ type truncate struct{}
 
 func readTruncate(*spec.Spec) newBehavior { return stateless(truncate{}) }
 
-func (truncate) meet(m *Model, r *Request) {
-	r.Answer.Delivery = Truncated
+func (truncate) handle(m *Model, r *Request) {
+	r.Response.Delivery = Truncated
 	m.pass(r)
 }

@@ -1,7 +1,6 @@
 package fault
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -47,7 +46,7 @@ func (w Window) appendKeys(pairs ...string) []string {
 		pairs = append(pairs, "every="+spec.FormatDuration(w.Every))
 	}
 	if w.Share != 1 {
-		pairs = append(pairs, fmt.Sprintf("share=%.12g%%", 100*w.Share))
+		pairs = append(pairs, "share="+spec.FormatShare(w.Share))
 	}
 	return pairs
 }

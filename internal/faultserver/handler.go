@@ -45,7 +45,7 @@ func (s *Server) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 
 	w.script = w.Script(http.StatusOK)
 	defer w.finish()
-	switch response := &w.Answer; {
+	switch response := &w.Response; {
 	case response.Delivery == fault.Reset:
 	case response.Status != 0:
 		writeFaultStatus(w, response)
@@ -60,7 +60,7 @@ func (s *Server) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	w.complete = true
 }
 
-func writeSuccess(w http.ResponseWriter, response *fault.Answer) {
+func writeSuccess(w http.ResponseWriter, response *fault.Response) {
 	w.Header()["Content-Type"] = jsonType
 	if response.Replayed {
 		w.Header().Set(replayedHeader, "true")
@@ -68,7 +68,7 @@ func writeSuccess(w http.ResponseWriter, response *fault.Answer) {
 	_, _ = w.Write(response.Body())
 }
 
-func writeFaultStatus(w http.ResponseWriter, response *fault.Answer) {
+func writeFaultStatus(w http.ResponseWriter, response *fault.Response) {
 	w.Header()["Content-Type"] = jsonType
 	if response.HasRetryAfter {
 		w.Header().Set("Retry-After", string(response.AppendRetryAfter(nil)))

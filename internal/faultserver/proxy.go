@@ -118,7 +118,7 @@ func (p *proxy) forward(w *faultWriter) {
 func (p *proxy) noteDecided(w *faultWriter, arrived, forwarded time.Duration) {
 	// If the client ran out of time, that is down to whichever kept it waiting longer.
 	heldLonger := w.request.Context().Err() != nil && forwarded-arrived > clock.Now()-forwarded
-	if w.Answer.Delivery == fault.Whole && !heldLonger && int64(arrived) > p.stats.LastDecided.Load() {
+	if w.Response.Delivery == fault.Whole && !heldLonger && int64(arrived) > p.stats.LastDecided.Load() {
 		p.stats.LastDecided.Store(int64(arrived))
 	}
 }

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func bothWays(t *testing.T, faults string, test func(*testing.T, *servertest.Fixture)) {
 	t.Run(faults, func(t *testing.T) { test(t, servertest.Start(t, faultserver.Config{}, faults)) })
 	t.Run(faults+" as a proxy", func(t *testing.T) {
-		test(t, servertest.Start(t, inFrontOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(new(fault.Answer).Body()) }), faults))
+		test(t, servertest.Start(t, inFrontOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(new(fault.Response).Body()) }), faults))
 	})
 }
 
@@ -42,7 +42,7 @@ func TestConnectionFaultsBreakTheAnswerAndAreAccounted(t *testing.T) {
 	} {
 		bothWays(t, faults, func(t *testing.T, f *servertest.Fixture) {
 			got := f.Post(f.URL, "x")
-			if !errors.Is(got.Err, want.err) || want.err == nil && got.Body != string(new(fault.Answer).Body()) {
+			if !errors.Is(got.Err, want.err) || want.err == nil && got.Body != string(new(fault.Response).Body()) {
 				t.Errorf("got %+v, want the error %v", got, want.err)
 			}
 			f.Quiesce(time.Minute)

@@ -131,7 +131,7 @@ func (w *faultWriter) forwardedWrite() fault.Forwarded {
 		return fault.NotDone
 	case w.upstreamSilent:
 		return fault.PerhapsDone
-	case !outcome.Outcome(w.status).IsSuccess():
+	case !outcome.Outcome(w.status).Is2xx():
 		return fault.NotDone
 	case w.Header().Get(replayedHeader) == "true":
 		return fault.Replayed

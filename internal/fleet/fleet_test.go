@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"stampede/internal/config"
+	"stampede/internal/engine"
 	"stampede/internal/scenario"
 	"stampede/internal/testkit"
 )
@@ -44,7 +45,7 @@ func members(t *testing.T, mode config.Mode, settings ...string) (links []Link, 
 		links = append(links, pipe{near})
 		ends = append(ends, far)
 		serving.Go(func() {
-			_ = Serve(context.Background(), far, far, func(index, count int) (*scenario.Scenario, error) {
+			_ = Serve(context.Background(), far, far, engine.Host{}, func(index, count int) (*scenario.Scenario, error) {
 				return config.Unpack(bytes.NewReader(bundle), index, count, nil)
 			})
 		})
@@ -122,7 +123,7 @@ func TestAMemberGivesUpOnALeaderThatNeverSpeaks(t *testing.T) {
 		near, far := net.Pipe()
 		defer near.Close()
 		began := time.Now()
-		testkit.Equal(t, "the error", Serve(t.Context(), far, far, nil), errLeaderGone)
+		testkit.Equal(t, "the error", Serve(t.Context(), far, far, engine.Host{}, nil), errLeaderGone)
 		testkit.Equal(t, "the wait", time.Since(began), StartTimeout)
 	})
 }
@@ -130,7 +131,7 @@ func TestAMemberGivesUpOnALeaderThatNeverSpeaks(t *testing.T) {
 func TestAMemberOfAnotherVersionSaysSoAndRunsNothing(t *testing.T) {
 	near, far := net.Pipe()
 	served := make(chan error)
-	go func() { served <- Serve(t.Context(), far, far, nil) }()
+	go func() { served <- Serve(t.Context(), far, far, engine.Host{}, nil) }()
 	(&messageWriter{out: near}).send(message{Kind: hello, Protocol: protocol + 1})
 	var last message
 	receive(near, func(m message) {

@@ -33,7 +33,7 @@ type member struct {
 
 // Serve runs one shard for the leader at the other end of in and out. It sends
 // load only when the leader says so, and stops if the leader falls silent.
-func Serve(ctx context.Context, in io.Reader, out io.Writer, build Builder) error {
+func Serve(ctx context.Context, in io.Reader, out io.Writer, host engine.Host, build Builder) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	m := &member{
@@ -53,7 +53,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, build Builder) erro
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	file, err := m.run(ctx, greeting, build)
+	file, err := m.run(ctx, greeting, host, build)
 	go m.send(lastMessage(file, err)) // which blocks for ever if nothing reads it
 	<-ctx.Done()                      // listen cancels ctx when the link ends, if nothing has before
 	select {
@@ -111,7 +111,7 @@ func (m *member) reportProgress(ctx context.Context, test *engine.Runner) {
 	}
 }
 
-func (m *member) run(ctx context.Context, greeting message, build Builder) (*result.File, error) {
+func (m *member) run(ctx context.Context, greeting message, host engine.Host, build Builder) (*result.File, error) {
 	if greeting.Protocol != protocol {
 		return nil, fmt.Errorf("it runs another version of stampede (protocol %d, not %d); use an image of the same version",
 			protocol, greeting.Protocol)
@@ -120,7 +120,7 @@ func (m *member) run(ctx context.Context, greeting message, build Builder) (*res
 	if err != nil {
 		return nil, err
 	}
-	test, err := engine.New(s)
+	test, err := engine.New(s, host)
 	if err != nil {
 		return nil, err
 	}

@@ -190,11 +190,11 @@ func mostRequests(s *scenario.Scenario) string {
 		most += calls * (float64(policy.Retries) + 1)
 	}
 	var redirects string
-	if s.Follow {
+	if s.FollowRedirects {
 		redirects = ", and up to " + human.Plural(request.MaxRedirects, "redirect") + " for each"
 	}
 	allowed := s.Load.Shard.Part(s.MaxAttempts)
-	mayReachAllowed := !known || most >= float64(allowed) || s.Follow
+	mayReachAllowed := !known || most >= float64(allowed) || s.FollowRedirects
 	switch {
 	case allowed > 0 && mayReachAllowed:
 		return "at most " + human.Count(allowed) + ", because of --max-attempts"

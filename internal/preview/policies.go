@@ -62,7 +62,7 @@ func Policies(out io.Writer) error {
 
 	page.Text("Presets retry as a client library does with its default settings.", term.Unstyled)
 	for _, preset := range retry.Presets {
-		page.Field("  "+preset.Name, nameWidth, preset.Library+". "+preset.Know)
+		page.Field("  "+preset.Name, nameWidth, preset.Library+". "+preset.Notes)
 	}
 	page.Line("")
 
@@ -79,7 +79,7 @@ func Policy(out io.Writer, policy retry.Policy) error {
 		if preset.Checked {
 			evidence = "the running library"
 		}
-		page.Text(preset.Library+", checked against "+evidence+". "+preset.Know, term.Unstyled)
+		page.Text(preset.Library+", checked against "+evidence+". "+preset.Notes, term.Unstyled)
 	}
 	page.Line("")
 	if policy.Retries > 0 {
@@ -114,7 +114,7 @@ func policyFacts(policy retry.Policy) report.Facts {
 	var facts report.Facts
 	facts.Add(true, "worst case", "%s", describeWorstCase(policy))
 	facts.Add(true, "retries on", "%s", policy.On.Describe())
-	facts.Add(unlocked != retry.Triggers{}, "", "%s, if the response has Retry-After", unlocked.Describe())
+	facts.Add(!unlocked.IsEmpty(), "", "%s, if the response has Retry-After", unlocked.Describe())
 	facts.Add(true, "writes", "%s", describeWrites(policy))
 	facts.Add(true, "Retry-After", "%s", rules.Hints.Describe())
 	if policy.Preset != nil {
@@ -150,7 +150,7 @@ func describeWrites(policy retry.Policy) string {
 		return "retried only with an idempotency key, or if never sent"
 	case repeats.Unsent:
 		return "retried only if never sent"
-	case repeats.After != retry.Triggers{}:
+	case !repeats.After.IsEmpty():
 		return "retried only after " + repeats.After.Describe() + ", even with no idempotency key"
 	}
 	return "never retried"

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"stampede/internal/message"
 	"stampede/internal/request/template"
 	"stampede/internal/testkit"
 )
@@ -84,10 +85,10 @@ func urlOf(set *Set, call int64) string {
 	return d.Origin.Scheme() + "://" + d.Origin.Host + string(d.Target)
 }
 
-// headerOf returns the header lines of a call, without CallHeader, whose value is random.
+// headerOf returns the header lines of a call, without message.CallHeader, whose value is random.
 func headerOf(set *Set, call int64) []string {
 	lines := strings.Split(strings.TrimSuffix(string(draftOf(set, call).Header), "\r\n"), "\r\n")
-	return slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, CallHeader) })
+	return slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, message.CallHeader) })
 }
 
 func TestWhereARequestIsSent(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"stampede/internal/message"
 	"stampede/internal/request/template"
 	"stampede/internal/secret"
 )
@@ -170,7 +171,7 @@ func (w *digestWriter) describeHeader(r *compiled) {
 		value := w.filled(field.Value, field.Literal)
 		switch {
 		case field.Is("Host") || isCredential(field.Name, value):
-		case field.Is(IdempotencyKey): // its value says which call this is, not what it asks for
+		case field.Is(message.IdempotencyKey): // its value says which call this is, not what it asks for
 			w.add("header", field.Name)
 		default:
 			w.addPrivate("header", field.Name, withoutCredentials(value), strconv.FormatBool(field.Omit))

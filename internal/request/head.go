@@ -15,7 +15,7 @@ type head struct {
 	changing []changingField // the headers whose values depend on the call
 	key      []changingField // the user's idempotency key, which is sent unless stampede adds its own
 	mayClose bool            // a Connection header may ask for the connection to be closed
-	ownCall  bool            // the user has set or removed CallHeader
+	ownCall  bool            // the user has set or removed message.CallHeader
 }
 
 // changingField is a header whose value is rendered for each call.
@@ -26,7 +26,7 @@ type changingField struct {
 
 func (c *compiler) compileHead(r *Request, to *server) (*head, error) {
 	h := new(head)
-	_, h.ownCall = r.header(CallHeader)
+	_, h.ownCall = r.header(message.CallHeader)
 	for _, field := range r.fieldsToSend(to) {
 		value, err := c.compileField(field)
 		if err != nil {
@@ -37,7 +37,7 @@ func (c *compiler) compileHead(r *Request, to *server) (*head, error) {
 		}
 		text, static := value.Static()
 		switch {
-		case field.Is(IdempotencyKey):
+		case field.Is(message.IdempotencyKey):
 			h.key = append(h.key, changingField{field.Name, value})
 		case static:
 			h.lines = append(h.lines, field.Name+": "+text+"\r\n"...)

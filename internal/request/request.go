@@ -14,14 +14,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-// Header names that stampede gives a meaning.
-const (
-	IdempotencyKey = message.IdempotencyKey
-	// CallHeader is the same on all attempts of a call and on no other, so that
-	// a server's log can tell retries from first tries.
-	CallHeader = message.CallHeader
-)
-
 // Request is what a call asks for, as the user wrote it.
 type Request struct {
 	Name    string // empty for one made from the method and the path
@@ -126,6 +118,6 @@ func (r *Request) Idempotent() bool { return !message.IsWrite(r.Method) }
 
 // Keyed reports whether the request has an idempotency key of its own.
 func (r *Request) Keyed() bool {
-	key, _ := r.header(IdempotencyKey)
+	key, _ := r.header(message.IdempotencyKey)
 	return key != ""
 }

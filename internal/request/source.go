@@ -25,7 +25,7 @@ type Source struct {
 func NewSource(set *Set, seed uint64, keyed func(*Request) bool) *Source {
 	run := template.NewRun(seed, set.Rows, set.lap())
 	run.SkippedRows = set.skipped
-	return &Source{Set: set, run: run, callPrefix: CallHeader + ": " + rand.Text()[:8] + "-", keyed: keyed}
+	return &Source{Set: set, run: run, callPrefix: message.CallHeader + ": " + rand.Text()[:8] + "-", keyed: keyed}
 }
 
 // Traits is what it takes to judge a request's response, and to decide whether it is safe to retry.
@@ -64,15 +64,23 @@ func (s *Source) Pick(call int64, d *Draft) {
 	d.request = r
 	d.addKey = s.keyed != nil && s.keyed(r.Request)
 	d.Method = r.Method
-	d.KeepHeader = r.Checks.NeedsAnswer()
+	d.KeepHeader = r.Checks.NeedsHeaderOrBody()
 	d.KeepBody = r.Checks.NeedsBody()
 	d.Traits = Traits{
 		Name:        r.name,
 		Idempotent:  r.Idempotent(),
 		Keyed:       d.addKey || r.Keyed(),
-		OwnIdentity: !d.addKey && (r.Keyed() || r.ownCall),
+		OwnIdentity: !d.addKey && r.callsMayLookAlike(),
 		Checks:      r.Checks,
 	}
+}
+
+// callsMayLookAlike reports whether the user's headers replace stampede's with ones that may be the same for several calls.
+func (r *compiled) callsMayLookAlike() bool {
+	if r.Keyed() {
+		return !r.key[0].value.Unique()
+	}
+	return r.ownCall
 }
 
 // Render fills d with a call's request.
@@ -90,7 +98,7 @@ func (s *Source) Render(call int64, due time.Time, d *Draft) {
 	header = append(header, r.lines...)
 	header = d.appendFields(header, r.changing)
 	if d.addKey {
-		header = append(header, IdempotencyKey+": "...)
+		header = append(header, message.IdempotencyKey+": "...)
 		header = d.call.AppendUUID(header, 0)
 		header = append(header, "\r\n"...)
 	} else {

@@ -81,7 +81,7 @@ func (p *Policy) outcomeSeen(a *Attempt) (seen outcome.Outcome, visible bool) {
 		return a.Outcome, true
 	}
 	bodies := p.bodies()
-	isError := status/100 != 2
+	isError := !status.Is2xx()
 	statusDecides := isError && bodies.judgesByStatus()
 	statusSuffices := isError && bodies.errorBody == byEither && a.Outcome != outcome.Timeout
 	switch {

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	"stampede/internal/message"
 	"stampede/internal/outcome"
 	"stampede/internal/spec"
 )
@@ -101,7 +101,7 @@ func (p *Policy) ReadHeader(a *Attempt, header []byte, now func() time.Time) {
 		return
 	}
 	if p.shouldRetryHeader != "" {
-		value, _ := headerValue(header, p.shouldRetryHeader)
+		value, _ := message.HeaderValue(header, p.shouldRetryHeader)
 		a.Invited = string(value) == "true"
 		a.Forbidden = string(value) == "false"
 	}
@@ -109,7 +109,7 @@ func (p *Policy) ReadHeader(a *Attempt, header []byte, now func() time.Time) {
 		return
 	}
 	for _, h := range p.Hints.headersRead() {
-		value, present := headerValue(header, h.name)
+		value, present := message.HeaderValue(header, h.name)
 		if !present {
 			continue
 		}
@@ -124,16 +124,6 @@ func (p *Policy) ReadHeader(a *Attempt, header []byte, now func() time.Time) {
 			a.Forbidden = true
 		}
 	}
-}
-
-func headerValue(header []byte, name string) (value []byte, present bool) {
-	for line := range bytes.Lines(header) {
-		colonFollows := len(line) > len(name) && line[len(name)] == ':'
-		if colonFollows && strings.EqualFold(string(line[:len(name)]), name) {
-			return bytes.TrimSpace(line[len(name)+1:]), true
-		}
-	}
-	return nil, false
 }
 
 // Seconds are whole in RFC 9110, but some API gateways send fractions.

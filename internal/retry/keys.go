@@ -130,7 +130,7 @@ var (
 	hintModeType         = valueType[HintMode]{spec.OneOf(AddHint, ExactHint, IgnoreHint), formatWord[HintMode]}
 	budgetType           = valueType[float64]{parseBudget, formatBudget}
 	tokensType           = valueType[int]{spec.Int(1, maxTokens), strconv.Itoa}
-	breakerType          = valueType[float64]{parseBreaker, formatShare}
+	breakerType          = valueType[float64]{parseBreaker, spec.FormatShare}
 	labelType            = valueType[string]{parseLabel, formatWord[string]}
 )
 
@@ -175,7 +175,7 @@ func formatBudget(share float64) string {
 	if share == NoBudget {
 		return "none"
 	}
-	return formatShare(share)
+	return spec.FormatShare(share)
 }
 
 func parseBreaker(text string) (float64, error) {
@@ -185,9 +185,6 @@ func parseBreaker(text string) (float64, error) {
 	}
 	return share, err
 }
-
-// formatShare keeps few enough digits to hide the rounding error of the multiplication.
-func formatShare(share float64) string { return fmt.Sprintf("%.12g%%", 100*share) }
 
 var labelPattern = regexp.MustCompile(`^[\pL\pN][\pL\pN ._+%-]{0,15}$`)
 

@@ -15,7 +15,7 @@ type Preset struct {
 	// Checked says that the conformance tests run the real library, to check both
 	// the preset and the code that tune prints. Other presets follow its source or its documentation.
 	Checked bool
-	Know    string // what may surprise the library's users
+	Notes   string // what may surprise the library's users
 	// Capabilities are what tune may change. If they are zero, it changes only the number of retries and the timeout.
 	Capabilities Capabilities
 	// VariantOf names the main preset of the same library, if this is not it. That one holds the Capabilities.

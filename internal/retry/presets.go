@@ -54,7 +54,7 @@ var Presets = []Preset{
 		Name:    "aws-classic",
 		Library: "AWS SDK for Go v2 1.36.3, standard mode",
 		Checked: true,
-		Know: "Does not retry a bare 429. From the fifth retry it waits exactly 20s, with no jitter. " +
+		Notes: "Does not retry a bare 429. From the fifth retry it waits exactly 20s, with no jitter. " +
 			"One client's quota allows 100 retries in an outage.",
 		curve: backoff.Curve{
 			Base:    2 * time.Second,
@@ -85,7 +85,7 @@ var Presets = []Preset{
 		Name:    "aws-2026",
 		Library: "AWS SDK for Go v2 1.51.2, standard mode",
 		Checked: true,
-		Know: "Its first retry is within 50ms, or within 1s after a 429. Reads x-amz-retry-after, not Retry-After. " +
+		Notes: "Its first retry is within 50ms, or within 1s after a 429. Reads x-amz-retry-after, not Retry-After. " +
 			"One client's quota allows 35 retries in an outage.",
 		curve: backoff.Curve{Base: 50 * ms, Factor: 2, High: 1, Cap: 20 * time.Second},
 		defaults: Policy{
@@ -114,7 +114,7 @@ var Presets = []Preset{
 	{
 		Name:    "google-cloud",
 		Library: "google-api-core 2.29.0, Retry()",
-		Know:    "Has no limit on attempts, and retries for two minutes. Does not retry 502 or 504.",
+		Notes:   "Has no limit on attempts, and retries for two minutes. Does not retry 502 or 504.",
 		curve:   backoff.Curve{Base: time.Second, Factor: 2, High: 1, Cap: time.Minute},
 		defaults: Policy{
 			Retries:    Unlimited,
@@ -140,7 +140,7 @@ var Presets = []Preset{
 		Name:    "stripe-node",
 		Library: "stripe-node 23.4.0",
 		Checked: true,
-		Know:    "Both retries wait exactly 500ms, since a floor cancels the jitter. Does not retry 429 or read Retry-After.",
+		Notes:   "Both retries wait exactly 500ms, since a floor cancels the jitter. Does not retry 429 or read Retry-After.",
 		curve: backoff.Curve{
 			Base:        500 * ms,
 			Factor:      2,
@@ -169,7 +169,7 @@ var Presets = []Preset{
 	{
 		Name:    "stripe-go",
 		Library: "stripe-go 86.2.0",
-		Know: "Retries every 4xx and 5xx whose body is not a Stripe error, which is what this preset assumes. " +
+		Notes: "Retries every 4xx and 5xx whose body is not a Stripe error, which is what this preset assumes. " +
 			"Its first wait is always 500ms.",
 		curve: backoff.Curve{
 			Base:        500 * ms,
@@ -194,7 +194,7 @@ var Presets = []Preset{
 		Name:    "openai",
 		Library: "openai 6.49.0 for Node.js",
 		Checked: true,
-		Know: "Retries POSTs with no idempotency key. " +
+		Notes: "Retries POSTs with no idempotency key. " +
 			"Obeys Retry-After exactly, however long it is, so clients that hit a quota return together. " +
 			"Its retries and its timeout end when the headers arrive.",
 		curve:    openAICurve,
@@ -211,7 +211,7 @@ var Presets = []Preset{
 		Name:    "openai-python",
 		Library: "openai 2.52 and later for Python",
 		Checked: true,
-		Know: resendsPOSTs +
+		Notes: resendsPOSTs +
 			"Gives up on a Retry-After above two minutes. That rule is from the source of 3.3.1: " +
 			"the version that was run, 2.29.0, ignores one above a minute, as anthropic-python does.",
 		curve: openAICurve,
@@ -228,7 +228,7 @@ var Presets = []Preset{
 		Name:    "anthropic",
 		Library: "@anthropic-ai/sdk 1.25.0 for Node.js",
 		Checked: true,
-		Know: resendsPOSTs +
+		Notes: resendsPOSTs +
 			"Obeys Retry-After exactly, so clients that hit a quota return together.",
 		curve: openAICurve,
 		defaults: openAIDefaults(Hints{
@@ -249,7 +249,7 @@ var Presets = []Preset{
 		Name:    "anthropic-python",
 		Library: "anthropic 1.4.0 for Python",
 		Checked: true,
-		Know: resendsPOSTs +
+		Notes: resendsPOSTs +
 			"Ignores a Retry-After above a minute, and so comes back within a second.",
 		curve: openAICurve,
 		defaults: openAIDefaults(Hints{
@@ -266,7 +266,7 @@ var Presets = []Preset{
 		Name:    "urllib3",
 		Library: "urllib3 2.8.0, Retry()",
 		Checked: true,
-		Know: "Never waits by default, and retries no status but a 413, 429 or 503 that has Retry-After. " +
+		Notes: "Never waits by default, and retries no status but a 413, 429 or 503 that has Retry-After. " +
 			"base is backoff_factor, slack is backoff_jitter, and the first retry is at once even then.",
 		curve: backoff.Curve{Factor: 2, Cap: 2 * time.Minute, Capping: backoff.CapLast, FirstAtOnce: true},
 		defaults: Policy{
@@ -297,7 +297,7 @@ var Presets = []Preset{
 		Name:    "tenacity",
 		Library: "tenacity 9.2.1, @retry",
 		Checked: true,
-		Know: "Retries any exception, at once and for ever. " +
+		Notes: "Retries any exception, at once and for ever. " +
 			"This preset assumes a function that reads all of the response, and raises on 4xx and 5xx.",
 		curve:    backoff.Curve{Factor: 1},
 		defaults: tenacityDefaults,
@@ -316,7 +316,7 @@ var Presets = []Preset{
 		Name:      "tenacity-jitter",
 		Library:   "tenacity 9.2.1, wait_random_exponential()",
 		Checked:   true,
-		Know:      "Full jitter, with no cap and no limit on attempts.",
+		Notes:     "Full jitter, with no cap and no limit on attempts.",
 		curve:     backoff.Curve{Base: time.Second, Factor: 2, High: 1},
 		defaults:  tenacityDefaults,
 		bodies:    tenacityBodies,
@@ -326,7 +326,7 @@ var Presets = []Preset{
 		Name:    "axios-retry",
 		Library: "axios-retry 4.5.0",
 		Checked: true,
-		Know: "Waits only for Retry-After. Does not retry its own timeout, which spans all attempts. " +
+		Notes: "Waits only for Retry-After. Does not retry its own timeout, which spans all attempts. " +
 			"Retries a POST whose connection was refused, reset, or closed before the headers.",
 		curve:    backoff.Curve{Factor: 1},
 		defaults: axiosDefaults(ExactHint),
@@ -344,7 +344,7 @@ var Presets = []Preset{
 		Name:      "axios-retry-exp",
 		Library:   "axios-retry 4.5.0, exponentialDelay",
 		Checked:   true,
-		Know:      "Adds only up to a fifth as jitter, to Retry-After too.",
+		Notes:     "Adds only up to a fifth as jitter, to Retry-After too.",
 		curve:     backoff.Curve{Base: 200 * ms, Factor: 2, Low: 1, High: 1.2},
 		defaults:  axiosDefaults(floorHint),
 		bodies:    axiosBodies,
@@ -354,7 +354,7 @@ var Presets = []Preset{
 		Name:    "got",
 		Library: "got 14.6.6",
 		Checked: true,
-		Know: "Its jitter is only 100ms. Never retries a POST, even one that was not sent. " +
+		Notes: "Its jitter is only 100ms. Never retries a POST, even one that was not sent. " +
 			"Gives up on a Retry-After above its timeout.",
 		curve: backoff.Curve{Base: time.Second, Factor: 2, Slack: 100 * ms},
 		defaults: Policy{
@@ -381,7 +381,7 @@ var Presets = []Preset{
 	{
 		Name:    "grpc",
 		Library: "gRPC's retry design (A6, August 2024), its example policy and throttle",
-		Know: "Retries the HTTP statuses and errors that gRPC reads as UNAVAILABLE. " +
+		Notes: "Retries the HTTP statuses and errors that gRPC reads as UNAVAILABLE. " +
 			"A client stops retrying after five more failures than its successes make up for. " +
 			"Reads grpc-retry-pushback-ms, not Retry-After.",
 		curve: backoff.Curve{Base: 100 * ms, Factor: 2, Low: 0.8, High: 1.2, Cap: time.Second},
@@ -418,7 +418,7 @@ var Presets = []Preset{
 	{
 		Name:    "envoy",
 		Library: "Envoy's router (2026), retry_on: 5xx",
-		Know: "One retry within 25ms, and 15s for the whole call. " +
+		Notes: "One retry within 25ms, and 15s for the whole call. " +
 			"Each Envoy allows three retries at a time, so say how many there are with --clients.",
 		curve: backoff.Curve{Base: 25 * ms, Factor: 2, High: 1, Cap: 250 * ms, RoundTo: ms},
 		defaults: Policy{
@@ -446,7 +446,7 @@ var Presets = []Preset{
 		Name:    "go-retryablehttp",
 		Library: "go-retryablehttp 0.7.8",
 		Checked: true,
-		Know:    "Has no jitter. Retries POSTs with no idempotency key.",
+		Notes:   "Has no jitter. Retries POSTs with no idempotency key.",
 		curve:   backoff.Curve{Base: time.Second, Factor: 2, Cap: 30 * time.Second},
 		defaults: Policy{
 			Retries: 4,
@@ -473,7 +473,7 @@ var Presets = []Preset{
 		Name:    "cenkalti-backoff",
 		Library: "cenkalti/backoff 7.1.4, Retry()",
 		Checked: true,
-		Know: "Has no limit on attempts, and retries for 15 minutes. " +
+		Notes: "Has no limit on attempts, and retries for 15 minutes. " +
 			"This preset assumes an operation that reads all of the response, " +
 			"returns an error for 4xx and 5xx, and never returns Permanent or RetryAfter.",
 		curve: backoff.Curve{Base: 500 * ms, Factor: 1.5, Low: 0.5, High: 1.5, Cap: time.Minute},
@@ -497,7 +497,7 @@ var Presets = []Preset{
 	{
 		Name:    "polly",
 		Library: "Polly 8.7.0, RetryStrategyOptions",
-		Know: "Waits exactly 2s. " +
+		Notes: "Waits exactly 2s. " +
 			"Retries exceptions only, and HttpClient throws none for a 503; add on=5xx+connection if your code does. " +
 			"The timeout is HttpClient's, and is not retried.",
 		curve: backoff.Curve{Base: 2 * time.Second, Factor: 1},
@@ -521,7 +521,7 @@ var Presets = []Preset{
 		Name:    "curl",
 		Library: "curl 7.88.1, --retry 5",
 		Checked: true,
-		Know: "Has no jitter, and retries nothing without --retry. " +
+		Notes: "Has no jitter, and retries nothing without --retry. " +
 			"Does not retry a refused or reset connection. Retries POSTs with no idempotency key.",
 		curve: backoff.Curve{Base: time.Second, Factor: 2, Cap: 10 * time.Minute},
 		defaults: Policy{

@@ -98,7 +98,7 @@ func (s *Scenario) describeLoad() string {
 	add(load.Timed(), " for "+spec.FormatDuration(load.Duration))
 	add(load.Calls > 0, ", up to "+human.Plural(load.Calls, "call"))
 	add(load.Think > 0, ", thinking "+spec.FormatDuration(load.Think)+" between calls")
-	add(s.InFlight > 0, ", at most "+human.Count(s.InFlight)+" in flight")
+	add(s.MaxInFlight > 0, ", at most "+human.Count(s.MaxInFlight)+" in flight")
 	add(load.Warmup > 0, ", after a warm-up of "+spec.FormatDuration(load.Warmup))
 	return text
 }

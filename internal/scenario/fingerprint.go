@@ -44,9 +44,9 @@ func (s *Scenario) conditions() result.Fingerprints {
 	connection := s.Transport
 	prints := result.NewFingerprints()
 	prints.Add(result.PartLoad, load.Stages, load.Poisson, load.Herd, load.HerdEvery, load.Loops, load.Think,
-		load.Calls, load.Duration, load.Warmup, s.InFlight, s.Cold, s.Clients)
+		load.Calls, load.Duration, load.Warmup, s.MaxInFlight, s.Cold, s.Clients)
 	prints.Add("time limits", s.Timeout, s.Deadline)
-	prints.Add("protocol", connection.HTTP2, connection.Connections, connection.Streams, connection.NoKeepAlive, s.Follow)
+	prints.Add("protocol", connection.HTTP2, connection.Connections, connection.Streams, connection.NoKeepAlive, s.FollowRedirects)
 	prints.Add("faults", s.Faults)
 	prints.Add("idempotency keys", s.IdempotencyKey)
 	prints.Add("simulated network", s.RoundTrip, load.HerdSpread)

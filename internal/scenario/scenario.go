@@ -23,10 +23,10 @@ const BundledURL = "http://localhost"
 type Scenario struct {
 	// What is sent.
 
-	Requests       *request.Set
-	FromTargets    bool // the requests came from a targets file
-	IdempotencyKey bool // every call gets an Idempotency-Key, whatever its policy
-	Follow         bool // redirects are followed
+	Requests        *request.Set
+	FromTargets     bool // the requests came from a targets file
+	IdempotencyKey  bool // every call gets an Idempotency-Key, whatever its policy
+	FollowRedirects bool
 
 	// Where it goes.
 
@@ -37,23 +37,23 @@ type Scenario struct {
 
 	// How much is sent, and when.
 
-	Load      schedule.Load
-	OpenEnded bool          // the user gave the load no length, so it has the default one
-	Once      bool          // the load is a single call, whose attempts are shown
-	InFlight  int           // the user's limit on attempts in flight; zero if none was given
-	Cold      bool          // a herd's connections are not opened in advance
-	StartAt   time.Time     // zero to start at once
-	Drain     time.Duration // how long unfinished calls may go on after the load has ended
-	Settle    time.Duration // the pause between policies that take turns on one target
-	Seed      uint64        // decides the random waits, arrivals and faults
+	Load          schedule.Load
+	DefaultLength bool          // the user gave the load no length, so it has the default one
+	Once          bool          // the load is a single call, whose attempts are shown
+	MaxInFlight   int           // the user's limit on attempts in flight; zero if none was given
+	Cold          bool          // a herd's connections are not opened in advance
+	StartAt       time.Time     // zero to start at once
+	Drain         time.Duration // how long unfinished calls may go on after the load has ended
+	Settle        time.Duration // the pause between policies that take turns on one target
+	Seed          uint64        // decides the random waits, arrivals and faults
 
 	// How the clients behave.
 
-	Policies   []retry.Policy // the load is run once under each
-	Timeout    time.Duration  // for one attempt; zero if the user gave none
-	Deadline   time.Duration  // for one call; zero if the user gave none
-	Clients    int            // how many the calls come from, each with its own budget and breaker
-	OwnClients bool           // the user set Clients, which otherwise follows from the load
+	Policies     []retry.Policy // the load is run once under each
+	Timeout      time.Duration  // for one attempt; zero if the user gave none
+	Deadline     time.Duration  // for one call; zero if the user gave none
+	Clients      int            // how many the calls come from, each with its own budget and breaker
+	ClientsGiven bool           // the user set Clients, which otherwise follows from the load
 
 	// What fails or stops the test.
 

@@ -39,7 +39,7 @@ func (s *Scenario) HoldsBack(policy retry.Policy) func(*request.Request) bool {
 // RepeatsBareWrites reports whether policy can retry a write that has no idempotency key and may already have been done.
 func (s *Scenario) RepeatsBareWrites(policy retry.Policy) bool {
 	bare, _ := s.Requests.Count(func(r *request.Request) bool { return s.isBareWrite(policy, r) })
-	repeatsAfterSome := policy.Repeats.After != retry.Triggers{}
+	repeatsAfterSome := !policy.Repeats.After.IsEmpty()
 	return bare > 0 && policy.Retries > 0 && (policy.Repeats.All || repeatsAfterSome)
 }
 

@@ -31,7 +31,7 @@ func (c *Closed) Loops() []int32 { return c.loops }
 func (c *Closed) First() (Slot, bool) { return c.at(-c.load.Warmup) }
 
 // After returns the call that follows one that ended at the given time, or
-// false if its client is done.
+// false if its client is done. Even then, the slot says when that call would have been due.
 func (c *Closed) After(ended time.Duration) (Slot, bool) { return c.at(ended + c.load.Think) }
 
 func (c *Closed) at(due time.Duration) (Slot, bool) {
@@ -39,7 +39,7 @@ func (c *Closed) at(due time.Duration) (Slot, bool) {
 		return Slot{-1 - c.nth(c.warmups.Add(1)-1), due}, true
 	}
 	if due >= c.load.Duration {
-		return Slot{}, false
+		return Slot{Due: due}, false
 	}
 	number := c.nth(c.calls.Add(1) - 1)
 	return Slot{number, due}, c.load.admits(number, due)

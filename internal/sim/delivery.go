@@ -25,7 +25,7 @@ type delivery struct {
 func (s *Simulation) deliver(f *flight) {
 	f.generation++
 	script := f.Script(http.StatusOK)
-	timing := script.Timing(&f.Answer)
+	timing := script.Timing(&f.Response)
 	headAt := s.now + s.RoundTrip
 	endsAt := headAt + timing.Length
 	if script.Outcome == outcome.Timeout {
@@ -41,7 +41,6 @@ func (s *Simulation) deliver(f *flight) {
 	expiry, discarded := f.expiry, false
 	if gotHead && endsAt > headAt {
 		expiry, discarded = s.bodyExpiry(f, &script, timing, headAt)
-		s.recordEventGaps(f, &script, timing, expiry-headAt)
 	}
 	if gotHead && script.HasBody && headAt+timing.FirstByte <= expiry {
 		f.firstByte = headAt + timing.FirstByte
@@ -68,17 +67,23 @@ func (s *Simulation) bodyExpiry(f *flight, script *fault.Script, timing fault.Ti
 	return body.AfterHearing(lastData), discarded
 }
 
-// recordEventGaps records the gaps between those of a stream's events that come within the time that the client waits.
-func (s *Simulation) recordEventGaps(f *flight, script *fault.Script, timing fault.Timing, waited time.Duration) {
+// recordEventGaps records the gaps between those of a stream's events that have come by now.
+func (s *Simulation) recordEventGaps(f *flight) {
+	script := f.Script(http.StatusOK)
 	stream := script.Stream
 	if stream == nil || stream.Events == 0 || script.Cut || f.call.IsWarmup() {
 		return
 	}
+	timing := script.Timing(&f.Response)
 	gap := stream.Gap
 	if script.Drip != nil {
 		gap = timing.Length / time.Duration(stream.Events)
 	}
-	if gaps := min(stream.Events, int(waited/max(1, gap))) - 1; gaps > 0 {
+	gaps := stream.Events - 1
+	if gap > 0 {
+		gaps = min(gaps, int((s.now-f.firstByte)/gap))
+	}
+	if gaps > 0 {
 		s.Recorder.RecordEvenGaps(gap, int64(gaps))
 	}
 }

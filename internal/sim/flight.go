@@ -77,7 +77,9 @@ func (s *Simulation) begin(c *call.Call) {
 func (s *Simulation) abandon(f *flight, o outcome.Outcome) {
 	f.generation++
 	f.outcome = o
-	f.firstByte = 0
+	if f.firstByte > s.now {
+		f.firstByte = 0
+	}
 	f.clientLeft = true
 	s.finish(f)
 }
@@ -91,13 +93,16 @@ func (s *Simulation) finish(f *flight) {
 	default:
 		s.server.Finish(s.server.clock(s.now), &f.Request, f.outcome)
 	}
+	if f.Response.Stream != nil && f.firstByte != 0 {
+		s.recordEventGaps(f)
+	}
 	last := s.inFlight[len(s.inFlight)-1]
 	last.index = f.index
 	s.inFlight[f.index] = last
 	s.inFlight = s.inFlight[:len(s.inFlight)-1]
 
 	s.Source.Pick(f.call.Number, &s.draft)
-	s.attempt.Began = f.began
+	s.attempt.Admitted = f.began
 	response := &s.attempt.Response
 	response.Outcome = f.outcome
 	if s.HTTP2 && f.outcome == outcome.Closed { // the server resets the one stream, and keeps the connection
@@ -105,7 +110,7 @@ func (s *Simulation) finish(f *flight) {
 	}
 	response.Status = f.brokenStatus
 	response.Stream = f.brokenStream
-	response.Header = s.retryAfter.of(&f.Answer)
+	response.Header = s.retryAfter.of(&f.Response)
 	response.Began = f.began
 	response.Sent = f.began
 	response.FirstByte = f.firstByte

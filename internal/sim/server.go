@@ -72,7 +72,7 @@ type retryAfterHeader struct {
 }
 
 // of returns the header lines of a response.
-func (h *retryAfterHeader) of(response *fault.Answer) []byte {
+func (h *retryAfterHeader) of(response *fault.Response) []byte {
 	if !response.HasRetryAfter {
 		return nil
 	}

@@ -73,7 +73,7 @@ func New(config Config) *Simulation {
 		nextWatch: call.Never,
 		events:    make([]record.Event, 0, batchSize),
 	}
-	if s.AbortIf != nil {
+	if s.NeedsWatching() {
 		s.nextWatch = s.zero
 	}
 	s.attempt.Request = &s.draft.Traits

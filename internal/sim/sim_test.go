@@ -9,6 +9,7 @@ import (
 	"stampede/internal/call"
 	"stampede/internal/call/calltest"
 	"stampede/internal/fault"
+	"stampede/internal/message"
 	"stampede/internal/record"
 	"stampede/internal/request"
 	"stampede/internal/result"
@@ -21,7 +22,7 @@ const roundTrip = 10 * time.Millisecond
 func configure(t testing.TB, policy string, load schedule.Load, faults ...string) Config {
 	t.Helper()
 	plan := calltest.Plan(t, request.Request{Method: http.MethodGet, URL: "http://localhost"}, policy, load)
-	plan.HasFaults = true
+	plan.Injected = true
 	specs, err := fault.ParseAll(faults)
 	testkit.NoError(t, err)
 	return Config{Plan: plan, Faults: specs, RoundTrip: roundTrip, Recorder: record.NewRecorder(nil, nil)}
@@ -101,4 +102,23 @@ func TestNothingIsAllocatedPerAttempt(t *testing.T) {
 		run(t, configure(t, "full:base=1ms", calltest.Loop(10, calls), "status:code=503,retry-after=0s,share=50%"))
 	})
 	testkit.Between(t, "allocations, set-up included", allocations, 0, calls/5)
+}
+
+func TestOnlyTheEventsThatCameHaveGaps(t *testing.T) {
+	config := configure(t, "none", calltest.Herd(2), "stream:events=20,gap=80ms")
+	config.Drain = 200 * time.Millisecond
+	r, _ := run(t, config)
+	counts := []int64{r.LatencyMS[result.FirstByte].Count, r.LatencyMS[result.EventGap].Count}
+	testkit.Equal(t, "first bytes, and gaps", counts, []int64{2, 2})
+}
+
+func TestCallsWithUniqueKeysAreRememberedHoweverMany(t *testing.T) {
+	const calls = 2*fault.Remembered + 1
+	config := configure(t, "fixed:delay=1s", calltest.Herd(calls), "status:code=503,for=500ms")
+	key := request.Field{Name: message.IdempotencyKey, Value: "order-{{uuid}}"}
+	keyed := request.Request{Method: http.MethodPost, URL: "http://localhost", Header: []request.Field{key}}
+	config.Source = calltest.Plan(t, keyed, "none", config.Load).Source
+	config.MaxInFlight = calls
+	r, _ := run(t, config)
+	testkit.Equal(t, "retries at the server", r.Server.Retries, calls)
 }

@@ -171,3 +171,6 @@ func number(text string) (float64, error) {
 	}
 	return n, err
 }
+
+// FormatShare is the inverse of Share.
+func FormatShare(share float64) string { return fmt.Sprintf("%.12g%%", 100*share) }

@@ -145,17 +145,17 @@ func simulatedTrial(ctx context.Context, s *scenario.Scenario, of *Trial, seeds 
 	return t
 }
 
-func runOnBundledServer(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
+func (o Options) runOnBundledServer(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
 	bundled, err := onBundledServer(s)
 	if err != nil {
 		return nil, err
 	}
-	return runOverHTTP(ctx, bundled)
+	return o.runOverHTTP(ctx, bundled)
 }
 
 // runOverHTTP sends a scenario's load. If it fails partway, it returns the runs that it made along with the error.
-func runOverHTTP(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
-	test, err := engine.New(s)
+func (o Options) runOverHTTP(ctx context.Context, s *scenario.Scenario) ([]*result.Run, error) {
+	test, err := engine.New(s, o.Host)
 	if err != nil {
 		return nil, err
 	}

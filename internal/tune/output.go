@@ -9,12 +9,11 @@ import (
 	"stampede/internal/human"
 	"stampede/internal/report"
 	"stampede/internal/report/term"
-	"stampede/internal/result"
 )
 
 // Formats are the files that tune's advice can be saved as.
 var Formats = report.Formats[*Advice]{
-	".json": func(out io.Writer, a *Advice) error { return result.WriteJSON(out, a) },
+	".json": report.WriteJSON[*Advice],
 	".html": writeAdviceHTML,
 }
 
@@ -66,8 +65,7 @@ func WriteTerminal(out io.Writer, a *Advice) error {
 	for _, sentence := range sentences[1:] {
 		p.Text(sentence, term.Unstyled)
 	}
-	_, err := io.WriteString(term.Writer(out), p.String())
-	return err
+	return p.Print(out)
 }
 
 func adviceSetting(a *Advice) string {

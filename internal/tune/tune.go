@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"stampede/internal/engine"
 	"stampede/internal/human"
 	"stampede/internal/scenario"
 	"stampede/internal/tune/library"
@@ -15,6 +16,7 @@ import (
 
 // Options control a run of tune.
 type Options struct {
+	Host    engine.Host
 	Library *library.Library // whose settings to search
 	Seeds   int              // a policy must meet the constraints on so many
 	Confirm bool             // check the advice over real HTTP
@@ -45,7 +47,7 @@ func runWithin(ctx context.Context, s *scenario.Scenario, o Options, limits effo
 		return nil, err
 	}
 	if !s.Bundled {
-		target, err := probe(ctx, s, o, runOverHTTP)
+		target, err := probe(ctx, s, o, o.runOverHTTP)
 		if err != nil {
 			return nil, ProbeError{err}
 		}
@@ -68,7 +70,7 @@ func runWithin(ctx context.Context, s *scenario.Scenario, o Options, limits effo
 	inParallel(advice.currentAndChosen(), func(t *Trial) { t.Safe = findSafeLoad(ctx, s, t.policy, o.Seeds) })
 	advice.SafeRate = advice.Current.Safe.Level
 	if o.Confirm && ctx.Err() == nil {
-		advice.Confirmation = confirm(ctx, s, advice.currentAndChosen(), o, runOnBundledServer)
+		advice.Confirmation = confirm(ctx, s, advice.currentAndChosen(), o, o.runOnBundledServer)
 	}
 	advice.conclude(s)
 	return advice, context.Cause(ctx)
@@ -79,7 +81,7 @@ const defaultLoadAfterFaults = 20 * time.Second
 
 // forSimulation returns a copy of s whose load outlasts the start of every fault.
 func forSimulation(s *scenario.Scenario) (*scenario.Scenario, error) {
-	if last := lastFaultChange(s); last > 0 && s.OpenEnded {
+	if last := lastFaultChange(s); last > 0 && s.DefaultLength {
 		s = withDuration(s, max(s.Load.Duration, last+defaultLoadAfterFaults))
 	}
 	if length, known := s.Load.Length(); known && s.Load.Timed() {

@@ -37,7 +37,7 @@ func withLevel(s *scenario.Scenario, level float64) *scenario.Scenario {
 		return &variant
 	}
 	variant.Load.Loops = int(level)
-	if !s.OwnClients || s.Clients > variant.Load.Loops {
+	if !s.ClientsGiven || s.Clients > variant.Load.Loops {
 		variant.Clients = variant.Load.Loops
 	}
 	return &variant
@@ -72,7 +72,7 @@ func withWindows(s *scenario.Scenario, change func(*fault.Window)) *scenario.Sce
 func asProbe(s *scenario.Scenario, rate float64, d time.Duration) *scenario.Scenario {
 	variant := *s
 	variant.Load = schedule.Load{Stages: steadyStages(rate, d), Duration: d}
-	variant.InFlight = 0
+	variant.MaxInFlight = 0
 	variant.Policies = []retry.Policy{retry.None.Policy(retry.Options{})}
 	variant.Faults = nil
 	variant.Thresholds = nil

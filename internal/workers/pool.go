@@ -20,8 +20,8 @@ import (
 // Config is one run.
 type Config struct {
 	call.Plan
-	Cold   bool // do not connect ahead of a herd
-	Follow bool // redirects
+	Cold            bool // do not connect ahead of a herd
+	FollowRedirects bool
 	// Trace, if set, is shown each attempt and its response.
 	Trace func(Trace)
 
@@ -85,7 +85,7 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) call.Ending {
 func (p *Pool) supervise(ctx context.Context, finished <-chan struct{}) {
 	flushTicks := time.Tick(flushEvery)
 	var watchTicks <-chan time.Time
-	if p.AbortIf != nil {
+	if p.NeedsWatching() {
 		watchTicks = time.Tick(call.WatchEvery)
 	}
 	interrupted := ctx.Done()

@@ -93,10 +93,10 @@ func (w *worker) makeAttempt(c *call.Call) (call.Step, time.Duration) {
 		w.batch.firstTries.Add(1)
 	}
 
-	w.attempt.Began = now
+	w.attempt.Admitted = now
 	limits := p.machine.Limits(c, now, expiry)
 	w.sender.Send(&w.draft.Request, now, limits, response)
-	if p.Follow {
+	if p.FollowRedirects {
 		w.attempt.Redirects = w.followRedirects(limits)
 	}
 	if response.Outcome == outcome.Timeout && p.pauses.lastEnded() > now { // the response may well have come in time

@@ -35,7 +35,7 @@ func (f *Frame) Draw(p *Page) {
 		f.lines++
 	}
 	text.WriteString(ansi.EraseScreenBelow)
-	_, _ = io.WriteString(Writer(f.out), text.String()) // a terminal that has gone is no reason to stop a test
+	_, _ = io.WriteString(styled(f.out), text.String()) // a terminal that has gone is no reason to stop a test
 }
 
 // Clear erases the frame, and leaves the cursor where the frame began.

@@ -61,8 +61,8 @@ func OutputOf(out io.Writer) *Output {
 // HasColour reports whether the reader will see colours, so that a chart's key may rely on them.
 func (o *Output) HasColour() bool { return o.Profile > colorprofile.ASCII }
 
-// Writer returns a writer to out that removes the styles which out cannot show.
-func Writer(out io.Writer) io.Writer {
+// styled returns a writer to out that removes the styles which out cannot show.
+func styled(out io.Writer) io.Writer {
 	output := OutputOf(out)
 	return &colorprofile.Writer{Forward: output.Writer, Profile: output.Profile}
 }

@@ -12,7 +12,7 @@ type Page struct{ strings.Builder }
 
 // Print writes the page to out, with only the styles that out can show.
 func (p *Page) Print(out io.Writer) error {
-	_, err := io.WriteString(Writer(out), p.String())
+	_, err := io.WriteString(styled(out), p.String())
 	return err
 }
 

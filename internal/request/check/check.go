@@ -132,8 +132,8 @@ func (s Set) With(own Set) Set {
 	return slices.Concat(s, own)
 }
 
-// NeedsAnswer reports whether judging takes more than the status.
-func (s Set) NeedsAnswer() bool {
+// NeedsHeaderOrBody reports whether judging takes more than the status.
+func (s Set) NeedsHeaderOrBody() bool {
 	return slices.ContainsFunc(s, func(c Check) bool { return c.subject != statusSubject })
 }
 

@@ -51,7 +51,7 @@ func (c *Compiler) Compile(text string, context Context) (Template, error) {
 		done = end
 	}
 	b.addText(text[done:])
-	return Template{parts: b.parts, tail: string(b.pending)}, nil
+	return Template{parts: b.parts, tail: string(b.pending), unique: b.unique}, nil
 }
 
 // addTemplate compiles one template into b. alone says that the text has nothing else in it.
@@ -66,15 +66,16 @@ func (c *Compiler) addTemplate(b *builder, template string, alone bool) error {
 		b.pending = escape(b.pending, []byte(value))
 		return nil
 	}
+	name, _, _ := strings.Cut(expression(template), " ")
 	value, plain, err := c.compileValue(expression(template))
-	if err != nil {
-		name, _, _ := strings.Cut(expression(template), " ") // the arguments may be secret
+	if err != nil { // it names no arguments, which may be secret
 		return fmt.Errorf("{{%s}}: %w. %s", name, err, howToSendBraces)
 	}
 	if plain && !b.outsideJSONString() { // there, even a plain value may need quotes
 		escape = nil
 	}
 	b.addValue(value, escape)
+	b.unique = b.unique || name == "uuid"
 	return nil
 }
 
@@ -100,6 +101,7 @@ type builder struct {
 	position
 	parts   []part
 	pending []byte // the fixed text since the last value
+	unique  bool   // a UUID has been added
 }
 
 func (b *builder) addText(text string) {

@@ -4,8 +4,9 @@ package template
 
 // Template is compiled text. The zero value is empty.
 type Template struct {
-	parts []part
-	tail  string // the fixed text after the last value
+	parts  []part
+	tail   string // the fixed text after the last value
+	unique bool
 }
 
 // part is some fixed text and the value that follows it.
@@ -23,6 +24,9 @@ func Literal(text string) Template { return Template{tail: text} }
 
 // Static reports whether the template renders the same for every call, and if so returns its text.
 func (t *Template) Static() (string, bool) { return t.tail, len(t.parts) == 0 }
+
+// Unique reports whether no two calls can render it the same, because it holds a UUID.
+func (t *Template) Unique() bool { return t.unique }
 
 // Append renders the template for one call, and appends the text to out.
 func (t *Template) Append(out []byte, c *Call) []byte {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"stampede/internal/config"
+	"stampede/internal/engine"
 	"stampede/internal/fleet"
 	"stampede/internal/scenario"
 	"stampede/internal/testkit"
@@ -136,7 +137,7 @@ func (c *Cluster) attach() error {
 	if err := c.save(); err != nil {
 		return err
 	}
-	return fleet.Serve(context.Background(), os.Stdin, os.Stdout, func(index, count int) (*scenario.Scenario, error) {
+	return fleet.Serve(context.Background(), os.Stdin, os.Stdout, engine.Host{}, func(index, count int) (*scenario.Scenario, error) {
 		return config.Unpack(bytes.NewReader(c.Bundle), index, count, nil)
 	})
 }
