@@ -12,11 +12,11 @@ import (
 	"time"
 )
 
-// viaClientConn is the yardstick for keeping an HTTP/2 client of the project's own.
+// viaClientConn measures the standard library's HTTP/2 client. stampede's own client is only worth keeping if it is faster.
 func (r *rig) viaClientConn(url string) func() float64 {
 	return func() float64 {
-		used := measure(helper(generatorCore, "clientconn", url, length.String()))
-		return count(`(\d+) succeeded`, used.output) / used.cpu
+		used := measure(helperCommand(generatorCore, "clientconn", url, length.String()))
+		return findNumber(`(\d+) succeeded`, used.output) / used.cpu
 	}
 }
 
@@ -31,7 +31,8 @@ func sendOnClientConn(args []string) error {
 	}
 	transport.Protocols.SetHTTP2(true)
 	conn := must(transport.NewClientConn(context.Background(), "https", request.URL.Host))
-	debug.SetGCPercent(800) // it allocates for each request, and is not to lose for that alone
+	// net/http allocates for each request. Collect rarely, so that garbage alone does not decide the comparison.
+	debug.SetGCPercent(800)
 
 	var succeeded atomic.Int64
 	var streams sync.WaitGroup

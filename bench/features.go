@@ -12,12 +12,13 @@ func features(r *rig) {
 	r.need("nginx")
 	url := r.nginx()
 	streams, _ := r.serve("--fault", "stream:events=20,gap=0s")
-	cases := [][2]string{
+	failing := url + "/down --threshold success>=0% --retry fixed:delay=0s"
+	cases := []struct{ name, args string }{
 		{"a plain GET", url},
 		{"1 connection", url + " -c 1"},
 		{"10,000 connections", url + " -c 10000"},
-		{"every attempt failing, with five retries", url + "/down --threshold success>=0% --retry fixed:delay=0s"},
-		{"the same with a breaker and a budget", url + "/down --threshold success>=0% --retry fixed:delay=0s,breaker=100%,budget=10%"},
+		{"every attempt failing, with five retries", failing},
+		{"the same with a breaker and a budget", failing + ",breaker=100%,budget=10%"},
 		{"checks of a header and the body", url + " --check header:Server~nginx --check body!~error"},
 		{"--log", url + " --log " + os.DevNull},
 		{"--abort-if and --max-attempts", url + " --abort-if success<50% --max-attempts 1000000000"},
@@ -28,12 +29,13 @@ func features(r *rig) {
 	var contenders []func() float64
 	for _, c := range cases {
 		contenders = append(contenders, func() float64 {
-			file, used := r.stampede(generatorCore, strings.Fields("run -c 64 -d "+length.String()+" "+c[1])...)
+			args := strings.Fields("run -c 64 -d " + length.String() + " " + c.args)
+			file, used := r.stampede(generatorCore, args...)
 			return float64(file.Runs[0].Attempts.Total) / used.cpu
 		})
 	}
 	rates := medians(contenders...)
 	for i, c := range cases {
-		r.show(c[0], "%s, %.2f×", human.Number(rates[i]), rates[i]/rates[0])
+		r.show(c.name, "%s, %.2f×", human.Number(rates[i]), rates[i]/rates[0])
 	}
 }

@@ -9,10 +9,11 @@ import (
 	"strings"
 )
 
-// Each generator here runs a closed loop of 64 connections on its own core,
-// and returns successful requests per CPU-second.
+// Each via method returns a function that runs one load generator for one round: a closed loop of
+// 64 connections, on the generator's core. That function returns successful requests per CPU-second.
 
-func count(pattern, output string) float64 {
+// findNumber returns the number that the pattern's first group matches in output.
+func findNumber(pattern, output string) float64 {
 	match := regexp.MustCompile(pattern).FindStringSubmatch(output)
 	if match == nil {
 		panic(fmt.Sprintf("no %s in:\n%s", pattern, output))
@@ -22,7 +23,8 @@ func count(pattern, output string) float64 {
 
 func (r *rig) viaStampede(args ...string) func() float64 {
 	return func() float64 {
-		file, used := r.stampede(generatorCore, append([]string{"run", "-c", "64", "-d", length.String()}, args...)...)
+		command := append([]string{"run", "-c", "64", "-d", length.String()}, args...)
+		file, used := r.stampede(generatorCore, command...)
 		calls := file.Runs[0].Calls
 		if calls.Succeeded != calls.Scheduled {
 			panic(fmt.Sprintf("calls failed: %v", file.Runs[0].Attempts.Outcomes))
@@ -36,7 +38,7 @@ func wrk(url string) (requests float64, used usage) {
 	if strings.Contains(used.output, "Non-2xx") {
 		panic(used.output)
 	}
-	return count(`(\d+) requests in`, used.output), used
+	return findNumber(`(\d+) requests in`, used.output), used
 }
 
 func (r *rig) viaWrk(url string) func() float64 {
@@ -49,25 +51,28 @@ func (r *rig) viaWrk(url string) func() float64 {
 func (r *rig) viaHey(url string) func() float64 {
 	return func() float64 {
 		used := measure(pinned(generatorCore, "hey", "-c", "64", "-z", length.String(), url))
-		return count(`\[200\]\s+(\d+) responses`, used.output) / used.cpu
+		return findNumber(`\[200\]\s+(\d+) responses`, used.output) / used.cpu
 	}
 }
 
 // vegeta records to a file, as its users do. Only the attack is measured.
 func (r *rig) vegeta(url string, args ...string) (path string, used usage) {
 	path = filepath.Join(r.dir, "vegeta.bin")
-	attack := pinned(generatorCore, append([]string{"vegeta", "attack", "-duration", length.String(), "-output", path}, args...)...)
+	command := append([]string{"vegeta", "attack", "-duration", length.String(), "-output", path}, args...)
+	attack := pinned(generatorCore, command...)
 	attack.Stdin = strings.NewReader("GET " + url)
 	return path, measure(attack)
 }
 
 func (r *rig) viaVegeta(url string, args ...string) func() float64 {
 	return func() float64 {
-		path, used := r.vegeta(url, append([]string{"-rate", "0", "-workers", "64", "-max-workers", "64"}, args...)...)
+		closedLoop := []string{"-rate", "0", "-workers", "64", "-max-workers", "64"}
+		path, used := r.vegeta(url, append(closedLoop, args...)...)
 		var report struct {
 			Codes map[string]float64 `json:"status_codes"`
 		}
-		check(json.Unmarshal([]byte(measure(pinned(bothCores, "vegeta", "report", "-type", "json", path)).output), &report))
+		printed := measure(pinned(bothCores, "vegeta", "report", "-type", "json", path)).output
+		check(json.Unmarshal([]byte(printed), &report))
 		return report.Codes["200"] / used.cpu
 	}
 }

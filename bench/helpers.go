@@ -17,7 +17,8 @@ var helpers = map[string]func(args []string) error{
 	"bare-proxy":   serveBareProxy,
 }
 
-func helper(cores, name string, args ...string) *exec.Cmd {
+// helperCommand returns a command that runs this program as the named helper, on the given cores.
+func helperCommand(cores, name string, args ...string) *exec.Cmd {
 	cmd := pinned(cores, append([]string{must(os.Executable())}, args...)...)
 	cmd.Env = append(os.Environ(), helperVariable+"="+name)
 	return cmd

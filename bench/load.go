@@ -17,6 +17,7 @@ func throughput(r *rig) {
 	r.against("vegeta", rates[0], rates[3], 3.5)
 }
 
+// against judges whether stampede's rate is at least goal times a peer's.
 func (r *rig) against(peer string, ours, theirs, goal float64) {
 	r.atLeast(fmt.Sprintf("against %s (%s)", peer, human.Number(theirs)), ours/theirs, goal, "×")
 }
@@ -24,9 +25,10 @@ func (r *rig) against(peer string, ours, theirs, goal float64) {
 func openLoop(r *rig) {
 	file, used := r.stampede(generatorCore, "run", r.nginx(), "--rate", "50000", "-d", "10s")
 	run := file.Runs[0]
-	r.judge("50,000 calls a second for 10 s on one core",
-		fmt.Sprintf("%s succeeded, %d dropped, in %s", human.Count(run.Calls.Succeeded), run.Calls.Dropped, human.MS(run.DurationMS)),
-		"all, on time", run.Calls.Succeeded == 500_000 && run.DurationMS < 10_100)
+	measured := fmt.Sprintf("%s succeeded, %d dropped, in %s",
+		human.Count(run.Calls.Succeeded), run.Calls.Dropped, human.MS(run.DurationMS))
+	allOnTime := run.Calls.Succeeded == 500_000 && run.DurationMS < 10_100
+	r.judge("50,000 calls a second for 10 s on one core", measured, "all, on time", allOnTime)
 	lag := run.LatencyMS[result.Lag]
 	r.show("lag p50, p99", "%s, %s", human.MS(*lag.P50), human.MS(*lag.P99))
 	r.show("share of the core used", "%.0f%%", 100*used.cpu/used.wall)
@@ -36,11 +38,13 @@ func memory(r *rig) {
 	url := r.nginx()
 	for _, duration := range []string{"3s", "60s"} {
 		file, used := r.stampede(generatorCore, "run", url, "-c", "64", "-d", duration)
-		r.atMost(fmt.Sprintf("64 connections for %s (%s calls)", duration, human.Count(file.Runs[0].Calls.Succeeded)), used.peakMB, 40, " MB")
+		figure := fmt.Sprintf("64 connections for %s (%s calls)", duration, human.Count(file.Runs[0].Calls.Succeeded))
+		r.atMost(figure, used.peakMB, 40, " MB")
 	}
 	file, used := r.stampede(generatorCore, "run", url+"/down", "--herd", "1000000", "-c", "64",
 		"--retry", "fixed:delay=10m", "--drain", "20s", "--threshold", "success>=0%")
-	if run := file.Runs[0]; run.Attempts.Total != 1_000_000 || run.Calls.Cancelled != 1_000_000 {
+	run := file.Runs[0]
+	if run.Attempts.Total != 1_000_000 || run.Calls.Cancelled != 1_000_000 {
 		panic(fmt.Sprintf("not every call got as far as waiting: %+v", run.Calls))
 	}
 	r.atMost("1,000,000 calls waiting to retry", used.peakMB, 300, " MB")

@@ -15,8 +15,8 @@ import (
 
 var (
 	stampede = flag.String("stampede", "bin/stampede", "the binary to measure")
-	rounds   = flag.Int("rounds", 5, "how many rounds each median is of")
-	only     = flag.String("only", "", "run only the cases of the diff suite whose names hold this text")
+	rounds   = flag.Int("rounds", 5, "how many rounds to take each median over")
+	only     = flag.String("only", "", "run only the cases of the diff suite whose names contain this text")
 	length   = flag.Duration("length", 3*time.Second, "how long one round of load lasts")
 )
 
@@ -126,13 +126,13 @@ func quantile(values []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
 }
 
-// medians runs the contenders in turn, round after round, so that a change in
-// the machine's mood falls on all of them alike.
+// medians returns each contender's median. It runs them in turn, round after
+// round, so that a change in the machine's speed affects all of them alike.
 func medians(contenders ...func() float64) []float64 {
 	samples := make([][]float64, len(contenders))
 	for range *rounds {
-		for i, measure := range contenders {
-			samples[i] = append(samples[i], measure())
+		for i, contender := range contenders {
+			samples[i] = append(samples[i], contender())
 		}
 	}
 	middle := make([]float64, len(contenders))
@@ -147,6 +147,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// check ends the benchmark on an error: runSuites recovers the panic and stops the servers.
 func check(err error) {
 	if err != nil {
 		panic(err)

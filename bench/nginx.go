@@ -15,7 +15,11 @@ events { worker_connections 16000; }
 http {
   access_log off;
   keepalive_requests 1000000000;
-  client_body_temp_path %[1]s; proxy_temp_path %[1]s; fastcgi_temp_path %[1]s; uwsgi_temp_path %[1]s; scgi_temp_path %[1]s;
+  client_body_temp_path %[1]s;
+  proxy_temp_path %[1]s;
+  fastcgi_temp_path %[1]s;
+  uwsgi_temp_path %[1]s;
+  scgi_temp_path %[1]s;
   server {
     listen %[2]s backlog=4096;
     listen %[3]s ssl http2 backlog=4096;

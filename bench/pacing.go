@@ -12,28 +12,37 @@ import (
 
 const pacingRate = 700
 
-// pacing measures lateness where it matters: at the server.
+// pacing measures how late each generator's requests arrive, as the server sees them.
 func pacing(r *rig) {
 	r.need("vegeta")
 	address := freeAddress()
-	r.start(address, helper(serverCore, "arrivals", address))
-	url, rate := "http://"+address, strconv.Itoa(pacingRate)
-	generators := []func(){
-		func() { r.stampede(generatorCore, "run", url, "--rate", rate, "-d", length.String()) },
-		func() { r.vegeta(url, "-rate", rate) },
-	}
-	var p50, p90 [2][]float64
+	r.start(address, helperCommand(serverCore, "arrivals", address))
+	url := "http://" + address
+	rate := strconv.Itoa(pacingRate)
+	var ours, vegetas latenessByRound
 	for range *rounds {
-		for i, generate := range generators {
-			generate()
-			late := lateness(url)
-			p50[i], p90[i] = append(p50[i], quantile(late, 0.5)), append(p90[i], quantile(late, 0.9))
-		}
+		r.stampede(generatorCore, "run", url, "--rate", rate, "-d", length.String())
+		ours.add(lateness(url))
+		r.vegeta(url, "-rate", rate)
+		vegetas.add(lateness(url))
 	}
-	for i, samples := range [][2][]float64{p50, p90} {
-		ours, theirs := quantile(samples[0], 0.5), quantile(samples[1], 0.5)
-		r.atMost(fmt.Sprintf("%s lateness, %.0f µs against vegeta's %.0f µs", []string{"median", "p90"}[i], ours, theirs), ours/theirs, 0.2, "×")
-	}
+	r.compareLateness("median", ours.p50, vegetas.p50)
+	r.compareLateness("p90", ours.p90, vegetas.p90)
+}
+
+// latenessByRound holds two percentiles of each round's lateness, in microseconds.
+type latenessByRound struct{ p50, p90 []float64 }
+
+func (l *latenessByRound) add(late []float64) {
+	l.p50 = append(l.p50, quantile(late, 0.5))
+	l.p90 = append(l.p90, quantile(late, 0.9))
+}
+
+func (r *rig) compareLateness(percentile string, ourRounds, vegetaRounds []float64) {
+	ours := quantile(ourRounds, 0.5)
+	theirs := quantile(vegetaRounds, 0.5)
+	figure := fmt.Sprintf("%s lateness, %.0f µs against vegeta's %.0f µs", percentile, ours, theirs)
+	r.atMost(figure, ours/theirs, 0.2, "×")
 }
 
 // lateness returns how far each arrival was behind an even schedule, in
@@ -44,8 +53,9 @@ func lateness(url string) []float64 {
 	var late []float64
 	check(json.NewDecoder(response.Body).Decode(&late))
 	for i := range late {
-		// Whole nanoseconds, as vegeta's pacer counts them; the difference is under 2 µs a round.
-		late[i] = (late[i] - float64(time.Duration(i)*(time.Second/pacingRate))) / 1000
+		// The gap is rounded to whole nanoseconds, as in vegeta's pacer. That shifts a round by under 2 µs.
+		due := time.Duration(i) * (time.Second / pacingRate)
+		late[i] = (late[i] - float64(due)) / 1000
 	}
 	earliest := slices.Min(late)
 	for i := range late {
@@ -54,7 +64,7 @@ func lateness(url string) []float64 {
 	return late
 }
 
-// serveArrivals notes when requests come, and hands the list over at /arrivals.
+// serveArrivals records when each request arrives. A request for /arrivals returns the list and empties it.
 func serveArrivals(args []string) error {
 	var mu sync.Mutex
 	var arrivals []time.Duration

@@ -25,18 +25,23 @@ const (
 	bothCores     = "0,1"
 )
 
-var peerSources = map[string]string{
-	"wrk": "apt-get install wrk", "nginx": "apt-get install nginx-light", "h2load": "apt-get install nghttp2-client",
-	"script": "apt-get install bsdutils", "taskset": "apt-get install util-linux",
-	"vegeta": "go install github.com/tsenart/vegeta/v12@v12.13.0", "hey": "go install github.com/rakyll/hey@v0.1.4",
+// installCommands says how to get each program that a suite may need.
+var installCommands = map[string]string{
+	"h2load":  "apt-get install nghttp2-client",
+	"hey":     "go install github.com/rakyll/hey@v0.1.4",
+	"nginx":   "apt-get install nginx-light",
+	"script":  "apt-get install bsdutils",
+	"taskset": "apt-get install util-linux",
+	"vegeta":  "go install github.com/tsenart/vegeta/v12@v12.13.0",
+	"wrk":     "apt-get install wrk",
 }
 
 // rig is a scratch folder, and the processes that a suite has started.
 type rig struct {
 	dir       string
 	servers   []*exec.Cmd
-	missed    []string
-	secureURL string // of the last nginx started
+	missed    []string // the figures that missed their goals
+	secureURL string   // of the last nginx started
 }
 
 func newRig() *rig {
@@ -61,7 +66,7 @@ func (r *rig) need(programs ...string) {
 	var missing []string
 	for _, program := range append(programs, "taskset") {
 		if _, err := exec.LookPath(program); err != nil {
-			missing = append(missing, fmt.Sprintf("  %s (%s)", program, peerSources[program]))
+			missing = append(missing, fmt.Sprintf("  %s (%s)", program, installCommands[program]))
 		}
 	}
 	if len(missing) > 0 {
@@ -69,12 +74,14 @@ func (r *rig) need(programs ...string) {
 	}
 }
 
+// file writes a file in the scratch folder, and returns its path.
 func (r *rig) file(name, content string) string {
 	path := filepath.Join(r.dir, name)
 	check(os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
+// pinned returns a command that runs only on the given cores.
 func pinned(cores string, command ...string) *exec.Cmd {
 	return exec.Command("taskset", append([]string{"-c", cores}, command...)...)
 }
@@ -104,7 +111,7 @@ type usage struct {
 	output   string
 	exitCode int
 	cpu      float64 // seconds, user and system
-	wall     float64
+	wall     float64 // seconds
 	peakMB   float64
 }
 
@@ -119,13 +126,17 @@ func measureExit(cmd *exec.Cmd, codes ...int) usage {
 	debug.FreeOSMemory()
 	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	began := time.Now()
-	if err := cmd.Run(); err != nil && !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
+	err := cmd.Run()
+	if err != nil && !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
 		panic(fmt.Sprintf("%v: %v\n%s", cmd.Args, err, stderr.String()))
 	}
 	state := cmd.ProcessState
 	return usage{
-		output: stdout.String(), exitCode: state.ExitCode(), wall: time.Since(began).Seconds(),
-		cpu: (state.UserTime() + state.SystemTime()).Seconds(), peakMB: peakMB(state),
+		output:   stdout.String(),
+		exitCode: state.ExitCode(),
+		wall:     time.Since(began).Seconds(),
+		cpu:      (state.UserTime() + state.SystemTime()).Seconds(),
+		peakMB:   peakMB(state),
 	}
 }
 
@@ -133,7 +144,8 @@ func measureExit(cmd *exec.Cmd, codes ...int) usage {
 func (r *rig) stampede(cores string, args ...string) (*result.File, usage) {
 	path := filepath.Join(r.dir, rand.Text()+".json")
 	defer os.Remove(path)
-	used := measure(pinned(cores, slices.Concat([]string{*stampede}, args, []string{"-o", path})...))
+	command := slices.Concat([]string{*stampede}, args, []string{"-o", path})
+	used := measure(pinned(cores, command...))
 	file := new(result.File)
 	check(json.Unmarshal(must(os.ReadFile(path)), file))
 	return file, used

@@ -17,17 +17,17 @@ func faultServer(r *rig) {
 	r.need("wrk", "nginx")
 	ours, _ := r.serve()
 	bare := freeAddress()
-	r.start(bare, helper(serverCore, "bare-handler", bare))
+	r.start(bare, helperCommand(serverCore, "bare-handler", bare))
 	r.compareServers("the server against a bare net/http handler", ours, bare, 0.9)
 
 	// The upstream shares the generator's core, so that the proxy is what limits the rate.
 	upstream := r.nginxOn(generatorCore)
 	ours, _ = r.serve("--upstream", upstream)
 	bare = freeAddress()
-	r.start(bare, helper(serverCore, "bare-proxy", bare, upstream))
+	r.start(bare, helperCommand(serverCore, "bare-proxy", bare, upstream))
 	r.compareServers("the proxy against a bare httputil.ReverseProxy", ours, bare, 1)
 
-	r.hangMany(10_000)
+	r.holdHangingConnections(10_000)
 }
 
 // serve starts stampede serve, and returns its two addresses.
@@ -35,7 +35,8 @@ func (r *rig) serve(args ...string) (address, admin string) { return r.serveOn(s
 
 func (r *rig) serveOn(cores string, args ...string) (address, admin string) {
 	address, admin = freeAddress(), freeAddress()
-	r.start(admin, pinned(cores, append([]string{*stampede, "serve", "--listen", address, "--admin", admin}, args...)...))
+	command := append([]string{*stampede, "serve", "--listen", address, "--admin", admin}, args...)
+	r.start(admin, pinned(cores, command...))
 	return address, admin
 }
 
@@ -47,10 +48,11 @@ func (r *rig) compareServers(figure, ours, theirs string, goal float64) {
 		}
 	}
 	rates := medians(perSecond(ours), perSecond(theirs))
-	r.atLeast(fmt.Sprintf("%s (%s and %s a second)", figure, human.Number(rates[0]), human.Number(rates[1])), rates[0]/rates[1], goal, "×")
+	figure = fmt.Sprintf("%s (%s and %s a second)", figure, human.Number(rates[0]), human.Number(rates[1]))
+	r.atLeast(figure, rates[0]/rates[1], goal, "×")
 }
 
-func (r *rig) hangMany(n int) {
+func (r *rig) holdHangingConnections(n int) {
 	address, admin := r.serve("--fault", "hang")
 	for range n {
 		conn := must(net.Dial("tcp", address))
@@ -62,9 +64,11 @@ func (r *rig) hangMany(n int) {
 	health := fetch("http://" + admin + "/healthz")
 	took := time.Since(began)
 	account := fetch("http://" + admin + "/api/account")
-	held := count(`"arrivals":(\d+)`, account)
-	r.judge("hanging connections, and /healthz meanwhile", fmt.Sprintf("%s held, answered in %s", human.Number(held), human.Duration(took)),
-		human.Count(n), int(held) == n && health == "ok\n" && strings.Contains(account, `"outcomes":{}`))
+	held := findNumber(`"arrivals":(\d+)`, account)
+	noneEnded := strings.Contains(account, `"outcomes":{}`)
+	met := int(held) == n && health == "ok\n" && noneEnded
+	measured := fmt.Sprintf("%s held, answered in %s", human.Number(held), human.Duration(took))
+	r.judge("hanging connections, and /healthz meanwhile", measured, human.Count(n), met)
 }
 
 func fetch(url string) string {
@@ -75,11 +79,13 @@ func fetch(url string) string {
 
 func serveBareHandler(args []string) error {
 	body := []byte(`{"ok":true}` + "\n")
-	return http.ListenAndServe(args[0], http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(body) }))
+	handler := func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(body) }
+	return http.ListenAndServe(args[0], http.HandlerFunc(handler))
 }
 
 func serveBareProxy(args []string) error {
 	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(args[1])))
-	proxy.Transport = &http.Transport{MaxIdleConnsPerHost: 1000} // the default of two would make it an easy win
+	// The default of two idle connections would slow this proxy down, and flatter stampede's.
+	proxy.Transport = &http.Transport{MaxIdleConnsPerHost: 1000}
 	return http.ListenAndServe(args[0], proxy)
 }
