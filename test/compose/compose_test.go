@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"stampede/internal/testkit"
 	"stampede/test/harness"
@@ -39,6 +38,7 @@ func accountOf(t *testing.T, lane string) (a account) {
 	return a
 }
 
+// reset asks the admin API for a reset, and returns the response's status.
 func reset(t *testing.T, token string) int {
 	t.Helper()
 	request, err := http.NewRequest(http.MethodPost, admin+"/api/reset", nil)
@@ -50,24 +50,39 @@ func reset(t *testing.T, token string) int {
 	return response.StatusCode
 }
 
+// waitForThirdHerd waits until more calls have succeeded in the lane than two herds make.
+// By then the lane has met both kinds of burst. That takes about 24 seconds.
+func waitForThirdHerd(t *testing.T, lane string) {
+	t.Helper()
+	const herdSize = 400 // as in docker-compose.yml
+	testkit.Eventually(t, "the third herd in the lane "+lane, func() bool {
+		return accountOf(t, lane).Outcomes["200"] > 2*herdSize
+	})
+}
+
 func TestComposeUpShowsTheTwoSidesDiffering(t *testing.T) {
 	t.Cleanup(func() { docker(t, "compose", "down") })
 	docker(t, "compose", "up", "--detach", "--wait")
-	time.Sleep(26 * time.Second) // three herds, and both kinds of burst
+	waitForThirdHerd(t, "jittered")
+	waitForThirdHerd(t, "fixed")
 
 	fixed, jittered := accountOf(t, "fixed"), accountOf(t, "jittered")
 	testkit.Between(t, "sync of fixed", *fixed.Sync, 0.5, 1)
 	testkit.Between(t, "sync of jittered", *cmp.Or(jittered.Sync, new(0.0)), 0, *fixed.Sync-0.3)
 	for _, status := range []string{"200", "429", "500"} {
-		testkit.Between(t, "answers with "+status, min(fixed.Outcomes[status], jittered.Outcomes[status]), 1, 1e6)
+		testkit.Between(t, "responses with "+status, min(fixed.Outcomes[status], jittered.Outcomes[status]), 1, 1e6)
 	}
 
 	links := regexp.MustCompile(`http://\S+`).FindAllString(docker(t, "compose", "logs"), -1)
 	testkit.Equal(t, "links printed", len(links), 1)
 	token := strings.TrimPrefix(links[0], admin+"/#token=")
-	testkit.Equal(t, "a reset without the token, and with it", []int{reset(t, ""), reset(t, token)}, []int{401, 200})
-	testkit.Contains(t, docker(t, "compose", "port", "server", "8080")+docker(t, "compose", "port", "server", "8081"), "127.0.0.1:8080 127.0.0.1:8081")
-	testkit.Contains(t, docker(t, "image", "inspect", "--format", "{{.Config.User}}", "stampede:local"), "65532")
+	testkit.Equal(t, "a reset without the token", reset(t, ""), 401)
+	testkit.Equal(t, "a reset with the token", reset(t, token), 200)
+
+	published := docker(t, "compose", "port", "server", "8080") + docker(t, "compose", "port", "server", "8081")
+	testkit.Contains(t, published, "127.0.0.1:8080 127.0.0.1:8081")
+	user := docker(t, "image", "inspect", "--format", "{{.Config.User}}", "stampede:local")
+	testkit.Contains(t, user, "65532")
 
 	// A container that ignored SIGTERM would be killed, and exit with 137.
 	docker(t, "compose", "stop")
