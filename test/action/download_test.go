@@ -16,8 +16,8 @@ import (
 	"stampede/internal/testkit"
 )
 
-// toolchain is a module whose go says how it was called.
-func toolchain(t *testing.T, version string) []byte {
+// fakeToolchain returns a zipped toolchain module, whose go command only prints its arguments.
+func fakeToolchain(t *testing.T, version string) []byte {
 	t.Helper()
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
@@ -33,8 +33,10 @@ func toolchain(t *testing.T, version string) []byte {
 
 func TestAJobWithNoUsableGoGetsOnlyAVerifiedOne(t *testing.T) {
 	version := "v0.0.1-go1.99.0." + runtime.GOOS + "-" + runtime.GOARCH
-	module := toolchain(t, version)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(module) }))
+	module := fakeToolchain(t, version)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(module)
+	}))
 	defer proxy.Close()
 	brokenGo := testkit.File(t, "go", "#!/bin/sh\nexit 1\n")
 	testkit.NoError(t, os.Chmod(brokenGo, 0o700))

@@ -14,7 +14,7 @@ import (
 	"stampede/test/harness"
 )
 
-// job is a CI job of someone whose every Go setting would break stampede's build.
+// job is a CI job in which every Go setting would break stampede's build, if the build inherited it.
 type job struct {
 	t         *testing.T
 	workspace string
@@ -43,10 +43,21 @@ func newJob(t *testing.T) *job {
 	// The modules that make build has fetched serve as the proxy.
 	j.write("go.env", "GOFLAGS=-mod=vendor\nGOARCH=wasm\nGOPROXY=file://"+goEnv(t, "GOMODCACHE")+"/cache/download")
 	j.variables = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "RUNNER_TEMP=" + home, "GITHUB_ACTION_PATH=" + source,
-		"GOENV=" + j.workspace + "/go.env", "GOPATH=" + j.workspace + "/.go", "GOCACHE=" + j.workspace + "/.cache",
-		"GOFLAGS=-mod=vendor -buildvcs=true", "GOOS=plan9", "GOARCH=arm", "GOEXPERIMENT=unknown",
-		"GOTOOLCHAIN=go1.21.0", "GOROOT=/nowhere", "CGO_ENABLED=1", "CC=false",
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + home,
+		"RUNNER_TEMP=" + home,
+		"GITHUB_ACTION_PATH=" + source,
+		"GOENV=" + j.workspace + "/go.env",
+		"GOPATH=" + j.workspace + "/.go",
+		"GOCACHE=" + j.workspace + "/.cache",
+		"GOFLAGS=-mod=vendor -buildvcs=true",
+		"GOOS=plan9",
+		"GOARCH=arm",
+		"GOEXPERIMENT=unknown",
+		"GOTOOLCHAIN=go1.21.0",
+		"GOROOT=/nowhere",
+		"CGO_ENABLED=1",
+		"CC=false",
 	}
 	// A warm cache saves minutes.
 	testkit.NoError(t, os.Mkdir(filepath.Join(home, "stampede-build"), 0o700))
@@ -65,12 +76,13 @@ func (j *job) write(name, text string) {
 func (j *job) bash(script string, code int, variables ...string) string {
 	j.t.Helper()
 	cmd := exec.CommandContext(j.t.Context(), "bash", "-eo", "pipefail", "-c", script)
-	cmd.Dir, cmd.Env = j.workspace, slices.Concat(j.variables, variables)
+	cmd.Dir = j.workspace
+	cmd.Env = slices.Concat(j.variables, variables)
 	return harness.Run(j.t, cmd, code)
 }
 
-// files gives when each file of the workspace was last changed.
-func (j *job) files() map[string]time.Time {
+// modTimes returns when each file of the workspace was last changed.
+func (j *job) modTimes() map[string]time.Time {
 	j.t.Helper()
 	changed := map[string]time.Time{}
 	testkit.NoError(j.t, filepath.Walk(j.workspace, func(path string, info fs.FileInfo, err error) error {

@@ -17,21 +17,28 @@ import (
 	"stampede/internal/testkit"
 )
 
+// tab is a page that is open in a browser of its own.
 type tab struct {
 	t   *testing.T
 	ctx context.Context
 
-	mu     sync.Mutex
-	errors []string
+	mu      sync.Mutex
+	console []string // a healthy page logs nothing
 }
 
 func open(t *testing.T, url string) *tab {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(2*time.Minute))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.Flag("disable-component-update", true),
+		chromedp.WSURLReadTimeout(2*time.Minute))
 	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)
 	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(func() { closeTab(); closeBrowser(); stop() })
+	t.Cleanup(func() {
+		closeTab()
+		closeBrowser()
+		stop()
+	})
 	b := &tab{t: t, ctx: ctx}
 	messages := chromedp.Console(ctx)
 	go func() {
@@ -40,7 +47,7 @@ func open(t *testing.T, url string) *tab {
 				return
 			}
 			b.mu.Lock()
-			b.errors = append(b.errors, message.String())
+			b.console = append(b.console, message.String())
 			b.mu.Unlock()
 		}
 	}()
@@ -65,13 +72,15 @@ func evaluate[T any](b *tab, script string) T {
 	return get(b, chromedp.Evaluate[T](script))
 }
 
-func (b *tab) await(text string) {
+func (b *tab) waitForText(text string) {
 	b.t.Helper()
-	testkit.Eventually(b.t, text, func() bool { return strings.Contains(evaluate[string](b, "document.body.innerText"), text) })
+	testkit.Eventually(b.t, text, func() bool {
+		return strings.Contains(evaluate[string](b, "document.body.innerText"), text)
+	})
 }
 
-// look checks the page on a desktop and on a phone, in light and in dark.
-func (b *tab) look(name string) {
+// checkAppearance checks the page on a desktop and on a phone, in light and in dark.
+func (b *tab) checkAppearance(name string) {
 	b.t.Helper()
 	backgrounds := map[string]bool{}
 	for _, view := range []struct {
@@ -83,15 +92,20 @@ func (b *tab) look(name string) {
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 		})
 		testkit.NoError(b.t, err)
-		backgrounds[evaluate[string](b, "getComputedStyle(document.body).backgroundColor")] = true
-		testkit.Between(b.t, "the page's width", evaluate[int64](b, "document.documentElement.scrollWidth"), 1, view.width)
-		testkit.Between(b.t, "the height of a chart's label", evaluate[float64](b, `document.querySelector(".plot text").getBoundingClientRect().height`), 11, 20)
+		background := evaluate[string](b, "getComputedStyle(document.body).backgroundColor")
+		backgrounds[background] = true
+		pageWidth := evaluate[int64](b, "document.documentElement.scrollWidth")
+		testkit.Between(b.t, "the page's width", pageWidth, 1, view.width)
+		labelHeight := evaluate[float64](b, `document.querySelector(".plot text").getBoundingClientRect().height`)
+		testkit.Between(b.t, "the height of a chart's label", labelHeight, 11, 20)
 		if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-			testkit.NoError(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, view.width, view.scheme)), get(b, chromedp.FullScreenshot(100)), 0o600))
+			path := filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, view.width, view.scheme))
+			screenshot := get(b, chromedp.FullScreenshot(100))
+			testkit.NoError(b.t, os.WriteFile(path, screenshot, 0o600))
 		}
 	}
 	testkit.Equal(b.t, "backgrounds", len(backgrounds), 2)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	testkit.Equal(b.t, "errors on the console", b.errors, nil)
+	testkit.Equal(b.t, "errors on the console", b.console, nil)
 }

@@ -15,14 +15,20 @@ herd: 300
 fault: status:for=1.2s
 threshold: success>50%
 requests: [{url: /a}, {url: /a/very/long/path/that/does/not/fit/a/phone/at/all/and/has/no/spaces/in/it}]`)
-	for page, args := range map[string][]string{"report": {"compare", "--retry", "fixed", "--retry", "equal"}, "single": {"run", "--retry", "full:retries=9"}} {
+	for page, args := range map[string][]string{
+		"report": {"compare", "--retry", "fixed", "--retry", "equal"},
+		"single": {"run", "--retry", "full:retries=9"},
+	} {
 		path := filepath.Join(t.TempDir(), "report.html")
 		file := harness.Measure(t, append(args, "-f", scenario, "-o", path)...)
 		b := open(t, "file://"+path)
-		testkit.Equal(t, "title, heading", evaluate[[]string](b, `[document.title, document.querySelector("h1").textContent]`), []string{name, file.Finding})
-		testkit.Equal(t, "plots with marks, fetched resources, images and scripts", evaluate[[]int](b, `[
-			[...document.querySelectorAll(".plot")].filter(p => p.querySelector("path:not(.shade)")).length,
-			performance.getEntriesByType("resource").length, document.querySelectorAll("img, script").length]`), []int{5 * len(file.Runs), 0, 0})
-		b.look(page)
+		testkit.Equal(t, "title", evaluate[string](b, `document.title`), name)
+		testkit.Equal(t, "heading", evaluate[string](b, `document.querySelector("h1").textContent`), file.Finding)
+		plots := evaluate[int](b, `[...document.querySelectorAll(".plot")]
+			.filter(p => p.querySelector("path:not(.shade)")).length`)
+		testkit.Equal(t, "plots with marks", plots, 5*len(file.Runs))
+		testkit.Equal(t, "fetched resources", evaluate[int](b, `performance.getEntriesByType("resource").length`), 0)
+		testkit.Equal(t, "images and scripts", evaluate[int](b, `document.querySelectorAll("img, script").length`), 0)
+		b.checkAppearance(page)
 	}
 }

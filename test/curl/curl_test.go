@@ -87,7 +87,7 @@ func TestStampedeSendsWhatCurlSends(t *testing.T) {
 			const rangeNotServed = 33
 			harness.Run(t, commandIn(t, dir, "bash", script), 0, rangeNotServed)
 			want := arrived.take()
-			// One call more than curl made must come round to the first request again.
+			// stampede makes one call more than curl did, which must repeat the first request.
 			calls := strconv.Itoa(len(want) + 1)
 			harness.Run(t, commandIn(t, dir, harness.Binary, "run", "--targets", script, "-c", "1", "-n", calls), 0)
 			testkit.Equal(t, "requests", arrived.take(), append(want, want[0]))
@@ -95,7 +95,7 @@ func TestStampedeSendsWhatCurlSends(t *testing.T) {
 	}
 }
 
-// A value that an option should have taken would be sent as a URL, so this matters for the ignored ones too.
+// Even an option that stampede ignores must consume its value, or the value would be taken for a URL.
 func TestEveryOptionOfCurlIsKnownWithItsValue(t *testing.T) {
 	help := harness.Run(t, commandIn(t, t.TempDir(), "curl", "--help", "all"), 0)
 	options := regexp.MustCompile(`(?m)^ +(?:(-.), )?(--[\w.-]+)( [<\[])?`).FindAllStringSubmatch(help, -1)
@@ -106,10 +106,14 @@ func TestEveryOptionOfCurlIsKnownWithItsValue(t *testing.T) {
 			cmd := commandIn(t, t.TempDir(), harness.Binary, "run", "--targets", "-", "--dry-run")
 			cmd.Stdin = strings.NewReader("curl " + testkit.ClosedAddress() + " " + name)
 			output, _ := cmd.CombinedOutput()
-			switch said := string(output); {
-			case strings.Contains(said, "is not supported: "):
-			case strings.Contains(said, "is not an option"), strings.Contains(said, "has no value") != takesValue:
-				t.Errorf("%s: %s", name, said)
+			message := string(output)
+			if strings.Contains(message, "is not supported: ") {
+				continue
+			}
+			unknown := strings.Contains(message, "is not an option")
+			asksForValue := strings.Contains(message, "has no value")
+			if unknown || asksForValue != takesValue {
+				t.Errorf("%s: %s", name, message)
 			}
 		}
 	}

@@ -23,7 +23,8 @@ func Run(t *testing.T, cmd *exec.Cmd, codes ...int) string {
 	t.Helper()
 	var output bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Run(); !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
+	err := cmd.Run()
+	if !slices.Contains(codes, cmd.ProcessState.ExitCode()) {
 		t.Fatalf("%q: %v, want an exit code in %v\n%s", cmd.Args, err, codes, &output)
 	}
 	return output.String()
@@ -48,15 +49,19 @@ func Measure(t *testing.T, args ...string) *result.File {
 // Serve runs stampede serve until the test ends, and returns the links that it printed.
 func Serve(t *testing.T, args ...string) (url, page string) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), Binary, append([]string{"serve", "--listen", "0", "--admin", "0"}, args...)...)
+	args = append([]string{"serve", "--listen", "0", "--admin", "0"}, args...)
+	cmd := exec.CommandContext(t.Context(), Binary, args...)
 	stdout, err := cmd.StdoutPipe()
 	testkit.NoError(t, err)
 	testkit.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
-	lines, link := bufio.NewScanner(stdout), regexp.MustCompile(`http://[^\s,]+`)
-	next := func() string {
+	lines := bufio.NewScanner(stdout)
+	link := regexp.MustCompile(`http://[^\s,]+`)
+	linkOnNextLine := func() string {
 		lines.Scan()
 		return link.FindString(lines.Text())
 	}
-	return next(), next()
+	url = linkOnNextLine()
+	page = linkOnNextLine()
+	return url, page
 }

@@ -1,6 +1,8 @@
-// Package kubernetes runs stampede on a real cluster. KUBECONFIG must name one
-// that may be written to, with the image stampede:test, whose node is this
-// machine, and NODE_IP an address of this machine that its pods can reach.
+// Package kubernetes runs stampede on a real cluster.
+//
+// KUBECONFIG must name a cluster that the tests may change. Its node must be
+// this machine, and must have the image stampede:test. NODE_IP must be an
+// address of this machine that the pods can reach.
 package kubernetes
 
 import (
@@ -32,12 +34,13 @@ func kubectl(t *testing.T, args ...string) string {
 	return harness.Run(t, exec.Command("kubectl", args...), 0)
 }
 
-// target notes each request, and when each pod's first one came.
+// target is a server that records each request, and when each pod's first one arrived.
 type target struct {
-	url   string
-	mu    sync.Mutex
-	seen  []string
-	first map[string]time.Time
+	url string
+
+	mu           sync.Mutex
+	seen         []string             // the path and the Authorization header
+	firstArrival map[string]time.Time // by the pod's IP address
 }
 
 // serveOnNode serves where pods can reach it, and returns its URL.
@@ -56,14 +59,15 @@ func serveOnNode(t *testing.T, handler http.HandlerFunc) string {
 
 func newTarget(t *testing.T) *target {
 	t.Helper()
-	s := &target{first: map[string]time.Time{}}
+	s := &target{firstArrival: map[string]time.Time{}}
 	s.url = serveOnNode(t, func(_ http.ResponseWriter, r *http.Request) {
 		now := time.Now()
 		pod, _, _ := net.SplitHostPort(r.RemoteAddr)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.seen = append(s.seen, r.URL.Path+" "+r.Header.Get("Authorization")); s.first[pod].IsZero() {
-			s.first[pod] = now
+		s.seen = append(s.seen, r.URL.Path+" "+r.Header.Get("Authorization"))
+		if s.firstArrival[pod].IsZero() {
+			s.firstArrival[pod] = now
 		}
 	})
 	return s
@@ -75,6 +79,7 @@ func (s *target) requests() []string {
 	return slices.Sorted(slices.Values(s.seen))
 }
 
+// run is a stampede run in the background, whose result is saved at path.
 type run struct {
 	*exec.Cmd
 	t      *testing.T
@@ -85,7 +90,8 @@ type run struct {
 func start(t *testing.T, flags string) *run {
 	t.Helper()
 	r := &run{t: t, path: filepath.Join(t.TempDir(), "result.json")}
-	r.Cmd = exec.CommandContext(t.Context(), harness.Binary, append([]string{"run", "--image", "stampede:test", "-o", r.path}, strings.Fields(flags)...)...)
+	args := append([]string{"run", "--image", "stampede:test", "-o", r.path}, strings.Fields(flags)...)
+	r.Cmd = exec.CommandContext(t.Context(), harness.Binary, args...)
 	r.Stdout, r.Stderr = &r.output, &r.output
 	testkit.NoError(t, r.Start())
 	return r
@@ -99,7 +105,8 @@ func leftovers(t *testing.T) string {
 // finish checks the exit code and the output, and that nothing is left behind.
 func (r *run) finish(code int, says ...string) {
 	r.t.Helper()
-	if _ = r.Wait(); r.ProcessState.ExitCode() != code {
+	_ = r.Wait()
+	if r.ProcessState.ExitCode() != code {
 		r.t.Fatalf("exit code %d, want %d\n%s", r.ProcessState.ExitCode(), code, &r.output)
 	}
 	testkit.Contains(r.t, r.output.String(), says...)
@@ -118,7 +125,8 @@ func (s *target) awaitLoad(t *testing.T) {
 	testkit.Eventually(t, "the load", func() bool { return len(s.requests()) > 10 })
 }
 
-// limitedUser returns a context whose user has only what manifest grants, in a namespace that admits only restricted pods.
+// limitedUser returns the name of a kubectl context whose user has only what manifest grants.
+// Its namespace has the same name, and admits only restricted pods.
 func limitedUser(t *testing.T, name, manifest string) string {
 	t.Helper()
 	kubectl(t, "create", "namespace", name)
@@ -128,26 +136,32 @@ func limitedUser(t *testing.T, name, manifest string) string {
 		kubectl(t, "create", "--namespace", name, "--filename", testkit.File(t, "role.yaml", manifest))
 		kubectl(t, "create", "rolebinding", "user", "--namespace", name, "--role", "stampede", "--serviceaccount", name+":user")
 	}
-	kubectl(t, "config", "set-credentials", name, "--token", strings.TrimSpace(kubectl(t, "create", "token", "user", "--namespace", name)))
+	token := strings.TrimSpace(kubectl(t, "create", "token", "user", "--namespace", name))
+	kubectl(t, "config", "set-credentials", name, "--token", token)
 	cluster := kubectl(t, "config", "view", "--minify", "--output=jsonpath={.clusters[0].name}")
 	kubectl(t, "config", "set-context", name, "--cluster", cluster, "--user", name, "--namespace", name)
 	return name
 }
 
 func TestFourPodsSendExactlyTheLoadWithOnlyTheDocumentedRole(t *testing.T) {
-	role := regexp.MustCompile("(?s)```yaml\n(# role.yaml.*?)```").FindStringSubmatch(testkit.Read(t, "../../docs/kubernetes.md"))[1]
-	server, user := newTarget(t), limitedUser(t, "least", role)
+	manual := testkit.Read(t, "../../docs/kubernetes.md")
+	role := regexp.MustCompile("(?s)```yaml\n(# role.yaml.*?)```").FindStringSubmatch(manual)[1]
+	server := newTarget(t)
+	user := limitedUser(t, "least", role)
 	rows := "user\n"
 	for range 60_000 { // more than one Secret holds
 		rows += rand.Text() + "\n"
 	}
 	t.Setenv("TOKEN", "hunter2")
-	r := start(t, server.url+"/{{seq}}/{{data.user}} -H Authorization:{{env.TOKEN}} --kubernetes 4 --herd 40 --rate 100 -d 3s --threshold success>=100% --context "+user+
+	r := start(t, server.url+"/{{seq}}/{{data.user}} -H Authorization:{{env.TOKEN}}"+
+		" --kubernetes 4 --herd 40 --rate 100 -d 3s --threshold success>=100%"+
+		" --context "+user+
 		" --data "+testkit.File(t, "users.csv", rows))
 	server.awaitLoad(t)
-	shown := kubectl(t, "get", "jobs,pods", "--namespace", user, "--output=yaml") + kubectl(t, "logs", "--namespace", user, "--selector=stampede/run", "--tail=-1")
+	manifests := kubectl(t, "get", "jobs,pods", "--namespace", user, "--output=yaml")
+	logs := kubectl(t, "logs", "--namespace", user, "--selector=stampede/run", "--tail=-1")
 	r.finish(0, "4 of 4 shards", "clock offsets")
-	if strings.Contains(shown+r.output.String()+testkit.Read(t, r.path), "hunter2") {
+	if strings.Contains(manifests+logs+r.output.String()+testkit.Read(t, r.path), "hunter2") {
 		t.Error("the token shows")
 	}
 	var want []string
@@ -163,9 +177,10 @@ func TestAHerdsPodsStartTogether(t *testing.T) {
 	for range 5 {
 		server := newTarget(t)
 		start(t, server.url+" --kubernetes 4 --herd 200").finish(0)
-		firsts := slices.SortedFunc(maps.Values(server.first), time.Time.Compare)
+		firsts := slices.SortedFunc(maps.Values(server.firstArrival), time.Time.Compare)
 		spread := firsts[3].Sub(firsts[0])
-		if t.Log("the pods' first calls arrived within", spread); spread < 20*time.Millisecond {
+		t.Log("the pods' first calls arrived within", spread)
+		if spread < 20*time.Millisecond {
 			return
 		}
 	}
@@ -179,7 +194,8 @@ func TestAKilledPodIsReportedAndNotReplaced(t *testing.T) {
 	kubectl(t, "delete", "pods", "--selector=batch.kubernetes.io/job-completion-index=1", "--force", "--grace-period=0")
 	r.finish(3, "partial", "shard 1 was lost", "it was deleted")
 	requests := server.requests()
-	testkit.Equal(t, "different calls", len(slices.Compact(slices.Clone(requests))), len(requests))
+	distinct := slices.Compact(slices.Clone(requests))
+	testkit.Equal(t, "different calls", len(distinct), len(requests))
 	testkit.Between(t, "calls counted", r.result().Runs[0].Calls.Scheduled, 160, 239)
 }
 
@@ -203,25 +219,30 @@ func checkTheJobEndsWithItsUser(t *testing.T) {
 	_ = r.Wait()
 	job := strings.TrimSpace(kubectl(t, "get", "jobs", "--output=name"))
 	kubectl(t, "wait", job, "--for=condition=Complete", "--timeout=60s")
-	testkit.Equal(t, "seconds until it expires", kubectl(t, "get", job, "--output=jsonpath={.spec.ttlSecondsAfterFinished}"), "60")
+	ttl := kubectl(t, "get", job, "--output=jsonpath={.spec.ttlSecondsAfterFinished}")
+	testkit.Equal(t, "seconds until it expires", ttl, "60")
 	kubectl(t, "patch", job, `--patch={"spec":{"ttlSecondsAfterFinished":0}}`)
 	testkit.Eventually(t, "the Job, its pods and its Secret to go", func() bool { return leftovers(t) == "" })
 }
 
 func TestAJobThatCannotStartSaysWhy(t *testing.T) {
 	server := newTarget(t)
-	start(t, server.url+" --kubernetes 2 --image Not/A/Name").finish(3, "cannot pull its image")
-	start(t, server.url+" --kubernetes 2 --pod-cpu 10000 --node-wait 1s").finish(3, "cannot be scheduled", "Insufficient cpu")
-	start(t, server.url+" --kubernetes 2 --context "+limitedUser(t, "powerless", "")).finish(2, "you lack permission to create jobs.batch")
+	twoPods := server.url + " --kubernetes 2"
+	start(t, twoPods+" --image Not/A/Name").finish(3, "cannot pull its image")
+	start(t, twoPods+" --pod-cpu 10000 --node-wait 1s").finish(3, "cannot be scheduled", "Insufficient cpu")
+
+	powerless := limitedUser(t, "powerless", "")
+	start(t, twoPods+" --context "+powerless).finish(2, "you lack permission to create jobs.batch")
+
 	kubectl(t, "create", "quota", "one", "--namespace", "powerless", "--hard=pods=1")
-	start(t, server.url+" --kubernetes 2 --namespace powerless").finish(3, "will not make the pods", "quota")
+	start(t, twoPods+" --namespace powerless").finish(3, "will not make the pods", "quota")
 	testkit.Equal(t, "requests", len(server.requests()), 0)
 }
 
 func TestAThrottledPullIsTriedAgainAndAMissingImageIsNot(t *testing.T) {
-	var lifted atomic.Bool
+	var throttleLifted atomic.Bool
 	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !lifted.Load() {
+		if !throttleLifted.Load() {
 			w.WriteHeader(http.StatusTooManyRequests)
 			return
 		}
@@ -233,6 +254,6 @@ func TestAThrottledPullIsTriedAgainAndAMissingImageIsNot(t *testing.T) {
 	testkit.Eventually(t, "a throttled pull", func() bool {
 		return strings.Contains(kubectl(t, "get", "pods", "--output=json"), "Too Many Requests")
 	})
-	lifted.Store(true)
+	throttleLifted.Store(true)
 	r.finish(3, "still trying", "429 Too Many Requests", "not found")
 }

@@ -29,8 +29,8 @@ else
 fi
 `
 
-// inject gives each pod a sidecar that serves on port 9000, and a probe whose answer comes from passes.
-func inject(t *testing.T, patch, probe string, passes func() bool) {
+// injectSidecar gives each pod a sidecar that serves on port 9000. Its probe succeeds whenever passes returns true.
+func injectSidecar(t *testing.T, patch, probe string, passes func() bool) {
 	t.Helper()
 	prober, err := url.Parse(serveOnNode(t, func(w http.ResponseWriter, _ *http.Request) {
 		if !passes() {
@@ -38,8 +38,9 @@ func inject(t *testing.T, patch, probe string, passes func() bool) {
 		}
 	}))
 	testkit.NoError(t, err)
-	sidecar := fmt.Sprintf(`"name": "proxy", "image": "stampede:test", "args": ["serve", "--listen", "9000", "--admin", "0"],
-		%q: {"httpGet": {"host": %q, "port": %s}, "periodSeconds": 1, "timeoutSeconds": 10}`, probe, prober.Hostname(), prober.Port())
+	const sidecarFields = `"name": "proxy", "image": "stampede:test", "args": ["serve", "--listen", "9000", "--admin", "0"],
+		%q: {"httpGet": {"host": %q, "port": %s}, "periodSeconds": 1, "timeoutSeconds": 10}`
+	sidecar := fmt.Sprintf(sidecarFields, probe, prober.Hostname(), prober.Port())
 	path, err := exec.LookPath("kubectl")
 	testkit.NoError(t, err)
 	wrapper := testkit.File(t, "kubectl", patchingKubectl)
@@ -54,7 +55,7 @@ func TestTheLoadWaitsForASidecarAndLeavesNoneBehind(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server := newTarget(t)
 			var probes atomic.Int64
-			inject(t, patch, "readinessProbe", func() bool {
+			injectSidecar(t, patch, "readinessProbe", func() bool {
 				ready := probes.Add(1) > 6
 				if !ready && len(server.requests()) > 0 {
 					t.Error("the load began before the sidecar was ready")
@@ -69,13 +70,13 @@ func TestTheLoadWaitsForASidecarAndLeavesNoneBehind(t *testing.T) {
 
 func TestASidecarThatDiesIsNamedInPlaceOfTheTarget(t *testing.T) {
 	server := newTarget(t)
-	inject(t, classicLast, "livenessProbe", func() bool { return len(server.requests()) == 0 })
+	injectSidecar(t, classicLast, "livenessProbe", func() bool { return len(server.requests()) == 0 })
 	requests := testkit.File(t, "targets.txt", "GET "+server.url+"\nGET http://localhost:9000\n")
 	r := start(t, "--targets "+requests+" --kubernetes 1 --rate 20 -d 10s --threshold success>99%")
 	r.finish(3, "the sidecar proxy of the pod", "may not be the target's")
 }
 
 func TestAJobWithANativeSidecarEndsIfItsUserVanishes(t *testing.T) {
-	inject(t, native, "readinessProbe", func() bool { return true })
+	injectSidecar(t, native, "readinessProbe", func() bool { return true })
 	checkTheJobEndsWithItsUser(t)
 }

@@ -22,7 +22,11 @@ pid %[1]s/pid;
 events { worker_connections 4096; }
 http {
   access_log %[1]s/access.log;
-  client_body_temp_path %[1]s; proxy_temp_path %[1]s; fastcgi_temp_path %[1]s; uwsgi_temp_path %[1]s; scgi_temp_path %[1]s;
+  client_body_temp_path %[1]s;
+  proxy_temp_path %[1]s;
+  fastcgi_temp_path %[1]s;
+  uwsgi_temp_path %[1]s;
+  scgi_temp_path %[1]s;
   limit_req_zone $server_port zone=all:1m rate=1r/m;
   server {
     listen %[2]s;
@@ -40,8 +44,8 @@ http {
 
 type server struct {
 	dir, certificate string
-	// ways holds the arguments for each protocol, the URL first.
-	ways map[string][]string
+	// argsFor holds stampede's arguments for each protocol, the URL first.
+	argsFor map[string][]string
 }
 
 func start(t *testing.T) *server {
@@ -51,12 +55,14 @@ func start(t *testing.T) *server {
 	for i := range listeners {
 		listeners[i] = testkit.Listen(t)
 	}
-	plain, secure, h2c := listeners[0].Addr().String(), listeners[1].Addr().String(), listeners[2].Addr().String()
+	plain := listeners[0].Addr().String()
+	secure := listeners[1].Addr().String()
+	h2c := listeners[2].Addr().String()
 	for _, listener := range listeners {
 		_ = listener.Close()
 	}
-	nginx := exec.CommandContext(t.Context(), "nginx", "-e", filepath.Join(s.dir, "error.log"),
-		"-c", testkit.File(t, "nginx.conf", fmt.Sprintf(config, s.dir, plain, secure, h2c, s.certificate)))
+	configPath := testkit.File(t, "nginx.conf", fmt.Sprintf(config, s.dir, plain, secure, h2c, s.certificate))
+	nginx := exec.CommandContext(t.Context(), "nginx", "-e", filepath.Join(s.dir, "error.log"), "-c", configPath)
 	testkit.NoError(t, nginx.Start())
 	t.Cleanup(func() { _ = nginx.Wait() })
 	testkit.Eventually(t, "nginx", func() bool {
@@ -64,59 +70,74 @@ func start(t *testing.T) *server {
 		return err == nil && conn.Close() == nil
 	})
 	overTLS := []string{"https://api.test", "--connect-to", "api.test:443:" + secure, "--cacert", s.certificate}
-	s.ways = map[string][]string{
-		"plain": {"http://" + plain}, "TLS": overTLS,
-		"h2c": {"http://" + h2c, "--http", "2"}, "HTTP/2": append(overTLS, "--http", "2"),
+	s.argsFor = map[string][]string{
+		"plain":  {"http://" + plain},
+		"TLS":    overTLS,
+		"h2c":    {"http://" + h2c, "--http", "2"},
+		"HTTP/2": append(overTLS, "--http", "2"),
 	}
 	return s
 }
 
-func (s *server) run(t *testing.T, way, path string, args ...string) *result.Run {
+func (s *server) run(t *testing.T, protocol, path string, args ...string) *result.Run {
 	t.Helper()
-	return harness.Measure(t, slices.Concat([]string{"run", s.ways[way][0] + path}, s.ways[way][1:], args)...).Runs[0]
+	url, flags := s.argsFor[protocol][0], s.argsFor[protocol][1:]
+	command := slices.Concat([]string{"run", url + path}, flags, args)
+	return harness.Measure(t, command...).Runs[0]
 }
 
-func (s *server) logged(t *testing.T) int {
+func (s *server) requestsLogged(t *testing.T) int {
 	return strings.Count(testkit.Read(t, filepath.Join(s.dir, "access.log")), "stampede")
 }
 
 func TestConnectionsThatCloseOftenLoseAndRepeatNothing(t *testing.T) {
-	s, want := start(t), 0
-	for way := range s.ways {
+	s := start(t)
+	var want int
+	for protocol := range s.argsFor {
 		for _, proxy := range [][]string{nil, {"--fault", "status:code=503,at=1h"}} {
-			name := fmt.Sprint(way, proxy)
-			run := s.run(t, way, "/", append(proxy, "-c", "16", "-n", "1000", "--body", "a=1")...)
+			name := fmt.Sprint(protocol, proxy)
+			run := s.run(t, protocol, "/", append(proxy, "-c", "16", "-n", "1000", "--body", "a=1")...)
 			testkit.Equal(t, name, run.Attempts.Outcomes, map[string]int64{"200": 1000})
 			if proxy == nil {
 				testkit.Between(t, name+": connections", run.Connections.Opened, 1000/7, 1000)
 			}
 			want += 1000
-			testkit.Eventually(t, "nginx's log", func() bool { return s.logged(t) >= want })
-			testkit.Equal(t, name+": requests in nginx's log", s.logged(t), want)
+			testkit.Eventually(t, "nginx's log", func() bool { return s.requestsLogged(t) >= want })
+			testkit.Equal(t, name+": requests in nginx's log", s.requestsLogged(t), want)
 		}
 	}
 }
 
 func TestChecksReadGzipOverEveryProtocol(t *testing.T) {
 	s := start(t)
-	for way, protocol := range map[string]string{"plain": "1.1", "TLS": "1.1", "h2c": "2.0", "HTTP/2": "2.0"} {
-		run := s.run(t, way, "/", "--herd", "5", "-H", "Accept-Encoding: gzip, br", "--check", "header:Content-Encoding=gzip", "--check", "json:protocol=HTTP/"+protocol)
-		testkit.Equal(t, way, run.Calls.Succeeded, 5)
-		testkit.Equal(t, way+" HEAD", s.run(t, way, "/", "-c", "1", "-n", "5", "-X", "HEAD").Calls.Succeeded, 5)
+	for protocol, version := range map[string]string{"plain": "1.1", "TLS": "1.1", "h2c": "2.0", "HTTP/2": "2.0"} {
+		get := s.run(t, protocol, "/", "--herd", "5",
+			"-H", "Accept-Encoding: gzip, br",
+			"--check", "header:Content-Encoding=gzip",
+			"--check", "json:protocol=HTTP/"+version)
+		testkit.Equal(t, protocol, get.Calls.Succeeded, 5)
+		head := s.run(t, protocol, "/", "-c", "1", "-n", "5", "-X", "HEAD")
+		testkit.Equal(t, protocol+" HEAD", head.Calls.Succeeded, 5)
 	}
 }
 
 func TestClientCertificatesAndHandshakeTimes(t *testing.T) {
 	s := start(t)
-	for _, way := range []string{"TLS", "HTTP/2"} {
-		run := s.run(t, way, "/", "-n", "1", "--cert", s.certificate, "--check", "json:client=SUCCESS", "--check", "json:name=api.test")
-		testkit.Equal(t, way, []int64{run.Calls.Succeeded, run.LatencyMS[result.Connect].Count, run.LatencyMS[result.Handshake].Count}, []int64{1, 1, 1})
+	for _, protocol := range []string{"TLS", "HTTP/2"} {
+		run := s.run(t, protocol, "/", "-n", "1", "--cert", s.certificate,
+			"--check", "json:client=SUCCESS",
+			"--check", "json:name=api.test")
+		testkit.Equal(t, protocol+": succeeded", run.Calls.Succeeded, 1)
+		testkit.Equal(t, protocol+": connects timed", run.LatencyMS[result.Connect].Count, 1)
+		testkit.Equal(t, protocol+": handshakes timed", run.LatencyMS[result.Handshake].Count, 1)
 	}
-	untrusted := exec.Command(harness.Binary, slices.Concat([]string{"run", "-n", "1"}, s.ways["TLS"][:3])...)
+	withoutCACert := s.argsFor["TLS"][:3]
+	untrusted := exec.Command(harness.Binary, slices.Concat([]string{"run", "-n", "1"}, withoutCACert)...)
 	testkit.Contains(t, harness.Run(t, untrusted, 3), "--cacert")
 }
 
 func TestARateLimitIsReportedAsItIs(t *testing.T) {
-	run := start(t).run(t, "HTTP/2", "/limited", "--herd", "20", "--retry", "fixed:delay=1ms,retries=1", "--fault", "delay:time=1ms")
+	s := start(t)
+	run := s.run(t, "HTTP/2", "/limited", "--herd", "20", "--retry", "fixed:delay=1ms,retries=1", "--fault", "delay:time=1ms")
 	testkit.Equal(t, "outcomes", run.Attempts.Outcomes, map[string]int64{"200": 5, "429": 30})
 }
