@@ -11,7 +11,8 @@ import (
 	"stampede/internal/testkit"
 )
 
-// lessons has what each demo's description says: of its own table, and of the case that it gives to try.
+// lessons checks each demo's description. The first function checks what the description says of the
+// demo's own result. The second checks that this stops being true with the flags that it suggests trying.
 var lessons = map[string]struct{ holds, stops func(r *reading) bool }{
 	"contention": {
 		func(r *reading) bool {
@@ -33,9 +34,10 @@ var lessons = map[string]struct{ holds, stops func(r *reading) bool }{
 	},
 	"libraries": {
 		func(r *reading) bool {
-			spent := r.run("openai").Calls.GaveUp["out-of-retries"] == 300
-			varied := spent && r.run("polly").Attempts.Retries == 0 && r.isInStep("curl")
-			return varied && r.said["tenacity-jitter unlimited"] && !r.said["did best"]
+			openAIGaveUp := r.run("openai").Calls.GaveUp["out-of-retries"] == 300
+			pollyNeverRetried := r.run("polly").Attempts.Retries == 0
+			librariesDiffer := openAIGaveUp && pollyNeverRetried && r.isInStep("curl")
+			return librariesDiffer && r.said["tenacity-jitter unlimited"] && !r.said["did best"]
 		},
 		func(r *reading) bool {
 			return r.said["all failed"] && !slices.ContainsFunc(r.table.labels, func(label string) bool {
@@ -93,8 +95,8 @@ func TestEachDemoShowsItsLessonAndWhereThatStops(t *testing.T) {
 
 func TestADemoThatFlagsChangeDropsItsStory(t *testing.T) {
 	changed, _ := measured(t, 0, "demo", "--simulate", "--herd", "20", "--retry", "full")
-	testkit.Equal(t, "title and description", []string{changed.Scenario.Name, changed.Scenario.Description},
-		[]string{"The herd demo, changed by --herd and --retry", ""})
+	testkit.Equal(t, "title", changed.Scenario.Name, "The herd demo, changed by --herd and --retry")
+	testkit.Equal(t, "description", changed.Scenario.Description, "")
 
 	same, _ := measured(t, 0, "demo", "--simulate", "--seed", "1", "--herd", "1000", "--price", "1", "-q")
 	testkit.Contains(t, same.Scenario.Name+same.Scenario.Description, "A crowd of clients", "2.5 seconds")

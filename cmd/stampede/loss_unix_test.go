@@ -29,11 +29,13 @@ func TestAnOutputKeepsItsMode(t *testing.T) {
 		stampede(t, 0, "report", format1, "-o", path)
 		info, err := os.Stat(path)
 		testkit.NoError(t, err)
-		testkit.Equal(t, "mode, and whether it was written", []any{info.Mode(), info.Size() > 100}, []any{mode, true})
+		testkit.Equal(t, "mode", info.Mode(), mode)
+		testkit.Equal(t, "whether it was written", info.Size() > 100, true)
 	}
 }
 
 func TestAFileOnStandardInputIsNotWrittenOver(t *testing.T) {
+	t.Parallel()
 	path := testkit.File(t, "targets.json", `{"url": "/x", "method": "GET"}`)
 	input, err := os.Open(path)
 	testkit.NoError(t, err)

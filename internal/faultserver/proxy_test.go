@@ -46,7 +46,8 @@ func TestTheProxyNeverResends(t *testing.T) {
 	for range 2 {
 		statuses = append(statuses, f.Get(f.URL).Status, f.Get(f.URL, "Idempotency-Key", "k").Status)
 	}
-	testkit.Equal(t, "statuses, requests", []any{statuses, requests.Load()}, []any{[]int{204, 502, 204, 502}, int64(4)})
+	testkit.Equal(t, "statuses", statuses, []int{204, 502, 204, 502})
+	testkit.Equal(t, "requests", requests.Load(), 4)
 }
 
 func TestBodiesStreamThroughBothWays(t *testing.T) {
@@ -86,8 +87,11 @@ func TestTheUpstreamsCertificateIsVerified(t *testing.T) {
 
 func TestNoRequestChangesWhereTheProxySends(t *testing.T) {
 	var elsewhere atomic.Int64
-	other := strings.TrimPrefix(testkit.RawServer(t, func(testkit.Conn) { elsewhere.Add(1) }), "http://")
-	config := inFrontOf(t, func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, "upstream "+r.RequestURI) })
+	otherURL := testkit.RawServer(t, func(testkit.Conn) { elsewhere.Add(1) })
+	other := strings.TrimPrefix(otherURL, "http://")
+	config := inFrontOf(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, "upstream "+r.RequestURI)
+	})
 	config.Upstream.URL.Path = "/base"
 	f := servertest.Start(t, config)
 	for line, want := range map[string]string{
@@ -102,22 +106,27 @@ func TestNoRequestChangesWhereTheProxySends(t *testing.T) {
 		testkit.Contains(t, string(response), want)
 		_ = conn.Close()
 	}
-	testkit.Equal(t, "setting the upstream", f.Post(f.AdminURL+"/api/faults", `{"faults":[],"upstream":"`+other+`"}`).Status, 400)
+	change := `{"faults":[],"upstream":"` + other + `"}`
+	testkit.Equal(t, "setting the upstream", f.Post(f.AdminURL+"/api/faults", change).Status, 400)
 	testkit.Equal(t, "connections elsewhere", elsewhere.Load(), 0)
 }
 
 func TestTheProxyClaimsNoMoreThanItKnows(t *testing.T) {
-	f := servertest.Start(t, upstreamAt(t, testkit.RawServer(t, func(c testkit.Conn) {
-		c.Say(map[string]string{
-			"/": "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n", "/cut": "HTTP/1.1 500 Oops\r\nContent-Length: 9\r\n\r\nok",
-		}[c.Next().URL.Path])
-	})))
+	responses := map[string]string{
+		"/":       "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n",
+		"/cut":    "HTTP/1.1 500 Oops\r\nContent-Length: 9\r\n\r\nok",
+		"/silent": "",
+	}
+	upstream := testkit.RawServer(t, func(c testkit.Conn) { c.Say(responses[c.Next().URL.Path]) })
+	f := servertest.Start(t, upstreamAt(t, upstream))
 	for _, path := range []string{"/", "/", "/silent"} {
 		f.Post(f.URL+path, "", "Idempotency-Key", "k")
 	}
-	testkit.Equal(t, "an response that the upstream cut", f.Get(f.URL+"/cut").Err, io.ErrUnexpectedEOF)
+	testkit.Equal(t, "a response that the upstream cut", f.Get(f.URL+"/cut").Err, io.ErrUnexpectedEOF)
 	account := f.Account()
-	testkit.Equal(t, "writes, replayed, unknown", []int64{account.Writes, account.WritesReplayed, account.WritesUnknown}, []int64{1, 0, 2})
+	testkit.Equal(t, "writes", account.Writes, 1)
+	testkit.Equal(t, "writes replayed", account.WritesReplayed, 0)
+	testkit.Equal(t, "writes unknown", account.WritesUnknown, 2)
 }
 
 func TestARequestThatWasAbandonedIsLetGoOf(t *testing.T) {
@@ -138,9 +147,12 @@ func TestARequestThatWasAbandonedIsLetGoOf(t *testing.T) {
 		}()
 		return weak.Make(r)
 	}
-	served, queued := abandon(), abandon()
+	served := abandon()
+	queued := abandon()
 	runtime.GC()
-	testkit.Equal(t, "requests still held, and the queue", []any{served.Value() != nil, queued.Value() != nil, server.Account().Queue}, []any{false, false, int64(1)})
+	testkit.Equal(t, "the served request is still held", served.Value() != nil, false)
+	testkit.Equal(t, "the queued request is still held", queued.Value() != nil, false)
+	testkit.Equal(t, "queue", server.Account().Queue, 1)
 }
 
 func TestTheProxyAddsNoContentTypeAndKeepsEscapes(t *testing.T) {
@@ -156,7 +168,8 @@ func TestTheProxyAddsNoContentTypeAndKeepsEscapes(t *testing.T) {
 	testkit.NoError(t, err)
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)
-	testkit.Equal(t, "types, body", []any{len(response.Header["Content-Type"]), string(body)}, []any{0, "<html>/a%2Fb%7Cc"})
+	testkit.Equal(t, "Content-Type headers", len(response.Header["Content-Type"]), 0)
+	testkit.Equal(t, "body", string(body), "<html>/a%2Fb%7Cc")
 }
 
 func TestALocationLeadsBackThroughTheProxy(t *testing.T) {
@@ -165,17 +178,20 @@ func TestALocationLeadsBackThroughTheProxy(t *testing.T) {
 		w.WriteHeader(http.StatusCreated)
 	})
 	upstream := config.Upstream.URL.String()
-	config.Upstream.URL.Path, config.Lanes = "/api", []string{"lane"}
+	withoutScheme := strings.TrimPrefix(upstream, "http:")
+	overHTTPS := "https:" + withoutScheme
+	config.Upstream.URL.Path = "/api"
+	config.Lanes = []string{"lane"}
 	f := servertest.Start(t, config)
 	for location, want := range map[string]string{
-		upstream + "/api/a%2Fb?x=1#top":                  f.URL + "/lane/a%2Fb?x=1#top",
-		upstream + "/api":                                f.URL + "/lane",
-		strings.TrimPrefix(upstream, "http:") + "/api/a": f.URL + "/lane/a",
-		"/api/a?x=/":                                     "/lane/a?x=/",
-		"/apiary":                                        upstream + "/apiary",
-		"next":                                           "next",
-		"https://elsewhere.test/api/a":                   "https://elsewhere.test/api/a",
-		"https" + upstream[len("http"):] + "/api/a":      "https" + upstream[len("http"):] + "/api/a",
+		upstream + "/api/a%2Fb?x=1#top": f.URL + "/lane/a%2Fb?x=1#top",
+		upstream + "/api":               f.URL + "/lane",
+		withoutScheme + "/api/a":        f.URL + "/lane/a",
+		"/api/a?x=/":                    "/lane/a?x=/",
+		"/apiary":                       upstream + "/apiary",
+		"next":                          "next",
+		"https://elsewhere.test/api/a":  "https://elsewhere.test/api/a",
+		overHTTPS + "/api/a":            overHTTPS + "/api/a",
 	} {
 		testkit.Equal(t, location, f.Get(f.URL+"/lane/", "X-To", location).Header.Get("Location"), want)
 	}

@@ -21,15 +21,21 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// bothWays runs test against the server itself, and in front of a service that answers alike.
-func bothWays(t *testing.T, faults string, test func(*testing.T, *servertest.Fixture)) {
-	t.Run(faults, func(t *testing.T) { test(t, servertest.Start(t, faultserver.Config{}, faults)) })
+// healthyBody is what the server sends when no fault applies.
+var healthyBody = new(fault.Response).Body()
+
+// asServerAndProxy runs test twice: against the server alone, and against it as a proxy whose upstream sends the same body.
+func asServerAndProxy(t *testing.T, faults string, test func(*testing.T, *servertest.Fixture)) {
+	t.Run(faults, func(t *testing.T) {
+		test(t, servertest.Start(t, faultserver.Config{}, faults))
+	})
 	t.Run(faults+" as a proxy", func(t *testing.T) {
-		test(t, servertest.Start(t, inFrontOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(new(fault.Response).Body()) }), faults))
+		config := inFrontOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(healthyBody) })
+		test(t, servertest.Start(t, config, faults))
 	})
 }
 
-func TestConnectionFaultsBreakTheAnswerAndAreAccounted(t *testing.T) {
+func TestConnectionFaultsBreakTheResponseAndAreAccounted(t *testing.T) {
 	for faults, want := range map[string]struct {
 		err     error
 		outcome string
@@ -40,21 +46,25 @@ func TestConnectionFaultsBreakTheAnswerAndAreAccounted(t *testing.T) {
 		"truncate":             {io.ErrUnexpectedEOF, "truncated", 1},
 		"drip:gap=1ms,bytes=5": {nil, "200", 1},
 	} {
-		bothWays(t, faults, func(t *testing.T, f *servertest.Fixture) {
+		asServerAndProxy(t, faults, func(t *testing.T, f *servertest.Fixture) {
 			got := f.Post(f.URL, "x")
-			if !errors.Is(got.Err, want.err) || want.err == nil && got.Body != string(new(fault.Response).Body()) {
+			if !errors.Is(got.Err, want.err) {
 				t.Errorf("got %+v, want the error %v", got, want.err)
+			}
+			if want.err == nil {
+				testkit.Equal(t, "body", got.Body, string(healthyBody))
 			}
 			f.Quiesce(time.Minute)
 			account := f.Account()
-			testkit.Equal(t, "account", []any{account.Outcomes, account.Writes}, []any{map[string]int64{want.outcome: 1}, want.writes})
+			testkit.Equal(t, "outcomes", account.Outcomes, map[string]int64{want.outcome: 1})
+			testkit.Equal(t, "writes", account.Writes, want.writes)
 		})
 	}
 }
 
 func TestSlowFaultsHoldTheClientUntilItLeaves(t *testing.T) {
 	for _, faults := range []string{"hang", "stall", "drip:gap=1h", "delay:time=1h"} {
-		bothWays(t, faults, func(t *testing.T, f *servertest.Fixture) {
+		asServerAndProxy(t, faults, func(t *testing.T, f *servertest.Fixture) {
 			ctx, leave := context.WithCancel(t.Context())
 			done := make(chan servertest.Response)
 			go func() { done <- f.Do(ctx, http.MethodPost, f.URL, "x") }()
@@ -62,7 +72,7 @@ func TestSlowFaultsHoldTheClientUntilItLeaves(t *testing.T) {
 			testkit.Equal(t, "health meanwhile", f.Get(f.AdminURL+"/healthz").Body, "ok\n")
 			leave()
 			testkit.ErrorContains(t, (<-done).Err, "canceled")
-			testkit.Eventually(t, "the leaving", func() bool { return f.Account().Outcomes["client-left"] == 1 })
+			testkit.Eventually(t, "the client to leave", func() bool { return f.Account().Outcomes["client-left"] == 1 })
 		})
 	}
 }
@@ -75,11 +85,9 @@ func TestRetryAfterOnTheWire(t *testing.T) {
 
 	f = servertest.Start(t, faultserver.Config{}, "limit:rate=1/h,window=1h")
 	testkit.Eventually(t, "a refusal", func() bool { return f.Get(f.URL).Status == http.StatusTooManyRequests })
-	if date, err := http.ParseTime(f.Get(f.URL).Header.Get("Retry-After")); err == nil {
-		testkit.Equal(t, "the date", date, date.Truncate(time.Hour))
-	} else {
-		t.Error(err)
-	}
+	date, err := http.ParseTime(f.Get(f.URL).Header.Get("Retry-After"))
+	testkit.NoError(t, err)
+	testkit.Equal(t, "the date", date, date.Truncate(time.Hour))
 }
 
 func TestWritesAreToldApartByKeyOrContent(t *testing.T) {
@@ -88,9 +96,12 @@ func TestWritesAreToldApartByKeyOrContent(t *testing.T) {
 		f.Post(f.URL, body)
 	}
 	f.Post(f.URL, "c", "Idempotency-Key", "k")
-	testkit.Equal(t, "replay header", f.Post(f.URL, "c", "Idempotency-Key", "k").Header.Get("Idempotent-Replayed"), "true")
+	replay := f.Post(f.URL, "c", "Idempotency-Key", "k")
+	testkit.Equal(t, "replay header", replay.Header.Get("Idempotent-Replayed"), "true")
 	account := f.Account()
-	testkit.Equal(t, "writes, twice, replayed", []int64{account.Writes, account.WritesTwice, account.WritesReplayed}, []int64{4, 1, 1})
+	testkit.Equal(t, "writes", account.Writes, 4)
+	testkit.Equal(t, "writes made twice", account.WritesTwice, 1)
+	testkit.Equal(t, "writes replayed", account.WritesReplayed, 1)
 }
 
 func TestHugeRequestsMeetTheLimits(t *testing.T) {

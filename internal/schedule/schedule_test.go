@@ -22,14 +22,15 @@ func slots(load Load, seed uint64) []Slot {
 }
 
 func steady(rate float64, d time.Duration) Load {
-	return Load{Stages: []Stage{{rate, rate, d}}, Duration: d}
+	return Load{Stages: []Stage{{From: rate, To: rate, Length: d}}, Duration: d}
 }
 
 func TestAnEvenRateNeverDrifts(t *testing.T) {
 	all := slots(steady(700, 10*time.Minute), 1)
 	testkit.Equal(t, "calls", len(all), 420_000)
 	for i, slot := range all {
-		if want := time.Duration(i) * time.Second / 700; (slot.Due-want).Abs() > 1 || slot.Number != int64(i) {
+		want := time.Duration(i) * time.Second / 700
+		if (slot.Due-want).Abs() > 1 || slot.Number != int64(i) {
 			t.Fatalf("call %d is %+v, want it due at %v", i, slot, want)
 		}
 	}
@@ -49,14 +50,15 @@ func TestPoissonGapsAreExponentialAndSeeded(t *testing.T) {
 	load := steady(1000, 100*time.Second)
 	load.Poisson = true
 	all := slots(load, 1)
-	var long float64
+	var longGaps float64
 	for i := 1; i < len(all); i++ {
 		if all[i].Due-all[i-1].Due > 2*time.Millisecond {
-			long++
+			longGaps++
 		}
 	}
 	testkit.Between(t, "calls", len(all), 99_000, 101_000)
-	testkit.Between(t, "share of gaps above twice the mean", long/float64(len(all)), math.Exp(-2)-0.005, math.Exp(-2)+0.005)
+	want := math.Exp(-2)
+	testkit.Between(t, "share of gaps above twice the mean", longGaps/float64(len(all)), want-0.005, want+0.005)
 	if !slices.Equal(all, slots(load, 1)) || slices.Equal(all, slots(load, 2)) {
 		t.Error("the seed alone does not decide the arrivals")
 	}
@@ -65,8 +67,20 @@ func TestPoissonGapsAreExponentialAndSeeded(t *testing.T) {
 func TestHerdsAddToTheRateAndWarmupComesFirst(t *testing.T) {
 	const s = time.Second
 	load := steady(1, 3*s)
-	load.Herd, load.HerdEvery, load.Warmup = 2, 2*s, 2*s
-	testkit.Equal(t, "slots", slots(load, 1), []Slot{{-1, -2 * s}, {-2, -s}, {0, 0}, {1, 0}, {2, 0}, {3, s}, {4, 2 * s}, {5, 2 * s}, {6, 2 * s}})
+	load.Herd = 2
+	load.HerdEvery = 2 * s
+	load.Warmup = 2 * s
+	testkit.Equal(t, "slots", slots(load, 1), []Slot{
+		{-1, -2 * s}, // the warm-up
+		{-2, -s},
+		{0, 0}, // a herd of two, and the rate's call
+		{1, 0},
+		{2, 0},
+		{3, s},
+		{4, 2 * s}, // the next herd, and the rate's call
+		{5, 2 * s},
+		{6, 2 * s},
+	})
 }
 
 func TestAnyEvenLoadIsInOrderAndAsLargeAsPromised(t *testing.T) {
@@ -76,11 +90,14 @@ func TestAnyEvenLoadIsInOrderAndAsLargeAsPromised(t *testing.T) {
 		}
 		rate := func() float64 { return float64(rapid.IntRange(0, 3000).Draw(t, "rate")) / 10 }
 		load := Load{
-			Herd: rapid.IntRange(0, 20).Draw(t, "herd"), HerdEvery: tenths("every", 0), Warmup: tenths("warmup", 0),
-			Calls: rapid.Int64Range(0, 2000).Draw(t, "calls"), Duration: 3 * tenths("duration", 1),
+			Herd:      rapid.IntRange(0, 20).Draw(t, "herd"),
+			HerdEvery: tenths("every", 0),
+			Warmup:    tenths("warmup", 0),
+			Calls:     rapid.Int64Range(0, 2000).Draw(t, "calls"),
+			Duration:  3 * tenths("duration", 1),
 		}
 		for range rapid.IntRange(0, 3).Draw(t, "stages") {
-			load.Stages = append(load.Stages, Stage{rate(), rate(), tenths("length", 1)})
+			load.Stages = append(load.Stages, Stage{From: rate(), To: rate(), Length: tenths("length", 1)})
 		}
 		all := slots(load, 1)
 		if expected, _ := load.Expected(); float64(len(all)) != expected {

@@ -54,18 +54,19 @@ func TestAnotherSiteCannotDriveTheAPI(t *testing.T) {
 	} {
 		testkit.Equal(t, header[1], f.Post(f.AdminURL+"/api/faults", burst, header...).Status, http.StatusForbidden)
 	}
-	testkit.Equal(t, "reading after rebinding", f.Get(f.AdminURL+"/api/account", "Host", "127.0.0.1.other.test").Status, http.StatusForbidden)
+	rebound := f.Get(f.AdminURL+"/api/account", "Host", "127.0.0.1.other.test")
+	testkit.Equal(t, "reading after rebinding", rebound.Status, http.StatusForbidden)
 	testkit.Equal(t, "the server's status", f.Get(f.URL).Status, 200)
 }
 
-func TestWithATokenOnlyLookingIsFree(t *testing.T) {
+func TestATokenIsNeededForChangesButNotForReading(t *testing.T) {
 	f := servertest.Start(t, faultserver.Config{})
 	listener := testkit.Listen(t)
 	admin.Serve(f.Server, listener, "sesame")
 	url := "http://" + listener.Addr().String()
-	testkit.Equal(t, "statuses", []int{
-		f.Get(url).Status, f.Get(url + "/panels").Status,
-		f.Post(url+"/api/faults", burst).Status, f.Post(url+"/api/reset", "", "Authorization", "Bearer wrong").Status,
-		f.Post(url+"/api/faults", burst, "Authorization", "Bearer sesame").Status,
-	}, []int{200, 200, 401, 401, 200})
+	testkit.Equal(t, "the page", f.Get(url).Status, 200)
+	testkit.Equal(t, "the panels", f.Get(url+"/panels").Status, 200)
+	testkit.Equal(t, "a change with no token", f.Post(url+"/api/faults", burst).Status, 401)
+	testkit.Equal(t, "a reset with a wrong token", f.Post(url+"/api/reset", "", "Authorization", "Bearer wrong").Status, 401)
+	testkit.Equal(t, "a change with the token", f.Post(url+"/api/faults", burst, "Authorization", "Bearer sesame").Status, 200)
 }
