@@ -27,7 +27,7 @@ func reports(r *rig) {
 			cmd := pinned(serverCore, "script", "-qec", command, os.DevNull)
 			cmd.Env = append(os.Environ(), "TERM=xterm-256color", "CI=")
 			used := measure(cmd)
-			run := must(result.Read(path)).Runs[0]
+			run := readResult(path).Runs[0]
 			return float64(run.Calls.Succeeded) / used.cpu
 		}
 	}

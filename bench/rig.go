@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -146,7 +145,7 @@ func (r *rig) stampede(cores string, args ...string) (*result.File, usage) {
 	defer os.Remove(path)
 	command := slices.Concat([]string{*stampede}, args, []string{"-o", path})
 	used := measure(pinned(cores, command...))
-	file := new(result.File)
-	check(json.Unmarshal(must(os.ReadFile(path)), file))
-	return file, used
+	return readResult(path), used
 }
+
+func readResult(path string) *result.File { return must(result.Parse(must(os.ReadFile(path)))) }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"stampede/internal/human"
-	"stampede/internal/result"
 )
 
 const soakFlags = `
@@ -59,7 +58,7 @@ func soak(r *rig) {
 		}
 	}
 	check(cmd.Wait())
-	run := must(result.Read(path)).Runs[0]
+	run := readResult(path).Runs[0]
 	r.show("calls, attempts", "%s, %s", human.Count(run.Calls.Scheduled), human.Count(run.Attempts.Total))
 	for i, gauge := range gauges {
 		early := slices.Max(peaks[i][2:5])

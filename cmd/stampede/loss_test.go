@@ -87,7 +87,7 @@ func TestARecordingDeletesNothingAndKeepsItsCredentialsToItsHost(t *testing.T) {
 		`{"user":"ann","password":"0","pin":0}`)
 	testkit.Contains(t, stderr,
 		"methods GET ×1, POST ×1",
-		"3 DELETE requests; add --har-keep deletes",
+		"3 DELETE requests", "add --har-keep deletes",
 		"left out of 2 requests",
 		"--har-keep credentials")
 	for _, unwanted := range []string{"recorded", "Authorization", "/cart/"} {

@@ -63,7 +63,9 @@ func (m *Machine) describe(c *Call, a *Attempt, event *record.Event) {
 func (m *Machine) judge(c *Call, a *Attempt, verdict *retry.Attempt) (failedCheck string) {
 	response := &a.Response
 	verdict.Outcome = response.Outcome
-	verdict.Partial = retry.Partial{Status: response.Status, Stream: response.Stream, Reset: response.Reset}
+	verdict.Partial.Status = response.Status
+	verdict.Partial.Stream = response.Stream
+	verdict.Partial.Reset = response.Reset
 	verdict.Idempotent = a.Request.Idempotent
 	verdict.Keyed = a.Request.Keyed
 	verdict.Unsent = !response.Written

@@ -152,10 +152,7 @@ func (m *Machine) follow(c *Call, now time.Duration) Step {
 		}
 		return Done
 	}
-	*c = m.newCall(slot, c.loop)
-	if !c.IsWarmup() {
-		m.followed.Add(1)
-	}
+	m.startCall(c, slot, c.loop)
 	return Wait
 }
 

@@ -1,7 +1,6 @@
 package call
 
 import (
-	"sync/atomic"
 	"time"
 
 	"stampede/internal/retry"
@@ -29,9 +28,8 @@ type scheduler struct {
 	ready    timerq.Queue[Call] // due, and waiting for a slot
 	maxReady int
 
-	// The calls that have fallen due are counted in two parts, since only follow runs concurrently.
-	scheduled int64
-	followed  atomic.Int64
+	released int64 // calls of the open loop
+	neverDue int64 // calls of the closed loop that were cancelled while their clients were thinking
 }
 
 func (m *Machine) startScheduler() {
@@ -40,8 +38,8 @@ func (m *Machine) startScheduler() {
 		m.closed = schedule.NewClosed(load)
 		for _, loop := range m.closed.Loops() {
 			if slot, ok := m.closed.First(); ok {
-				c := m.newCall(slot, loop)
-				m.count(&c)
+				var c Call
+				m.startCall(&c, slot, loop)
 				m.sleeping.Push(c.NextDue, c)
 			}
 		}
@@ -53,20 +51,22 @@ func (m *Machine) startScheduler() {
 	m.maxReady = load.OwnHerd() + max(leastBacklog, int(load.Shard.Owned(int64(load.PeakRate()))))
 }
 
-func (m *Machine) newCall(slot schedule.Slot, loop int32) Call {
-	due := m.zero + slot.Due
-	return Call{Call: retry.Call{Number: slot.Number, Due: due}, NextDue: due, loop: loop}
+// startCall makes c a new call. It works in place, since copying a Call just after it is written stalls the processor.
+func (m *Machine) startCall(c *Call, slot schedule.Slot, loop int32) {
+	*c = Call{}
+	c.Number = slot.Number
+	c.Due = m.zero + slot.Due
+	c.NextDue = c.Due
+	c.loop = loop
 }
 
-// count notes that a call is scheduled. From here on it must be given a fate.
-func (m *Machine) count(c *Call) {
-	if !c.IsWarmup() {
-		m.scheduled++
+// Scheduled is how many calls have fallen due so far. Each must be given a fate.
+func (m *Machine) Scheduled() int64 {
+	if m.closed != nil {
+		return m.closed.Started() - m.neverDue
 	}
+	return m.released
 }
-
-// Scheduled is how many calls have fallen due so far.
-func (m *Machine) Scheduled() int64 { return m.scheduled + m.followed.Load() }
 
 // Sleep keeps a call until its next attempt is due, or cancels it if the run has been halted.
 func (m *Machine) Sleep(c *Call, now time.Duration) {
@@ -111,8 +111,10 @@ func (m *Machine) Release(now time.Duration, freeSlots int, c *Call) bool {
 
 // admitUpcoming puts the open loop's next call into c. It is false if there is no room, and the call was dropped.
 func (m *Machine) admitUpcoming(now time.Duration, freeSlots int, c *Call) bool {
-	*c = m.newCall(m.upcoming, 0)
-	m.count(c)
+	m.startCall(c, m.upcoming, 0)
+	if !c.IsWarmup() {
+		m.released++
+	}
 	m.upcoming, m.hasUpcoming = m.open.Next()
 	if !m.hasUpcoming {
 		m.endLoad(now)
@@ -143,7 +145,7 @@ func (m *Machine) cancel(c *Call, now time.Duration) {
 	case !stillThinking:
 		m.endBetweenAttempts(c, retry.Cancelled, now)
 	case !c.IsWarmup():
-		m.scheduled-- // a closed loop counted it ahead of time, and it never fell due
+		m.neverDue++
 	}
 }
 

@@ -1,7 +1,6 @@
 package fault
 
 import (
-	"cmp"
 	"net/http"
 	"strconv"
 	"time"
@@ -25,11 +24,14 @@ type Script struct {
 	Outcome outcome.Outcome
 }
 
-// Script says how the response to a decided request is delivered.
-// served is the status that the service gives if no fault has set one.
-func (r *Request) Script(served int) Script {
-	status := outcome.Outcome(cmp.Or(r.Response.Status, served))
-	s := Script{Status: status, Outcome: status, SendsHead: true, HasBody: !r.IsHead && status.AllowsBody()}
+// Set makes s the script of the response to a decided request. served is the status that the
+// service gives if no fault has set one. Returning a Script instead would cost a simulation 5% of its speed.
+func (s *Script) Set(r *Request, served int) {
+	status := outcome.Outcome(served)
+	if r.Response.Status != 0 {
+		status = outcome.Outcome(r.Response.Status)
+	}
+	*s = Script{Status: status, Outcome: status, SendsHead: true, HasBody: !r.IsHead && status.AllowsBody()}
 	if r.Response.Stream != nil && r.Response.Status == 0 && s.HasBody {
 		s.Stream = r.Response.Stream
 		s.Outcome = s.Stream.outcome()
@@ -56,7 +58,6 @@ func (r *Request) Script(served int) Script {
 	if s.Stream != nil && s.Stream.Events == 0 && s.Stream.Last() == nil {
 		s.HasBody = false
 	}
-	return s
 }
 
 // Timing is how long a response of the bundled server takes, counted from its head.
@@ -66,6 +67,9 @@ type Timing struct {
 	// Length is the time until the server has sent all that it ever will.
 	Length time.Duration
 }
+
+// TakesTime reports whether the body is sent over time. If not, its Timing is zero.
+func (s *Script) TakesTime() bool { return s.Stream != nil || s.Drip != nil }
 
 // Timing returns that of the script, for the bundled server's body.
 func (s *Script) Timing(response *Response) Timing {

@@ -18,7 +18,8 @@ func TestADrippedStreamTakesAsLongAsItsPiecesDo(t *testing.T) {
 			want += stream.Gap + time.Duration(len(stream.Event(n)))*drip.Gap
 		}
 		r := Request{Response: Response{Delivery: Dripped, Drip: drip, Stream: stream}}
-		script := r.Script(http.StatusOK)
+		var script Script
+		script.Set(&r, http.StatusOK)
 		testkit.Equal(t, "length", script.Timing(&r.Response).Length, want)
 	}
 }
@@ -26,7 +27,9 @@ func TestADrippedStreamTakesAsLongAsItsPiecesDo(t *testing.T) {
 func TestAnUpstreamsStatusDecidesWhetherThereIsABodyToCut(t *testing.T) {
 	r := Request{Response: Response{Delivery: Truncated}}
 	for status, want := range map[int]outcome.Outcome{200: outcome.Truncated, 204: outcome.Closed, 304: outcome.Closed} {
-		testkit.Equal(t, "outcome", r.Script(status).Outcome, want)
+		var script Script
+		script.Set(&r, status)
+		testkit.Equal(t, "outcome", script.Outcome, want)
 	}
 }
 

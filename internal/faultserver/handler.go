@@ -43,7 +43,7 @@ func (s *Server) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler) // returning would send an empty 200 to a client that only half closed
 	}
 
-	w.script = w.Script(http.StatusOK)
+	w.script.Set(&w.Request, http.StatusOK)
 	defer w.finish()
 	switch response := &w.Response; {
 	case response.Delivery == fault.Reset:

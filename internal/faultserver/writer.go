@@ -35,7 +35,7 @@ func (w *faultWriter) WriteHeader(status int) {
 		w.forwardedTo.passOn(w.Header(), w.request.Host, w.lane.Name)
 	}
 	if status >= http.StatusOK && outcome.Outcome(status) != w.script.Status { // an upstream's status is known only now
-		w.script = w.Script(status)
+		w.script.Set(&w.Request, status)
 	}
 	uploading := w.upload != nil && !w.upload.ended.Load()
 	if uploading && status >= http.StatusMultipleChoices && w.request.ProtoMajor == 1 {

@@ -16,9 +16,10 @@ type Cell[T any] interface {
 // Series holds a cell for each step of time, starting at zero. When it would outgrow its limit, it joins
 // neighbouring cells and doubles its step. Series that start with the same step can therefore always be lined up.
 type Series[T Cell[T]] struct {
-	Step  time.Duration
-	Cells []T
-	limit int
+	Step   time.Duration
+	Cells  []T
+	limit  int
+	recent int // the cell that At last returned
 }
 
 // NewSeries returns an empty series that never holds more than limit cells.
@@ -28,6 +29,11 @@ func NewSeries[T Cell[T]](step time.Duration, limit int) *Series[T] {
 
 // At returns the cell that covers t. The pointer is valid until the series is next changed.
 func (s *Series[T]) At(t time.Duration) *T {
+	// Most times fall in the same cell as the one before, and testing that is cheaper than dividing.
+	offset := t - time.Duration(s.recent)*s.Step
+	if 0 <= offset && offset < s.Step && s.recent < len(s.Cells) {
+		return &s.Cells[s.recent]
+	}
 	i := int(max(0, t) / s.Step)
 	for i >= s.limit {
 		s.coarsen()
@@ -36,6 +42,7 @@ func (s *Series[T]) At(t time.Duration) *T {
 	if i >= len(s.Cells) {
 		s.Cells = append(s.Cells, make([]T, i+1-len(s.Cells))...)
 	}
+	s.recent = i
 	return &s.Cells[i]
 }
 

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"stampede/internal/human"
-	"stampede/internal/schedule"
 )
+
+// MaxShards bounds the parts that one load is split into.
+const MaxShards = 10_000
 
 // Shards says which slices of a load a file holds.
 type Shards struct {
@@ -34,7 +36,7 @@ type Part struct {
 
 func (s *Shards) check() error {
 	isOutOfRange := func(p Part) bool { return p.Index < 0 || p.Index >= s.Count }
-	if s.Count > schedule.MaxShards || len(s.Parts) == 0 || slices.ContainsFunc(s.Parts, isOutOfRange) {
+	if s.Count > MaxShards || len(s.Parts) == 0 || slices.ContainsFunc(s.Parts, isOutOfRange) {
 		return errors.New("the numbers of its shards are out of range")
 	}
 	return nil

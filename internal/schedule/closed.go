@@ -47,9 +47,20 @@ func (c *Closed) at(due time.Duration) (Slot, bool) {
 
 // nth numbers this shard's nth call. A shard has as large a share of the numbers as of the clients.
 func (c *Closed) nth(n int64) int64 {
+	if len(c.loops) == c.load.Loops { // this shard has them all, which saves two divisions
+		return n
+	}
 	own := int64(len(c.loops))
 	return n/own*int64(c.load.Loops) + int64(c.loops[n%own])
 }
 
 // CountedOut reports whether the load has reached its count of calls.
 func (c *Closed) CountedOut() bool { return c.load.Calls > 0 && c.nth(c.calls.Load()) >= c.load.Calls }
+
+// Started is how many calls First and After have returned, those of the warm-up aside.
+func (c *Closed) Started() int64 {
+	if c.load.Calls == 0 {
+		return c.calls.Load()
+	}
+	return min(c.calls.Load(), c.load.ownLoopCalls())
+}

@@ -119,9 +119,7 @@ func (l Load) Length() (time.Duration, bool) {
 // arrivals, its mean. It is false for a closed loop that only time ends.
 func (l Load) Expected() (float64, bool) {
 	if l.Closed() {
-		loops := int64(l.Loops)
-		rounds, rest := l.Calls/loops, l.Calls%loops
-		return float64(rounds*l.Shard.Owned(loops) + l.Shard.Owned(rest)), l.Calls > 0 && l.Warmup == 0
+		return float64(l.ownLoopCalls()), l.Calls > 0 && l.Warmup == 0
 	}
 	calls := math.Ceil(callsBy(l.Stages, l.Duration) - slack)
 	herds := 1.0
@@ -134,6 +132,13 @@ func (l Load) Expected() (float64, bool) {
 	}
 	calls += math.Ceil(callsBy(l.warmupStages(), l.Warmup) - slack)
 	return float64(l.Shard.Owned(int64(min(calls, 1<<60)))), true
+}
+
+// ownLoopCalls is how many of a closed loop's Calls are this shard's.
+func (l Load) ownLoopCalls() int64 {
+	loops := int64(l.Loops)
+	rounds, rest := l.Calls/loops, l.Calls%loops
+	return rounds*l.Shard.Owned(loops) + l.Shard.Owned(rest)
 }
 
 func (l Load) warmupStages() []Stage {

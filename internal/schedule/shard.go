@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-)
 
-// MaxShards bounds the parts that one load is split into.
-const MaxShards = 10_000
+	"stampede/internal/result"
+)
 
 // Shard is one of Count interleaved slices of a load. The zero value is the whole.
 type Shard struct {
@@ -25,8 +24,8 @@ func ParseShard(text string) (Shard, error) {
 	switch {
 	case indexErr != nil || countErr != nil || index < 0 || count < 1:
 		return Shard{}, errors.New("write which shard and of how many, as in 0/4")
-	case count > MaxShards:
-		return Shard{}, fmt.Errorf("that is more than the limit of %d shards", MaxShards)
+	case count > result.MaxShards:
+		return Shard{}, fmt.Errorf("that is more than the limit of %d shards", result.MaxShards)
 	case index >= count:
 		return Shard{}, fmt.Errorf("shards count from 0, so these are 0/%[1]d to %[2]d/%[1]d", count, count-1)
 	}

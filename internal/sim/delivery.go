@@ -24,8 +24,12 @@ type delivery struct {
 // deliver works out what a client makes of the response that the server has decided on, and when.
 func (s *Simulation) deliver(f *flight) {
 	f.generation++
-	script := f.Script(http.StatusOK)
-	timing := script.Timing(&f.Response)
+	var script fault.Script
+	script.Set(&f.Request, http.StatusOK)
+	var timing fault.Timing
+	if script.TakesTime() {
+		timing = script.Timing(&f.Response)
+	}
 	headAt := s.now + s.RoundTrip
 	endsAt := headAt + timing.Length
 	if script.Outcome == outcome.Timeout {
@@ -69,7 +73,8 @@ func (s *Simulation) bodyExpiry(f *flight, script *fault.Script, timing fault.Ti
 
 // recordEventGaps records the gaps between those of a stream's events that have come by now.
 func (s *Simulation) recordEventGaps(f *flight) {
-	script := f.Script(http.StatusOK)
+	var script fault.Script
+	script.Set(&f.Request, http.StatusOK)
 	stream := script.Stream
 	if stream == nil || stream.Events == 0 || script.Cut || f.call.IsWarmup() {
 		return

@@ -53,15 +53,14 @@ func (s *Simulation) newFlight() *flight {
 	return f
 }
 
-// begin sends a call's next attempt, if the machine admits it.
-func (s *Simulation) begin(c *call.Call) {
-	step, expiry := s.machine.Begin(c, s.now)
+// begin sends the next attempt of a new flight's call, if the machine admits it.
+func (s *Simulation) begin(f *flight) {
+	step, expiry := s.machine.Begin(&f.call, s.now)
 	if step != call.Send {
-		s.carryOn(c, step)
+		s.carryOn(&f.call, step)
+		s.spare = append(s.spare, f)
 		return
 	}
-	f := s.newFlight()
-	f.call = *c
 	f.began = s.now
 	f.expiry = expiry
 	f.index = int32(len(s.inFlight))

@@ -134,9 +134,11 @@ func (s *Simulation) step() {
 	case timeout:
 		s.abandon(s.timeouts.Pop().flight, outcome.Timeout)
 	case due:
-		var c call.Call
-		if s.machine.Release(s.now, s.MaxInFlight-len(s.inFlight), &c) {
-			s.begin(&c)
+		f := s.newFlight()
+		if s.machine.Release(s.now, s.MaxInFlight-len(s.inFlight), &f.call) {
+			s.begin(f)
+		} else {
+			s.spare = append(s.spare, f)
 		}
 	case machineTimer:
 		abort := s.machine.Advance(s.now)
@@ -150,8 +152,9 @@ func (s *Simulation) step() {
 	}
 
 	for s.machine.Ready() > 0 && len(s.inFlight) < s.MaxInFlight {
-		c := s.machine.Take()
-		s.begin(&c)
+		f := s.newFlight()
+		f.call = s.machine.Take()
+		s.begin(f)
 	}
 	// Delivering calls the model, so it cannot be done from within the model's Notify.
 	for i := 0; i < len(s.decided); i++ { //nolint:intrange // the list may grow meanwhile

@@ -4,7 +4,6 @@ package harness
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -41,8 +40,14 @@ func Measure(t *testing.T, args ...string) *result.File {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "result.json")
 	Stampede(t, append(args, "-o", path)...)
-	file := new(result.File)
-	testkit.NoError(t, json.Unmarshal([]byte(testkit.Read(t, path)), file))
+	return ReadResult(t, path)
+}
+
+// ReadResult opens a saved result, which must be whole.
+func ReadResult(t *testing.T, path string) *result.File {
+	t.Helper()
+	file, err := result.Parse([]byte(testkit.Read(t, path)))
+	testkit.NoError(t, err)
 	return file
 }
 

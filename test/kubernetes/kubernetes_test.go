@@ -115,9 +115,7 @@ func (r *run) finish(code int, says ...string) {
 
 func (r *run) result() *result.File {
 	r.t.Helper()
-	file, err := result.Read(r.path)
-	testkit.NoError(r.t, err)
-	return file
+	return harness.ReadResult(r.t, r.path)
 }
 
 func (s *target) awaitLoad(t *testing.T) {

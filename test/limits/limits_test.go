@@ -27,9 +27,7 @@ func confined(t *testing.T, script string, code int) (output string, savedRun fu
 		"sh", "-ec", "ip link set lo up\n"+script, harness.Binary)
 	cmd.Dir = t.TempDir()
 	savedRun = func() *result.Run {
-		file, err := result.Read(filepath.Join(cmd.Dir, "r.json"))
-		testkit.NoError(t, err)
-		return file.Runs[0]
+		return harness.ReadResult(t, filepath.Join(cmd.Dir, "r.json")).Runs[0]
 	}
 	return harness.Run(t, cmd, code), savedRun
 }

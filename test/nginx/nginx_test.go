@@ -4,10 +4,12 @@ package nginx
 import (
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"stampede/internal/result"
@@ -17,7 +19,6 @@ import (
 
 const config = `
 daemon off;
-master_process off;
 pid %[1]s/pid;
 events { worker_connections 4096; }
 http {
@@ -48,27 +49,30 @@ type server struct {
 	argsFor map[string][]string
 }
 
+// listen returns a loopback address, and its socket for another program to inherit.
+func listen(t *testing.T) (string, *os.File) {
+	t.Helper()
+	listener := testkit.Listen(t)
+	socket, err := listener.(*net.TCPListener).File()
+	testkit.NoError(t, err)
+	t.Cleanup(func() { _ = socket.Close() })
+	return listener.Addr().String(), socket
+}
+
 func start(t *testing.T) *server {
 	t.Helper()
 	s := &server{dir: t.TempDir(), certificate: testkit.File(t, "api.pem", testkit.Certificate())}
-	var listeners [3]net.Listener
-	for i := range listeners {
-		listeners[i] = testkit.Listen(t)
-	}
-	plain := listeners[0].Addr().String()
-	secure := listeners[1].Addr().String()
-	h2c := listeners[2].Addr().String()
-	for _, listener := range listeners {
-		_ = listener.Close()
-	}
+	plain, plainSocket := listen(t)
+	secure, secureSocket := listen(t)
+	h2c, h2cSocket := listen(t)
 	configPath := testkit.File(t, "nginx.conf", fmt.Sprintf(config, s.dir, plain, secure, h2c, s.certificate))
 	nginx := exec.CommandContext(t.Context(), "nginx", "-e", filepath.Join(s.dir, "error.log"), "-c", configPath)
+	// nginx takes over the sockets that this variable lists, so nothing else can take their ports first.
+	nginx.Env = append(os.Environ(), "NGINX=3;4;5;")
+	nginx.ExtraFiles = []*os.File{plainSocket, secureSocket, h2cSocket}
+	nginx.Cancel = func() error { return nginx.Process.Signal(syscall.SIGTERM) } // so that it ends its worker too
 	testkit.NoError(t, nginx.Start())
 	t.Cleanup(func() { _ = nginx.Wait() })
-	testkit.Eventually(t, "nginx", func() bool {
-		conn, err := net.Dial("tcp", h2c)
-		return err == nil && conn.Close() == nil
-	})
 	overTLS := []string{"https://api.test", "--connect-to", "api.test:443:" + secure, "--cacert", s.certificate}
 	s.argsFor = map[string][]string{
 		"plain":  {"http://" + plain},
