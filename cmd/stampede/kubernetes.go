@@ -73,7 +73,8 @@ func (g kubernetesGenerator) run(cmd *cobra.Command, cfg *config.Config, save fu
 	return err
 }
 
-// invalidateFailedRuns marks each run in which an attempt failed as having no valid result, since the sidecar that stopped may be the cause.
+// invalidateFailedRuns marks each run in which an attempt failed as having no valid result,
+// since the sidecar that stopped may be the cause.
 func invalidateFailedRuns(file *result.File, stopped string) error {
 	for _, run := range file.Runs {
 		if run.Calls.Succeeded < run.Attempts.Total {

@@ -192,7 +192,7 @@ func (c *compiler) nameOf(r *compiled) string {
 	path, _ := r.asWritten().canonicalPathAndQuery()
 	path = secret.MaskPath(path)
 	if len(c.set.Origins) > 1 {
-		return r.Method + " " + r.server.masked + path
+		return r.Method + " " + r.maskedOrigin + path
 	}
 	return r.Method + " " + cmp.Or(path, "/")
 }

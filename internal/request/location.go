@@ -12,9 +12,9 @@ import (
 
 // server is the part of a URL before its path. It is the same for every call.
 type server struct {
-	origin message.Origin
-	url    *url.URL // the scheme, credentials and host
-	masked string   // the text to show: credentials are masked, and variables appear by name
+	origin       message.Origin
+	url          *url.URL // the scheme, credentials and host
+	maskedOrigin string   // the text to show: credentials are masked, and variables appear by name
 	// prefix is the path and query that came with the server, when a variable held a whole URL.
 	prefix string
 }
@@ -26,7 +26,7 @@ type location struct {
 }
 
 // maskedURL returns the URL with its credentials and all its query values masked.
-func (l location) maskedURL() string { return l.server.masked + maskTarget(l.pathAndQuery) }
+func (l location) maskedURL() string { return l.maskedOrigin + maskTarget(l.pathAndQuery) }
 
 // locate reads a URL, and drops its fragment. If literal is set, the URL holds no templates.
 func (c *compiler) locate(text string, literal bool) (location, error) {
@@ -77,13 +77,13 @@ func (c *compiler) newServer(written string, literal bool) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{origin: message.OriginOf(u), url: u, masked: maskOrigin(u)}
+	s := &server{origin: message.OriginOf(u), url: u, maskedOrigin: maskOrigin(u)}
 	if text == written {
 		return s, nil
 	}
-	s.masked = written
+	s.maskedOrigin = written
 	if at := strings.LastIndex(written, "@"); at >= 0 {
-		s.masked = u.Scheme + "://" + secret.Masked + written[at:]
+		s.maskedOrigin = u.Scheme + "://" + secret.Masked + written[at:]
 	}
 	if u.Path != "" || u.RawQuery != "" {
 		s.prefix = u.RequestURI()

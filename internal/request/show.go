@@ -30,7 +30,7 @@ func (s *Set) All() iter.Seq[Shown] {
 				Name:    r.Name,
 				Share:   s.share(r),
 				Method:  r.Method,
-				URL:     r.server.masked + showTarget(r.pathAndQuery),
+				URL:     r.maskedOrigin + showTarget(r.pathAndQuery),
 				Details: s.details(r, placeholders.in(r)),
 			}
 			if !yield(shown) {
@@ -82,7 +82,7 @@ func (s *Set) Servers() []string {
 		if len(servers) == min(maxServers, len(s.Origins)) {
 			break
 		}
-		if masked := s.requests[i].server.masked; !slices.Contains(servers, masked) {
+		if masked := s.requests[i].maskedOrigin; !slices.Contains(servers, masked) {
 			servers = append(servers, masked)
 		}
 	}

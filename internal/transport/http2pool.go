@@ -120,7 +120,7 @@ func (c *http2Conn) isLessBusyThan(other *http2Conn) bool {
 
 // allowsNoStreams reports whether the server has set its limit on streams to zero, which another connection would not change.
 func (p *http2Pool) allowsNoStreams() bool {
-	//nolint:modernize // slices.ContainsFunc would keep wantsConnection, which runs for every request, from being inlined
+	// slices.ContainsFunc would keep wantsConnection, which runs for every request, from being inlined.
 	for _, c := range p.conns {
 		if c.limit == 0 {
 			return true

@@ -82,7 +82,8 @@ func checkAudit(t *testing.T, policy retry.Policy, command []string) {
 	// Timers on a shared machine are sometimes late. A real difference shows on every try.
 	var differences []string
 	for range 3 {
-		if differences = compare(policy, watch(t, command)); differences == nil {
+		differences = compare(policy, watch(t, command))
+		if differences == nil {
 			return
 		}
 		t.Log("trying again after", differences)
@@ -106,7 +107,8 @@ func compare(policy retry.Policy, seen *audit.Report) (differences []string) {
 			differences = append(differences, fmt.Sprintf("%s: the library has %v and the preset %v", what, library, preset))
 		}
 	}
-	if expect("giving up", seen.GaveUp, policy.Retries != retry.Unlimited); seen.GaveUp {
+	expect("giving up", seen.GaveUp, policy.Retries != retry.Unlimited)
+	if seen.GaveUp {
 		expect("attempts", seen.Attempts, policy.Retries+1)
 	}
 	jitters := false

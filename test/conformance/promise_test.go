@@ -88,7 +88,8 @@ func holdToPromise(t *testing.T, policy retry.Policy, command []string, troubles
 			// Timers on a shared machine are sometimes late. A real difference shows on every try.
 			var difference string
 			for range 5 {
-				if difference = tr.difference(promised, tr.watch(t, command)); difference == "" {
+				difference = tr.difference(promised, tr.watch(t, command))
+				if difference == "" {
 					return
 				}
 				t.Logf("trying %s again after: %s", tr.name, difference)
