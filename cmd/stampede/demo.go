@@ -29,7 +29,7 @@ the outcome. Flags override the demo's own settings.`,
 
   # Save one as a starting point for your own scenario
   stampede demo herd --print > herd.yaml`,
-		Args:      cobra.MaximumNArgs(1),
+		Args:      needs(cobra.MaximumNArgs(1), "the name of one demo"),
 		ValidArgs: config.DemoNames(),
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "list the demos")

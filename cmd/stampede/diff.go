@@ -41,7 +41,7 @@ Giving two URLs is the most reliable way, because stampede measures them in
 short runs that take turns. -d then sets the length of each run (default 2s).`,
 		Example: `  stampede diff localhost:8080/items localhost:8081/items --rate 500
   stampede diff results/main results/branch -o diff.md`,
-		Args: cobra.ExactArgs(2),
+		Args: needs(cobra.ExactArgs(2), "a baseline and a candidate"),
 		RunE: func(cmd *cobra.Command, args []string) error { return diffCommand(cmd, f, args) },
 	}
 	cmd.Flags().StringArrayVar(&f.margins, "margin", nil,

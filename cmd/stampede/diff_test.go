@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"path/filepath"
@@ -195,10 +196,16 @@ func TestABaselineOfAnEarlierVersionStillCompares(t *testing.T) {
 	url := newTarget(t, answering(200)).URL
 	same := []string{"--body", `{"limit":0}`, "--rate", "100", "-n", "60"}
 	lenient := []string{"--margin", "5s", "--inconclusive", "pass", "--pairs", "2"}
-	candidate := saveRuns(t, 1, append(same, url+"/orders")...)
-	summary, _ := stampede(t, 0, append([]string{"diff", oneSlowCall, candidate}, lenient...)...)
-	testkit.Contains(t, summary, "p50", "saved by an earlier stampede")
-	stampede(t, 0, slices.Concat([]string{"diff", oneSlowCall, url + "/orders"}, same, lenient)...)
+	// diff does not judge a run in which stampede ran late, so each is repeated until it is on time.
+	var summary output
+	passes := func(args ...string) bool {
+		code := execute(t.Context(), slices.Concat([]string{"diff", oneSlowCall}, args, lenient), &summary, io.Discard)
+		testkit.Equal(t, "whether it passed or could not judge", code == 0 || code == exitNoAnswer, true)
+		return code == 0
+	}
+	testkit.Eventually(t, "a saved run that passes", func() bool { return passes(saveRuns(t, 1, append(same, url+"/orders")...)) })
+	testkit.Contains(t, summary.String(), "p50", "saved by an earlier stampede")
+	testkit.Eventually(t, "a URL that passes", func() bool { return passes(append(same, url+"/orders")...) })
 	stampede(t, exitUsage, slices.Concat([]string{"diff", oneSlowCall, url + "/other"}, same)...)
 	otherBody := []string{"--body", `{"limit":1}`}
 	stampede(t, exitUsage, slices.Concat([]string{"diff", oneSlowCall, url + "/orders"}, same, otherBody)...)

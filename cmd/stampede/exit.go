@@ -53,7 +53,7 @@ func exitFor(cmd *cobra.Command, file *result.File, trouble error) error {
 
 // abortError is the message for a run that met an --abort-if condition.
 func abortError(run *result.Run) error {
-	if run.CutShort() {
+	if run.StoppedEarly() {
 		return errors.New("stopped: " + run.Stopped)
 	}
 	return errors.New("failed: " + run.Stopped) // it was met only as the run ended

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"stampede/internal/config"
+	"stampede/internal/human"
 	"stampede/internal/report"
 	"stampede/internal/spec"
 )
@@ -126,4 +127,14 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		}
 	})
 	return spec.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+}
+
+// needs replaces the error of one of cobra's counts of arguments with one that says what to give.
+func needs(count cobra.PositionalArgs, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if count(cmd, args) != nil {
+			return fmt.Errorf("%s takes %s, and got %s", cmd.Name(), what, human.Plural(len(args), "argument"))
+		}
+		return nil
+	}
 }

@@ -16,7 +16,7 @@ a policy, show what it retries and how long it waits before each retry.`,
 		Example: `  stampede policies
   stampede policies full:base=200ms,retries=8
   stampede policies stripe-node`,
-		Args:      cobra.MaximumNArgs(1),
+		Args:      needs(cobra.MaximumNArgs(1), "one policy"),
 		ValidArgs: retry.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {

@@ -28,7 +28,7 @@ and they are merged.`,
 		Example: `  stampede report result.json -o report.html -o summary.md
   stampede report result.json --threshold 'p99<250ms'
   stampede report shard-*.json -o merged.json`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needs(cobra.MinimumNArgs(1), "a result file, or the files of several shards"),
 		RunE: func(cmd *cobra.Command, paths []string) error { return reportCommand(cmd, f, paths) },
 	}
 	cmd.Flags().StringArrayVarP(&f.out, "out", "o", nil, outHelp("result", report.ResultFormats))

@@ -26,13 +26,18 @@ func checkFitsAPipe(t *testing.T, text string) {
 
 func TestTheDemoShowsWhyFixedDelayHurts(t *testing.T) {
 	t.Parallel() // it spends its time waiting
-	file, summary := measured(t, 0, "demo", "--herd", "120",
-		"--retry", "fixed:delay=200ms", "--retry", "decorrelated:base=100ms,cap=600ms,retries=9",
-		"--fault", "status:for=300ms", "--fault", "capacity:workers=3,service=50ms,queue=3")
+	demo := []string{
+		"demo", "--herd", "120", "--retry", "fixed:delay=200ms", "--retry", "decorrelated:base=100ms,cap=600ms,retries=9",
+		"--fault", "status:for=300ms", "--fault", "capacity:workers=3,service=50ms,queue=3", "--seed", "1",
+	}
+	// A busy machine spreads a real herd out by itself, so the lesson is judged in virtual time.
+	file, summary := measured(t, 0, append(demo, "--simulate")...)
 	fixed, jitter := file.Runs[0].Analysis, file.Runs[1].Analysis
 	testkit.Between(t, "success of fixed", *fixed.Success, 0, *jitter.Success-0.1)
-	testkit.Contains(t, summary, "Attempts per 100ms",
-		"policy success attempts amplif. peak sync p50 p99 slept", "decorrelated did best")
+	testkit.Contains(t, summary, "decorrelated did best")
+
+	_, summary = measured(t, 0, demo...)
+	testkit.Contains(t, summary, "Attempts per", "policy success attempts amplif. peak sync p50 p99 slept")
 	checkFitsAPipe(t, summary)
 }
 

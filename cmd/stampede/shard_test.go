@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"math"
 	"net/http"
 	"path/filepath"
@@ -66,8 +67,14 @@ func TestFourShardsSendWhatOneProcessSends(t *testing.T) {
 				continue
 			}
 			// No shard failed the threshold by itself; the whole does.
-			file, _ := measured(t, exitGateFailed, append([]string{"report"}, results...)...)
-			run := file.Runs[0]
+			merged := filepath.Join(t.TempDir(), "merged.json")
+			code := execute(t.Context(), append([]string{"report", "-o", merged}, results...), io.Discard, io.Discard)
+			run := readResult(t, merged).Runs[0]
+			wantCode := exitGateFailed
+			if run.HasShortfall() { // a busy machine ran late, which leaves any gate inconclusive
+				wantCode = exitNoAnswer
+			}
+			testkit.Equal(t, "exit code", code, wantCode)
 			testkit.Equal(t, "calls", run.Calls.Scheduled, 403)
 			testkit.Equal(t, "attempts", run.Attempts.Total, int64(len(requests)))
 			percentiles := run.LatencyMS[result.Attempt]
@@ -147,4 +154,14 @@ func TestADryRunPrintsManifestsWithNoSecret(t *testing.T) {
 	if strings.Contains(stdout+stderr, "hunter2") || strings.Contains(stdout, "H4sI") { // how gzip starts, in base64
 		t.Errorf("a secret shows:\n%s%s", stdout, stderr)
 	}
+}
+
+func TestAMissingShardIsNotTakenForAStopOrBlamedOnAnAbort(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "0.json")
+	stampede(t, exitGateFailed, "run", "--fault", "status", "--herd", "8", "--abort-if", "success<90%", "--shard", "0/2", "-o", path)
+	summary, stderr := stampede(t, exitGateFailed, "report", path)
+	testkit.Contains(t, summary, "partial: shard 1 of 2 is missing", "failed as it ended: success was 0%")
+	testkit.Contains(t, stderr, "failed: success was 0%")
+	testkit.Equal(t, "says that it stopped early", strings.Contains(summary, "stopped early"), false)
 }

@@ -27,11 +27,10 @@ type comparison struct {
 	loserInStep bool
 	loserEnding ending // if that lead is on success
 
-	unlimited   []*result.Run // of the best, those with no limit on attempts; or every run, if all are so
-	inStep      []*result.Run // of the best
-	wroteTwice  []*result.Run // of the best
-	cameEarly   []*result.Run // of the best, those that did not wait for Retry-After
-	shortOfLoad []*result.Run // those whose load stampede did not deliver
+	unlimited  []*result.Run // of the best, those with no limit on attempts; or every run, if all are so
+	inStep     []*result.Run // of the best
+	wroteTwice []*result.Run // of the best
+	cameEarly  []*result.Run // of the best, those that did not wait for Retry-After
 
 	noneRetried bool // so the policies were not put to the test
 	callsDiffer bool // the policies made numbers of calls that are over 10% apart
@@ -52,11 +51,11 @@ func compare(runs []*result.Run) comparison {
 	c.inStep = where(c.best, isInStep)
 	c.wroteTwice = where(c.best, func(run *result.Run) bool { return writesTwice(run) > 0 })
 	c.cameEarly = where(c.best, func(run *result.Run) bool { return earlyRetries(run) > 0 })
-	c.shortOfLoad = where(runs, (*result.Run).HasShortfall)
 	c.noneRetried = !slices.ContainsFunc(runs, hasRetried)
 	fewest, most := callRange(runs)
 	c.callsDiffer = 10*most > 11*fewest
-	c.fixedIsFine = len(c.shortOfLoad) == 0 && slices.ContainsFunc(c.best, c.isFineWithFixedDelay)
+	c.fixedIsFine = !slices.ContainsFunc(runs, (*result.Run).HasShortfall) &&
+		slices.ContainsFunc(c.best, c.isFineWithFixedDelay)
 	if c.standing == won {
 		first := c.leads[0]
 		if first.figure == bySuccess {

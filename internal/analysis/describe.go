@@ -21,7 +21,7 @@ func describe(run *result.Run) string {
 		}
 	}
 	var s human.Lines
-	s.Add(run.CutShort(), "The run stopped early")
+	s.Add(run.StoppedEarly(), "The run stopped early")
 	s.Add(true, "%s", text)
 	s.Add(calls.Dropped > 0, "stampede dropped %s, which the latency leaves out", human.Plural(calls.Dropped, "call"))
 	s.Add(calls.Cancelled > 0, "stampede cancelled %s, which the latency leaves out", human.Plural(calls.Cancelled, "call"))
@@ -32,9 +32,19 @@ func describe(run *result.Run) string {
 	if run.Analysis.Verdict != nil {
 		s.Add(true, "The service %s", VerdictText(run.Analysis))
 	}
-	s.Add(run.HasShortfall(), "stampede itself did not deliver the load as asked")
+	s.Add(fellShort(run), "stampede itself did not deliver the load as asked")
+	s.Add(lacksShards(run), lacksShardsText)
 	return paragraph(s)
 }
+
+const lacksShardsText = "Not every shard's figures are here in full, so this is only part of the load"
+
+func lacksShards(run *result.Run) bool {
+	return run.ShortfallReason == result.ShortfallShardsIncomplete
+}
+
+// fellShort reports whether stampede itself is why the load was not the one asked for.
+func fellShort(run *result.Run) bool { return run.HasShortfall() && !lacksShards(run) }
 
 // VerdictText words a verdict, to follow "the service".
 func VerdictText(a result.Analysis) string {

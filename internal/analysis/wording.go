@@ -46,7 +46,9 @@ func (c comparison) String() string {
 	fewest, most := callRange(c.runs)
 	s.Add(c.callsDiffer, "The policies made from %s to %s calls", human.Count(fewest), human.Count(most))
 	s.Add(c.fixedIsFine, "Fixed delay is fine here")
-	s.Add(len(c.shortOfLoad) > 0, "Under %s, stampede itself did not deliver the load as asked", c.names(c.shortOfLoad))
+	short := where(c.runs, fellShort)
+	s.Add(len(short) > 0, "Under %s, stampede itself did not deliver the load as asked", c.names(short))
+	s.Add(slices.ContainsFunc(c.runs, lacksShards), lacksShardsText)
 	return paragraph(s)
 }
 

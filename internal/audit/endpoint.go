@@ -127,7 +127,7 @@ func (e *endpoint) begin(a arrival) (attempt int, watched bool) {
 	defer e.mu.Unlock()
 	defer e.notify()
 	if e.subject != nil && !e.calls.add(a) {
-		if a.writes() && len(e.otherWrites) < maxOtherWrites {
+		if a.isPOSTOrPATCH() && len(e.otherWrites) < maxOtherWrites {
 			e.otherWrites = append(e.otherWrites, a)
 		}
 		return 0, false

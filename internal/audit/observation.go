@@ -41,7 +41,10 @@ func (a arrival) call(finest part) string { return strings.Join(a.parts[:finest+
 // label is its method and path, for the user.
 func (a arrival) label() string { return a.method + " " + secret.MaskPath(a.path) }
 
-func (a arrival) writes() bool { return a.method == http.MethodPost || a.method == http.MethodPatch }
+// isPOSTOrPATCH is narrower than message.IsWrite, because audit's findings speak of "a POST".
+func (a arrival) isPOSTOrPATCH() bool {
+	return a.method == http.MethodPost || a.method == http.MethodPatch
+}
 
 // observation is one run of the program against one probe.
 type observation struct {

@@ -157,7 +157,7 @@ func (e *evidence) choosePolicy(r *Report) (nearestPolicy, error) {
 
 // options returns the formula's numbers as the keys of a policy, for waits that were seen over so many retries.
 func (f formula) options(retries int) retry.Options {
-	if f.name == retry.Fixed.Name {
+	if f.constant {
 		return retry.Options{Delay: &f.base}
 	}
 	o := retry.Options{Base: &f.base}

@@ -53,7 +53,7 @@ func chooseSubject(healthy, other observation, preferredPath string) *subject {
 			finest: finest,
 			label:  chosen.label(),
 			others: len(healthy.arrivals) > 1,
-			writes: chosen.writes(),
+			writes: chosen.isPOSTOrPATCH(),
 			exits:  healthy.exited,
 		}
 		// Calls that are made in parallel come in any order, so a path identifies one better than its position.

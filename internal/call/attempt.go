@@ -59,22 +59,23 @@ func (m *Machine) describe(c *Call, a *Attempt, event *record.Event) {
 	event.Resent = response.Resent
 }
 
-// judge fills in what the policy needs to know of an attempt. If a check is why it failed, it returns that check's name.
-func (m *Machine) judge(c *Call, a *Attempt, verdict *retry.Attempt) (failedCheck string) {
+// judge fills in summary, which is what the policy needs to know of an attempt.
+// If a check is why it failed, it returns that check's name.
+func (m *Machine) judge(c *Call, a *Attempt, summary *retry.Attempt) (failedCheck string) {
 	response := &a.Response
-	verdict.Outcome = response.Outcome
-	verdict.Partial.Status = response.Status
-	verdict.Partial.Stream = response.Stream
-	verdict.Partial.Reset = response.Reset
-	verdict.Idempotent = a.Request.Idempotent
-	verdict.Keyed = a.Request.Keyed
-	verdict.Unsent = !response.Written
+	summary.Outcome = response.Outcome
+	summary.Partial.Status = response.Status
+	summary.Partial.Stream = response.Stream
+	summary.Partial.Reset = response.Reset
+	summary.Idempotent = a.Request.Idempotent
+	summary.Keyed = a.Request.Keyed
+	summary.Unsent = !response.Written
 
 	a.checker.StatusOnly = m.driver.StatusOnly
-	verdict.Succeeded, failedCheck = a.checker.Judge(a.Request.Checks, response)
-	verdict.FailedCheck = failedCheck != ""
-	if !verdict.Succeeded && len(response.Header) > 0 {
-		m.readHint(c, a, verdict)
+	summary.Succeeded, failedCheck = a.checker.Judge(a.Request.Checks, response)
+	summary.FailedCheck = failedCheck != ""
+	if !summary.Succeeded && len(response.Header) > 0 {
+		m.readHint(c, a, summary)
 	}
 	return failedCheck
 }
@@ -90,16 +91,16 @@ type hint struct {
 	readAt time.Duration
 }
 
-// readHint adds to verdict what the server said about retrying. Most failures repeat
+// readHint adds to summary what the server said about retrying. Most failures repeat
 // the one before, and parsing a date costs as much as a whole simulated attempt, so the last reading is kept.
-func (m *Machine) readHint(c *Call, a *Attempt, verdict *retry.Attempt) {
+func (m *Machine) readHint(c *Call, a *Attempt, summary *retry.Attempt) {
 	last, header, now := &a.lastHint, a.Response.Header, a.Response.Done
-	if last.outcome != verdict.Outcome || last.partial != verdict.Partial || !bytes.Equal(last.header, header) {
+	if last.outcome != summary.Outcome || last.partial != summary.Partial || !bytes.Equal(last.header, header) {
 		*last = hint{
 			header:  append(message.Emptied(last.header), header...),
-			outcome: verdict.Outcome,
-			partial: verdict.Partial,
-			read:    retry.Attempt{Outcome: verdict.Outcome, Partial: verdict.Partial},
+			outcome: summary.Outcome,
+			partial: summary.Partial,
+			read:    retry.Attempt{Outcome: summary.Outcome, Partial: summary.Partial},
 			readAt:  now,
 		}
 		m.plan.Rules.ReadHeader(&last.read, header, func() time.Time {
@@ -107,12 +108,12 @@ func (m *Machine) readHint(c *Call, a *Attempt, verdict *retry.Attempt) {
 			return m.driver.WallTime(now)
 		})
 	}
-	verdict.Invited = last.read.Invited
-	verdict.Forbidden = last.read.Forbidden
-	verdict.HasHint = last.read.HasHint
-	verdict.Hint = last.read.Hint
+	summary.Invited = last.read.Invited
+	summary.Forbidden = last.read.Forbidden
+	summary.HasHint = last.read.HasHint
+	summary.Hint = last.read.Hint
 	if last.isDate {
 		jitter := draw.Uniform(m.plan.Rules.Seed, draw.Wobble, c.Number, int(c.Attempts)) * float64(m.driver.TimerJitter)
-		verdict.Hint = max(0, verdict.Hint-(now-last.readAt)) + time.Duration(jitter)
+		summary.Hint = max(0, summary.Hint-(now-last.readAt)) + time.Duration(jitter)
 	}
 }

@@ -3,12 +3,14 @@ package call
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"stampede/internal/message"
 	"stampede/internal/outcome"
+	"stampede/internal/request"
 	"stampede/internal/result"
 	"stampede/internal/retry"
 )
@@ -53,9 +55,19 @@ func (m *Machine) stopIfHopeless(now time.Duration) {
 		return
 	}
 	sending := now - m.zero + m.plan.Load.Warmup
-	if err := m.watched.hopeless(sending); err != nil {
-		m.Stop(result.StopNoAnswer, err, now)
+	err := m.watched.hopeless(sending)
+	if err == nil || err.Reason == result.TargetDenied && m.plan.ExpectsDenial {
+		return
 	}
+	m.Stop(result.StopNoAnswer, err, now)
+}
+
+// denials are the statuses of a target that does not let a request in.
+var denials = []outcome.Outcome{http.StatusUnauthorized, http.StatusForbidden}
+
+// AcceptsDenial reports whether a request's checks make a success of 401 or 403.
+func AcceptsDenial(r *request.Request) bool {
+	return slices.ContainsFunc(denials, r.Checks.AcceptsStatus)
 }
 
 // NoAnswerError says why a run's figures say nothing about its target.
@@ -92,7 +104,7 @@ func (r *Reachability) Reached() bool { return r.reached.Load() }
 
 // Observe takes in one request.
 func (r *Reachability) Observe(c Contact) {
-	denied := c.Outcome == http.StatusUnauthorized || c.Outcome == http.StatusForbidden
+	denied := slices.Contains(denials, c.Outcome)
 	heard := c.Heard && c.Outcome != outcome.Malformed
 
 	r.mu.Lock()

@@ -78,7 +78,7 @@ func (m *Machine) Advance(now time.Duration) (abort bool) {
 	return abort
 }
 
-// Stop halts the run, and gives the attempts in flight a moment to end.
+// Stop halts the run for a reason other than its limits, and aborts it a second later.
 // The first reason to stop is the one that is reported. Reaching Plan.MaxRequests gives
 // way to any other, since a gate that fails while the last attempts drain has still failed.
 func (m *Machine) Stop(reason result.StopReason, cause error, now time.Duration) {

@@ -2,7 +2,16 @@
 // A driver tells it what has happened, and it says what to do next. It has no
 // clock and no socket, so real and simulated runs follow the same rules.
 //
-// docs/architecture.md has a diagram of a call's life.
+// docs/architecture.md has a diagram of a call's life. Each driver is this loop:
+//
+//	until the machine is Idle and no attempt is in flight:
+//	    at NextTimer:            Advance, and cancel what is in flight if it says so
+//	    at NextDue:              Release a call
+//	    when a slot is free:     Take a Ready call, and Begin it; if the step is Send, send it
+//	    when an attempt ends:    Finish it, and record the event
+//	    after a step of Wait:    Sleep
+//	    every WatchEvery:        Watch, if the plan NeedsWatching
+//	End
 package call
 
 import (
@@ -44,11 +53,11 @@ const (
 
 // Machine runs the calls of one load, once.
 //
-// Begin, Limits, MayWrite, Finish, Stop, Watch and NextTimer are safe for concurrent
+// Begin, Limits, TakeRequest, Finish, Stop, Watch and NextTimer are safe for concurrent
 // use, so that attempts need not share a lock. The driver must guard the other methods with one.
 type Machine struct {
 	plan   Plan
-	driver Driver
+	driver DriverConfig
 	zero   time.Duration // the clock's reading at the run's time zero
 
 	scheduler
@@ -63,7 +72,7 @@ type Machine struct {
 }
 
 // NewMachine starts a run whose time zero is the given reading of the driver's clock.
-func NewMachine(plan Plan, driver Driver, zero time.Duration) *Machine {
+func NewMachine(plan Plan, driver DriverConfig, zero time.Duration) *Machine {
 	m := &Machine{plan: plan, driver: driver, zero: zero}
 	if plan.Rules.SharesState() {
 		m.clients = make([]retry.Client, plan.Clients)
@@ -78,7 +87,8 @@ func NewMachine(plan Plan, driver Driver, zero time.Duration) *Machine {
 }
 
 // Begin takes in a call that is due and has a slot. If the step is Send, the
-// response's headers must come by expiry. Otherwise the call has ended without an attempt.
+// response's headers must come by expiry. Otherwise the call has ended without
+// an attempt, and if the step is Wait, c holds the call that follows it.
 func (m *Machine) Begin(c *Call, now time.Duration) (step Step, expiry time.Duration) {
 	expiry, inTime := m.plan.Rules.Expiry(&c.Call, now)
 	var fate retry.Fate
@@ -87,12 +97,12 @@ func (m *Machine) Begin(c *Call, now time.Duration) (step Step, expiry time.Dura
 		fate = retry.Cancelled
 	case !inTime:
 		fate = retry.PastDeadline
-	case !m.MayWrite(now):
+	case !m.TakeRequest(now):
 		fate = retry.Cancelled
 	default:
 		return Send, expiry
 	}
-	m.releaseClient(c)
+	m.forgoRetry(c)
 	m.endBetweenAttempts(c, fate, now)
 	return m.follow(c, now), 0
 }
@@ -110,9 +120,9 @@ func (m *Machine) Limits(c *Call, began, expiry time.Duration) message.Limits {
 	return limits
 }
 
-// MayWrite takes one request out of Plan.MaxRequests, and halts the run if none is left.
+// TakeRequest takes one request out of Plan.MaxRequests, and halts the run if none is left.
 // Begin does this for an attempt's first request, and the driver for any redirect or resend.
-func (m *Machine) MayWrite(now time.Duration) bool {
+func (m *Machine) TakeRequest(now time.Duration) bool {
 	if m.plan.MaxRequests == 0 || m.requests.Add(1) <= m.plan.MaxRequests {
 		return true
 	}
@@ -125,9 +135,9 @@ func (m *Machine) Finish(c *Call, a *Attempt, event *record.Event) Step {
 	now := a.Response.Done
 	m.describe(c, a, event)
 
-	var verdict retry.Attempt
-	event.FailedCheck = m.judge(c, a, &verdict)
-	event.Fate, event.Wait = m.decide(c, &verdict, now)
+	var summary retry.Attempt
+	event.FailedCheck = m.judge(c, a, &summary)
+	event.Fate, event.Wait = m.decide(c, &summary, now)
 	event.Attempt = c.Attempts
 	m.failFast(&a.Response, event.Fate)
 
@@ -160,23 +170,23 @@ func (m *Machine) follow(c *Call, now time.Duration) Step {
 func (c *Call) IsWarmup() bool { return c.Number < 0 }
 
 // decide asks the policy what becomes of the call, and how long it waits if that is a retry.
-func (m *Machine) decide(c *Call, verdict *retry.Attempt, now time.Duration) (retry.Fate, time.Duration) {
+func (m *Machine) decide(c *Call, summary *retry.Attempt, now time.Duration) (retry.Fate, time.Duration) {
 	if m.clients == nil {
-		return m.plan.Rules.Decide(&c.Call, nil, verdict, now)
+		return m.plan.Rules.Decide(&c.Call, nil, summary, now)
 	}
 	m.clientsMu.Lock()
 	defer m.clientsMu.Unlock()
-	return m.plan.Rules.Decide(&c.Call, m.clientOf(c), verdict, now)
+	return m.plan.Rules.Decide(&c.Call, m.clientOf(c), summary, now)
 }
 
-// releaseClient tells the call's client that a retry which it had allowed will never be made.
-func (m *Machine) releaseClient(c *Call) {
+// forgoRetry tells the call's client that a retry which it had allowed will never be made.
+func (m *Machine) forgoRetry(c *Call) {
 	if m.clients == nil {
 		return
 	}
 	m.clientsMu.Lock()
 	defer m.clientsMu.Unlock()
-	m.plan.Rules.Release(&c.Call, m.clientOf(c))
+	m.plan.Rules.EndRetry(&c.Call, m.clientOf(c))
 }
 
 func (m *Machine) clientOf(c *Call) *retry.Client {
@@ -196,6 +206,6 @@ func (m *Machine) endBetweenAttempts(c *Call, fate retry.Fate, now time.Duration
 		Fate:    fate,
 		CallDue: c.Due - m.zero,
 		Done:    now - m.zero,
-		Wait:    min(0, now-c.NextDue), // the part of its sleep that it never took
+		Wait:    min(0, now-c.NextDue), // negative, to take back the part of its sleep that never happened
 	})
 }

@@ -40,7 +40,7 @@ func plan(t *testing.T, method, policy string, load schedule.Load) call.Plan {
 
 func start(t *testing.T, plan call.Plan) *driver {
 	d := &driver{t: t, plan: plan, now: zero}
-	d.Machine = call.NewMachine(plan, call.Driver{
+	d.Machine = call.NewMachine(plan, call.DriverConfig{
 		Record:   func(event record.Event) { d.ended = append(d.ended, event) },
 		WallTime: func(at time.Duration) time.Time { return date.Add(at - zero) },
 	}, zero)
@@ -211,7 +211,7 @@ func TestTheLimitOnRequestsHaltsARunAndLetsItDrain(t *testing.T) {
 	limited.MaxRequests = 2
 	d := start(t, limited)
 	d.send()
-	testkit.Equal(t, "a redirect, and another", []bool{d.MayWrite(d.now), d.MayWrite(d.now)}, []bool{true, false})
+	testkit.Equal(t, "a redirect, and another", []bool{d.TakeRequest(d.now), d.TakeRequest(d.now)}, []bool{true, false})
 	d.Advance(d.now)
 	testkit.Equal(t, "idle, and when it aborts", []any{d.Idle(), d.NextTimer()}, []any{true, zero + time.Minute})
 	testkit.Equal(t, "reason", d.End(d.now).Reason, result.StopMaxAttempts)

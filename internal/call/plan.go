@@ -20,7 +20,7 @@ type Plan struct {
 	Clients int
 
 	MaxInFlight int
-	// MaxRequests halts the run before it writes more requests than this. Zero is no limit.
+	// MaxRequests is this run's part of --max-attempts, which counts redirects and resends too. Zero is no limit.
 	MaxRequests int64
 	// Drain is how long calls may go on after the last one has started.
 	Drain time.Duration
@@ -32,10 +32,12 @@ type Plan struct {
 	Injected bool
 	// Upstream, if set, is what the fault proxy has seen of the real target behind those faults.
 	Upstream *Reachability
+	// ExpectsDenial says that a check accepts 401 or 403 from Upstream, which a fault may keep any call from seeing.
+	ExpectsDenial bool
 }
 
-// Driver is what a Machine needs from whatever sends its attempts.
-type Driver struct {
+// DriverConfig is what a Machine needs from whatever sends its attempts.
+type DriverConfig struct {
 	// Record is given each call that ends between attempts. It must be safe for concurrent use if Begin is used so.
 	Record func(record.Event)
 	// WallTime is the date at a reading of the clock, for a Retry-After that names one.

@@ -24,7 +24,7 @@ type scheduler struct {
 	upcoming    schedule.Slot // the open loop's next call
 	hasUpcoming bool
 
-	sleeping timerq.Queue[Call] // until their next attempt is due
+	sleeping timerq.Queue[Call] // until their next attempt is due: a retry, or a closed loop's next call
 	ready    timerq.Queue[Call] // due, and waiting for a slot
 	maxReady int
 
@@ -99,11 +99,12 @@ func (m *Machine) Release(now time.Duration, freeSlots int, c *Call) bool {
 	} else if !m.admitUpcoming(now, freeSlots, c) {
 		return false
 	}
-	switch ahead := m.ready.Len(); {
-	case ahead >= freeSlots:
-		c.blockedAt = now
-	case ahead == 0:
+	ahead := m.ready.Len()
+	if ahead == 0 && freeSlots > 0 {
 		return true
+	}
+	if ahead >= freeSlots { // no slot is left for it
+		c.blockedAt = now
 	}
 	m.Queue(c)
 	return false

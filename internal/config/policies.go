@@ -51,7 +51,8 @@ func (c *Config) noteWrites() {
 		}
 	}
 	if holding != nil {
-		c.note(human.List(holding) + " will not retry a write that got a response, unless it is safe to send again")
+		c.note(human.List(holding) + " will not retry a write that got a response, unless it is safe to send again; " +
+			"--idempotency-key can make it so")
 	}
 	if repeating != nil {
 		c.caution("%s will retry writes that carry no idempotency key, as the library does, "+

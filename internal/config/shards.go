@@ -53,7 +53,7 @@ func (c *Config) splitInto(shards int) error {
 		return nil
 	}
 	for _, f := range c.Faults {
-		if f.Shared() {
+		if f.NeedsOneServer() {
 			return fmt.Errorf("the fault %s has state that all requests share, so it cannot be split; "+
 				"run one stampede serve --fault %s, and give its URL as the target", f.Name, f)
 		}

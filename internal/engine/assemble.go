@@ -72,21 +72,16 @@ func noteNoAnswer(run *result.Run, err *call.NoAnswerError) {
 	}
 }
 
-// conclude analyses a run and gates it.
+// conclude analyses a run and gates it. A shard is gated once it is merged.
 func conclude(s *scenario.Scenario, run *result.Run) *result.Run {
 	if !run.CutShort() && run.PausedMS == 0 {
 		abortAtEnd(run, s.AbortIf)
 	}
 	analysis.Analyze(run, s.Price)
-	judge(s, run)
-	return run
-}
-
-// judge holds a run to the thresholds. A shard is judged once it is merged.
-func judge(s *scenario.Scenario, run *result.Run) {
 	if s.Load.Shard.Count == 0 {
 		run.Thresholds = threshold.Judge(run, s.Thresholds)
 	}
+	return run
 }
 
 // abortAtEnd marks a run as aborted by the first condition that holds of all of it. A herd can be over before the first look.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"stampede/internal/fault"
 	"stampede/internal/result"
 	"stampede/internal/testkit"
 )
@@ -171,4 +172,15 @@ func TestAttemptsInFlightMayFinishWhenARunIsAborted(t *testing.T) {
 		testkit.Equal(t, "why it stopped", run.StopReason, result.StopAbortIf)
 		testkit.Equal(t, "outcomes", run.Attempts.Outcomes, map[string]int64{"500": run.Attempts.Total})
 	})
+}
+
+func TestEveryFaultEndsAlikeOnBothDrivers(t *testing.T) {
+	t.Parallel()
+	for _, kind := range fault.Kinds {
+		t.Run(kind.Name, func(t *testing.T) {
+			t.Parallel()
+			settings := "seed=1 | herd=1 | timeout=500ms | fault=" + kind.Example
+			checkAgreement(t, settings, runOne(t, settings+" | simulate=true"))
+		})
+	}
 }

@@ -99,7 +99,6 @@ func (r *Runner) noteSkipped(file *result.File) {
 			run.StopReason = result.StopComparisonEnded
 			run.Stopped = "the comparison ended early"
 		}
-		judge(r.scenario, run) // again, since a run that was cut short passes nothing
 	}
 }
 

@@ -65,6 +65,16 @@ func TestARealTargetThatLetsNobodyInStopsTheRunEvenBehindFaults(t *testing.T) {
 	}
 }
 
+func TestA401ThatACheckAsksForDoesNotStopTheRunThoughAFaultHidesIt(t *testing.T) {
+	url, _ := serve(t, http.StatusUnauthorized)
+	run := runOne(t, "concurrency=1 | calls=150 | check=status=401 | fault=truncate | url="+url)
+	testkit.Equal(t, "reason", run.NoAnswerReason, "")
+	testkit.Equal(t, "calls", run.Calls.Scheduled, 150)
+
+	run = runOne(t, "concurrency=1 | calls=150 | check=status=200,404 | fault=truncate | url="+url)
+	testkit.Equal(t, "reason, if the check asks for another status", run.NoAnswerReason, result.TargetDenied)
+}
+
 func TestAMissingTargetStopsTheRunEvenBehindFaults(t *testing.T) {
 	run := runOne(t, "concurrency=1 | calls=10000 | fault=delay:time=0s | url=http://"+testkit.ClosedAddress())
 	testkit.Equal(t, "reason", run.NoAnswerReason, result.TargetSilent)
@@ -95,11 +105,10 @@ func TestPoliciesShareTheLimitOnRequests(t *testing.T) {
 
 func TestAnAbortedRunSparesTheTargetTheOtherPolicies(t *testing.T) {
 	url, requests := serve(t, http.StatusInternalServerError)
-	s := build(t, config.Compare, "herd=6 | abort-if=success<50% | threshold=amplification<2 | retry=none | retry=fixed | url="+url)
+	s := build(t, config.Compare, "herd=6 | abort-if=success<50% | retry=none | retry=fixed | url="+url)
 	file := runAll(t.Context(), t, s)
 	testkit.Equal(t, "skipped", file.Skipped, []string{"fixed"})
 	testkit.Equal(t, "aborted, partial", []bool{file.Runs[0].Aborted, file.Runs[0].Partial}, []bool{true, true})
-	testkit.Equal(t, "a threshold that it met", file.Runs[0].Thresholds[0].Standing, result.Unknown)
 	testkit.Equal(t, "requests", requests.Load(), 6)
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stampede/internal/call"
 	"stampede/internal/clock"
 	"stampede/internal/record"
 	"stampede/internal/result"
@@ -37,6 +38,8 @@ func (r *Runner) newLiveRun(ctx context.Context, policy retry.Policy, log *recor
 		}
 		options.Divert = &transport.Diversion{Origin: s.Requests.Origins[0], Address: live.server.address}
 		plan.Upstream = live.server.upstream()
+		expecting, _ := s.Requests.Count(call.AcceptsDenial)
+		plan.ExpectsDenial = expecting > 0
 	}
 	live.pool, err = workers.New(ctx, workers.Config{
 		Plan:            plan,

@@ -11,7 +11,8 @@ func describePolicy(run *result.Run, rules retry.Rules) {
 	run.Label = rules.Label
 	run.PolicyTraits = result.PolicyTraits{
 		UnlimitedRetries: rules.Retries == retry.Unlimited,
-		FixedDelay:       rules.Name == "fixed",
+		NoRetries:        rules.Name == retry.None.Name,
+		FixedDelay:       rules.Name == retry.Fixed.Name,
 		SkipsKeyedWrites: !rules.Repeats.All && !rules.Repeats.Keyed,
 	}
 }

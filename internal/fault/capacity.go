@@ -11,11 +11,11 @@ import (
 )
 
 var capacityKind = Kind{
-	Name:    "capacity",
-	Example: "capacity:workers=50,service=50ms,queue=50",
-	Summary: "responds 503 when the queue is full; also takes abandoned=drop",
-	read:    readCapacity,
-	shared:  true,
+	Name:           "capacity",
+	Example:        "capacity:workers=50,service=50ms,queue=50",
+	Summary:        "responds 503 when the queue is full; also takes abandoned=drop",
+	read:           readCapacity,
+	needsOneServer: true,
 }
 
 // capacity is a pool of workers behind a first-in, first-out queue. By default

@@ -9,11 +9,11 @@ import (
 )
 
 var contentionKind = Kind{
-	Name:    "contention",
-	Example: "contention:leg=10ms,sd=2ms",
-	Summary: "responds 409 when updates to one row overlap, as optimistic locking does",
-	read:    readContention,
-	shared:  true,
+	Name:           "contention",
+	Example:        "contention:leg=10ms,sd=2ms",
+	Summary:        "responds 409 when updates to one row overlap, as optimistic locking does",
+	read:           readContention,
+	needsOneServer: true,
 }
 
 // contention is one row under optimistic locking. A request stands for a read and

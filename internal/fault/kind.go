@@ -29,8 +29,9 @@ type Kind struct {
 
 	// read takes the fault's own keys from what the user typed. It need not read those of the Window.
 	read func(*spec.Spec) newBehavior
-	// shared says that what the fault does to one request depends on other requests.
-	shared bool
+	// needsOneServer says that what the fault does to one request depends on other requests,
+	// so that it cannot be split over shards.
+	needsOneServer bool
 	// sendsRetryAfter reports whether a behavior of this kind can send that header. It is nil if none can.
 	sendsRetryAfter func(behavior) bool
 }

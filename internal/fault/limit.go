@@ -16,7 +16,7 @@ var limitKind = Kind{
 	Example:         "limit:rate=100",
 	Summary:         "responds 429 above the rate; also takes burst=, window=1s or concurrent=20",
 	read:            readLimit,
-	shared:          true,
+	needsOneServer:  true,
 	sendsRetryAfter: func(behavior) bool { return true },
 }
 

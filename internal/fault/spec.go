@@ -13,7 +13,7 @@ type Spec struct {
 	Window
 
 	newBehavior     newBehavior
-	shared          bool
+	needsOneServer  bool
 	sendsRetryAfter bool
 	// text is saved in results and hashed in fingerprints, so its form must not change.
 	text string
@@ -25,15 +25,15 @@ func (k Kind) newSpec(start newBehavior, w Window, pairs []string) Spec {
 		Name:            k.Name,
 		Window:          w,
 		newBehavior:     start,
-		shared:          k.shared,
+		needsOneServer:  k.needsOneServer,
 		sendsRetryAfter: k.sendsRetryAfter != nil && k.sendsRetryAfter(start()),
 		text:            spec.Join(k.Name, pairs),
 	}
 }
 
-// Shared reports whether what the fault does to one request depends on other
+// NeedsOneServer reports whether what the fault does to one request depends on other
 // requests, so that one server must receive them all.
-func (s Spec) Shared() bool { return s.shared }
+func (s Spec) NeedsOneServer() bool { return s.needsOneServer }
 
 // SendsRetryAfter reports whether the fault can send that header.
 func (s Spec) SendsRetryAfter() bool { return s.sendsRetryAfter }

@@ -18,19 +18,19 @@ func TestEveryKindHasAnExampleThatParses(t *testing.T) {
 	}
 }
 
-func TestAFaultSaysWhetherItIsSharedAndSendsRetryAfter(t *testing.T) {
-	type properties struct{ shared, sendsRetryAfter bool }
+func TestAFaultSaysWhetherItNeedsOneServerAndSendsRetryAfter(t *testing.T) {
+	type properties struct{ needsOneServer, sendsRetryAfter bool }
 	for text, want := range map[string]properties{
 		"status":                {},
 		"status:Retry-After=0s": {sendsRetryAfter: true},
-		"limit:concurrent=2":    {shared: true, sendsRetryAfter: true},
-		"capacity":              {shared: true},
-		"contention":            {shared: true},
+		"limit:concurrent=2":    {needsOneServer: true, sendsRetryAfter: true},
+		"capacity":              {needsOneServer: true},
+		"contention":            {needsOneServer: true},
 		"stall":                 {},
 	} {
 		fault, err := Parse(text)
 		testkit.NoError(t, err)
-		testkit.Equal(t, text, properties{fault.Shared(), fault.SendsRetryAfter()}, want)
+		testkit.Equal(t, text, properties{fault.NeedsOneServer(), fault.SendsRetryAfter()}, want)
 	}
 }
 
@@ -71,4 +71,32 @@ func responsesUnder(fault Spec) []timedStatus {
 	}
 	m.Advance(time.Hour)
 	return responses
+}
+
+func TestEveryKindEndsARequestThatItMeets(t *testing.T) {
+	for _, kind := range Kinds {
+		example, err := Parse(kind.Example)
+		testkit.NoError(t, err)
+		example.Window.For = time.Second
+		m := NewModel(1, []Spec{example})
+		var requests [20]Request
+		for i := range requests {
+			m.Arrive(0, &requests[i])
+		}
+		m.Advance(time.Hour)
+		for i := range requests {
+			testkit.Equal(t, kind.Name+": has a response", requests[i].Decided, kind.Name != hangKind.Name)
+		}
+	}
+}
+
+func TestAKindThatKeepsStateNeedsOneServer(t *testing.T) {
+	for _, kind := range Kinds {
+		example, err := Parse(kind.Example)
+		testkit.NoError(t, err)
+		first, second := NewModel(1, []Spec{example}), NewModel(1, []Spec{example})
+		keepsState := first.faults[0].behavior != second.faults[0].behavior
+		// A stall keeps the requests that it holds, but treats each as it would alone.
+		testkit.Equal(t, kind.Name+": needs one server", kind.needsOneServer, keepsState && kind.Name != stallKind.Name)
+	}
 }

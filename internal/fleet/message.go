@@ -17,7 +17,7 @@ import (
 )
 
 // protocol changes whenever a leader and a member of different builds could misunderstand each other.
-const protocol = 1
+const protocol = 2
 
 const (
 	heartbeatEvery = 500 * time.Millisecond

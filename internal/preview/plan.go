@@ -36,7 +36,11 @@ func Plan(out io.Writer, cfg *config.Config) error {
 	facts.Add(true, "target", "%s", about.Target)
 	addRequestFacts(&facts, cfg)
 	facts.Add(len(about.Faults) > 0, "faults", "%s", strings.Join(about.Faults, " then "))
-	facts.Add(true, "load", "%s, from %s", about.Load, human.Plural(cfg.Clients, "client"))
+	load := about.Load
+	if cfg.Clients != cfg.Load.Loops { // a closed loop's description counts its clients already
+		load += ", from " + human.Plural(cfg.Clients, "client")
+	}
+	facts.Add(true, "load", "%s", load)
 	addShardFacts(&facts, cfg)
 	addPolicyFacts(&facts, &cfg.Scenario)
 	facts.Add(true, "requests", "%s", mostRequests(&cfg.Scenario))

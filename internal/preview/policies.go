@@ -17,7 +17,7 @@ var policyKeys = []struct{ name, help string }{
 	{"delay", "how long fixed waits before each retry (default 1s)"},
 	{"base", "where the waits of the other strategies start (default 500ms)"},
 	{"cap", "where their waits stop growing (default " + spec.FormatDuration(retry.DefaultCap) + ")"},
-	{"factor", "how much v grows with each retry (default 2); decorrelated does not use it"},
+	{"factor", "how much v grows with each retry (default 2), for the strategies that use v"},
 	{"slack", "the most that additive adds to a wait (default 1s)"},
 	{"strategy", "makes a preset wait as this strategy does, as in got:strategy=full,base=200ms"},
 	{"on", "the failures to retry, joined by + (default " + retry.DefaultOn + ")"},
@@ -49,7 +49,7 @@ func Policies(out io.Writer) error {
 	page.Line("")
 	table := report.Table{{"strategy", "waits", ""}}
 	for _, kind := range retry.Strategies {
-		table = append(table, []string{kind.Name, kind.Wait, kind.Summary})
+		table = append(table, []string{kind.Name, kind.Formula, kind.Summary})
 	}
 	page.Table(3, table)
 	page.Line("")

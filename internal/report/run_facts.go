@@ -61,14 +61,9 @@ func retryFacts(run *result.Run) Facts {
 		human.Count(run.Attempts.Retries), human.Count(a.PeakRetries), human.MS(run.SleptMS))
 	f.Add(a.Sync != nil, "sync", "%s (0 if retries are spread out, 1 if they come together)", human.Or(a.Sync, human.Index))
 	f.Add(retried, "per call", "%s", retriesPerCall(run.Calls.ByRetries))
-	f.Add(run.Calls.Failed > 0 && mayRetry(run), "gave up", "%s", Tally(run.Calls.GaveUp))
+	// With no retries, the reason for giving up would say nothing.
+	f.Add(run.Calls.Failed > 0 && !run.PolicyTraits.NoRetries, "gave up", "%s", Tally(run.Calls.GaveUp))
 	return f
-}
-
-// mayRetry is false under the strategy "none", where the reason for giving up would say nothing.
-func mayRetry(run *result.Run) bool {
-	strategy, _, _ := strings.Cut(run.Policy, ":")
-	return strategy != "none"
 }
 
 // retriesPerCall writes "0 retries (50 calls), 1 retry (4 calls)".

@@ -10,7 +10,7 @@ func warnings(file *result.File) []string {
 	var texts []string
 	labels := map[string][]string{}
 	for _, run := range file.Runs {
-		for _, text := range append(stopWarnings(run), run.Warnings...) {
+		for _, text := range append(stopWarnings(run, file.Shards), run.Warnings...) {
 			if labels[text] == nil {
 				texts = append(texts, text)
 			}
@@ -33,14 +33,17 @@ func warnings(file *result.File) []string {
 }
 
 // stopWarnings says why a run was stopped, if it was.
-func stopWarnings(run *result.Run) []string {
+func stopWarnings(run *result.Run, shards *result.Shards) []string {
+	atTheEnd := "The run failed as it ended: " + run.Stopped + "."
 	switch {
 	case run.StopReason == result.StopNoAnswer:
 		return nil // the finding gives the reason
+	case run.StopReason == result.StopShardsIncomplete && run.Aborted: // the abort is not why it is partial
+		return []string{"These figures are partial: " + shards.Gap() + ".", atTheEnd}
 	case run.Partial:
 		return []string{"These figures are partial: " + run.Stopped + "."}
 	case run.Aborted:
-		return []string{"At the end of the run, " + run.Stopped + "."}
+		return []string{atTheEnd}
 	}
 	return nil
 }

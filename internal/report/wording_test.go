@@ -34,7 +34,7 @@ func TestWarningsSayOnceWhyARunIsPartial(t *testing.T) {
 	run := stop(sampleRun("full"), result.StopAbortIf, "why")
 	run.Partial = false
 	run.Aborted = true
-	testkit.Equal(t, "aborted at its end", warnings(fileOf(run)), []string{"At the end of the run, why."})
+	testkit.Equal(t, "aborted at its end", warnings(fileOf(run)), []string{"The run failed as it ended: why."})
 }
 
 func TestTheScenarioLineSaysWhichShardsAreThere(t *testing.T) {
@@ -74,7 +74,7 @@ func TestManyRetriesAreCountedTogether(t *testing.T) {
 
 func TestAPolicyThatNeverRetriesDoesNotGiveUp(t *testing.T) {
 	run := sampleRun("none")
-	run.Policy = "none:timeout=1s"
+	run.PolicyTraits.NoRetries = true
 	checkLacks(t, render(t, Terminal, fileOf(run)), "gave up")
 }
 

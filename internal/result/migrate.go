@@ -20,6 +20,12 @@ func migrateFormat1(f *File) {
 		run.PolicyTraits = oldPolicyTraits(run.Policy)
 		// Some files count the calls that an early stop cancelled against success.
 		run.Analysis.Success = run.Counted(run.Calls).Success()
+		if run.CutShort() {
+			run.Warnings = slices.DeleteFunc(run.Warnings, oldCancelledCountWarning.MatchString)
+		}
+		if run.Aborted && run.StopReason == StopShardsIncomplete { // the sentence on the shards replaced that on the condition
+			run.Stopped = "an --abort-if condition was met"
+		}
 	}
 	if len(f.Scenario.Thresholds) == 0 { // some files list them only in their runs
 		for _, judgement := range f.Runs[0].Thresholds {
@@ -30,6 +36,8 @@ func migrateFormat1(f *File) {
 		f.Shards.Origins = oldOrigins(f.Scenario.Target)
 	}
 }
+
+var oldCancelledCountWarning = regexp.MustCompile(`^The run ended with .+ under way\. They count against success`)
 
 // unrecognised is the reason behind a sentence that no pattern matches. Like any unknown reason, it spoils the run.
 const unrecognised = "unrecognised"
@@ -98,6 +106,7 @@ func oldPolicyTraits(policy string) PolicyTraits {
 	keys = "," + keys
 	return PolicyTraits{
 		UnlimitedRetries: strings.Contains(keys, ",retries=unlimited"),
+		NoRetries:        name == "none",
 		FixedDelay:       name == "fixed",
 		SkipsKeyedWrites: slices.Contains(oldPresetsThatSkipKeyedWrites, name) && !strings.Contains(keys, ",unsafe="),
 	}

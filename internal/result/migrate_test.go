@@ -57,7 +57,7 @@ func TestOldShortfalls(t *testing.T) {
 
 func TestOldPolicies(t *testing.T) {
 	for policy, want := range map[string]PolicyTraits{
-		"none":                             {},
+		"none:timeout=1s":                  {NoRetries: true},
 		"fixed:delay=1s,retries=unlimited": {FixedDelay: true, UnlimitedRetries: true},
 		"urllib3:retries=10":               {SkipsKeyedWrites: true},
 		"got:retries=2,unsafe=false":       {},
@@ -76,4 +76,14 @@ func TestOldTargets(t *testing.T) {
 	} {
 		testkit.Equal(t, target, oldOrigins(target), want)
 	}
+}
+
+func TestMigratingLeavesNoSentenceThatTheFiguresContradict(t *testing.T) {
+	const counted = "The run ended with 77 calls under way. They count against success and have no call latency."
+	interrupted := &Run{Partial: true, Stopped: "interrupted", Warnings: []string{counted, "Another."}}
+	drained := &Run{Partial: true, Stopped: "calls were still under way when --drain ran out", Warnings: []string{counted}}
+	aborted := &Run{Partial: true, Aborted: true, Stopped: "shard 1 of 2 is missing"}
+	migrateFormat1(&File{Runs: []*Run{interrupted, drained, aborted}})
+	testkit.Equal(t, "warnings", [][]string{interrupted.Warnings, drained.Warnings}, [][]string{{"Another."}, {counted}})
+	testkit.Equal(t, "why it was aborted", aborted.Stopped, "an --abort-if condition was met")
 }

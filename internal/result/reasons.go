@@ -46,6 +46,9 @@ const (
 // CutShort reports whether the run ended before all its calls had begun.
 func (r *Run) CutShort() bool { return r.Partial && r.StopReason != StopDrained }
 
+// StoppedEarly is CutShort, but for a run whose only lack is that of some shards' results.
+func (r *Run) StoppedEarly() bool { return r.CutShort() && r.StopReason != StopShardsIncomplete }
+
 // HasNoAnswer reports whether the run's figures say nothing about its target.
 func (r *Run) HasNoAnswer() bool { return r.NoAnswerReason != "" }
 

@@ -68,8 +68,9 @@ type Run struct {
 	Intervals  *hist.Series[hist.Sparse]  `json:"intervals"` // call latency, by when calls ended
 }
 
-// PolicyTraits is what analysis needs to know about a run's policy.
+// PolicyTraits is what analysis and reports need to know about a run's policy.
 type PolicyTraits struct {
+	NoRetries        bool `json:"no_retries,omitempty"` // its strategy is none
 	UnlimitedRetries bool `json:"unlimited_retries,omitempty"`
 	FixedDelay       bool `json:"fixed_delay,omitempty"`
 	// SkipsKeyedWrites says that an idempotency key does not make the policy retry a write.

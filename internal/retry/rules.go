@@ -102,8 +102,8 @@ func (r *Rules) Expiry(call *Call, now time.Duration) (time.Duration, bool) {
 	return expiry, expiry > now
 }
 
-// Release says that a call's retry is over, or will never be made.
-func (r *Rules) Release(call *Call, client *Client) {
+// EndRetry says that a call's retry is over, or will never be made.
+func (r *Rules) EndRetry(call *Call, client *Client) {
 	if r.maxConcurrentRetries > 0 && call.Attempts > 0 {
 		client.retrying--
 	}
@@ -112,7 +112,7 @@ func (r *Rules) Release(call *Call, client *Client) {
 // Decide records an attempt that ended now. It returns the call's fate and,
 // if that is Retrying, how long to wait.
 func (r *Rules) Decide(call *Call, client *Client, a *Attempt, now time.Duration) (Fate, time.Duration) {
-	r.Release(call, client)
+	r.EndRetry(call, client)
 	call.Attempts++
 	switch {
 	case a.Outcome == outcome.Cancelled:

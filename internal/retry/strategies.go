@@ -10,7 +10,7 @@ import (
 // Kind is a strategy as users know it: a name, the keys that it takes, and how it waits.
 type Kind struct {
 	Name    string
-	Wait    string // the wait before retry n, for help, where v = min(cap, base·factor^(n−1))
+	Formula string // the wait before retry n, for help, where v = min(cap, base·factor^(n−1))
 	Summary string
 
 	timeKeys []*key                       // those that set the times it uses
@@ -24,54 +24,54 @@ var growthKeys = []*key{baseKey, capKey, factorKey}
 var Strategies = []*Kind{
 	{
 		Name:    "none",
-		Wait:    "-",
+		Formula: "-",
 		Summary: "never retries",
 	},
 	{
 		Name:     "fixed",
-		Wait:     "delay",
+		Formula:  "delay",
 		Summary:  "clients that fail together return together",
 		timeKeys: []*key{delayKey},
 		build:    func(t times) backoff.Strategy { return backoff.Fixed{Delay: t.Delay} },
 	},
 	{
 		Name:     "exponential",
-		Wait:     "v",
+		Formula:  "v",
 		Summary:  "backs off, but clients still return together",
 		timeKeys: growthKeys,
 		build:    func(t times) backoff.Strategy { return backoff.Exponential{Growth: t.Growth} },
 	},
 	{
 		Name:     "jittered",
-		Wait:     "v/2 to 3v/2",
+		Formula:  "v/2 to 3v/2",
 		Summary:  "the textbook form; can exceed the cap by half",
 		timeKeys: growthKeys,
 		build:    func(t times) backoff.Strategy { return backoff.Jittered{Growth: t.Growth} },
 	},
 	{
 		Name:     "additive",
-		Wait:     "v to v + slack",
+		Formula:  "v to v + slack",
 		Summary:  "the same spread at every retry",
 		timeKeys: []*key{baseKey, capKey, factorKey, slackKey},
 		build:    func(t times) backoff.Strategy { return backoff.Additive{Growth: t.Growth, Slack: t.Slack} },
 	},
 	{
 		Name:     "full",
-		Wait:     "0 to v",
+		Formula:  "0 to v",
 		Summary:  "the shortest waits on average",
 		timeKeys: growthKeys,
 		build:    func(t times) backoff.Strategy { return backoff.Full{Growth: t.Growth} },
 	},
 	{
 		Name:     "equal",
-		Wait:     "v/2 to v",
+		Formula:  "v/2 to v",
 		Summary:  "spread out, and never retries immediately",
 		timeKeys: growthKeys,
 		build:    func(t times) backoff.Strategy { return backoff.Equal{Growth: t.Growth} },
 	},
 	{
 		Name:     "decorrelated",
-		Wait:     "base to 3 × last",
+		Formula:  "base to 3 × last",
 		Summary:  "grows from its own last wait, up to the cap",
 		timeKeys: []*key{baseKey, capKey},
 		build: func(t times) backoff.Strategy {

@@ -15,7 +15,7 @@ func (s *Scenario) Fingerprints() result.Fingerprints {
 	prints.Add(result.PartOutline, outline)
 	prints.PathsMasked = s.Requests.HasPathTokens()
 	if len(s.Requests.Rows) > 0 {
-		prints.Parts["data"] = result.Fingerprint(s.Requests.DataDigest(), true)
+		prints.Parts[result.PartData] = result.Fingerprint(s.Requests.DataDigest(), true)
 	}
 	if s.FromTargets && s.Requests.Len() > 1 {
 		digest := s.Requests.Digest()
@@ -45,10 +45,11 @@ func (s *Scenario) conditions() result.Fingerprints {
 	prints := result.NewFingerprints()
 	prints.Add(result.PartLoad, load.Stages, load.Poisson, load.Herd, load.HerdEvery, load.Loops, load.Think,
 		load.Calls, load.Duration, load.Warmup, s.MaxInFlight, s.Cold, s.Clients)
-	prints.Add("time limits", s.Timeout, s.Deadline)
-	prints.Add("protocol", connection.HTTP2, connection.Connections, connection.Streams, connection.NoKeepAlive, s.FollowRedirects)
-	prints.Add("faults", s.Faults)
-	prints.Add("idempotency keys", s.IdempotencyKey)
-	prints.Add("simulated network", s.RoundTrip, load.HerdSpread)
+	prints.Add(result.PartTimeLimits, s.Timeout, s.Deadline)
+	prints.Add(result.PartProtocol,
+		connection.HTTP2, connection.Connections, connection.Streams, connection.NoKeepAlive, s.FollowRedirects)
+	prints.Add(result.PartFaults, s.Faults)
+	prints.Add(result.PartIdempotencyKeys, s.IdempotencyKey)
+	prints.Add(result.PartSimulatedNetwork, s.RoundTrip, load.HerdSpread)
 	return prints
 }

@@ -78,7 +78,7 @@ func New(config Config) *Simulation {
 	}
 	s.attempt.Request = &s.draft.Traits
 	s.attempt.Response.Written = true // connecting never fails
-	s.machine = call.NewMachine(s.Plan, call.Driver{
+	s.machine = call.NewMachine(s.Plan, call.DriverConfig{
 		Record:      func(event record.Event) { *s.nextEvent() = event },
 		WallTime:    func(at time.Duration) time.Time { return s.server.wallTime(at - s.RoundTrip/2) },
 		TimerJitter: timerJitter,

@@ -41,10 +41,10 @@ func Nearest(word string, known []string) string {
 		return ""
 	}
 	word = bare(word)
-	if stem, isPlural := strings.CutSuffix(word, "ies"); isPlural { // "retries" is too many edits from "retry" to count as close
-		if at := slices.IndexFunc(known, func(name string) bool { return bare(name) == stem+"y" }); at >= 0 {
-			return known[at]
-		}
+	// "retry" and "retries" are too many edits apart to count as close.
+	isOtherNumber := func(name string) bool { return isPluralOf(word, bare(name)) || isPluralOf(bare(name), word) }
+	if at := slices.IndexFunc(known, isOtherNumber); at >= 0 {
+		return known[at]
 	}
 	var nearest string
 	fewestEdits := math.MaxInt
@@ -97,4 +97,9 @@ func editDistance(word, name string) (edits int, isClose bool) {
 		edits = min(edits, 1+levenshtein.ComputeDistance(string(swapped), name))
 	}
 	return edits, edits <= allowed
+}
+
+func isPluralOf(plural, singular string) bool {
+	stem, ok := strings.CutSuffix(plural, "ies")
+	return ok && singular == stem+"y"
 }

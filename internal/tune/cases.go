@@ -119,7 +119,7 @@ func ordinaryDay(s *scenario.Scenario) Case {
 }
 
 // isPartOfServer reports whether a fault describes the server on any day, and not an outage.
-func isPartOfServer(f fault.Spec) bool { return f.For == 0 && (f.At == 0 || f.Shared()) }
+func isPartOfServer(f fault.Spec) bool { return f.For == 0 && (f.At == 0 || f.NeedsOneServer()) }
 
 // retriedStatus returns 503, unless the user's own list has only other statuses.
 func retriedStatus(on *retry.Triggers) int {

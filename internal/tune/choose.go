@@ -140,7 +140,7 @@ func unmetConstraints(s *scenario.Scenario, tried []*Trial, closest *Trial) []Bi
 		best := slices.MinFunc(tried, func(a, b *Trial) int { return cmp.Compare(a.misses[i], b.misses[i]) })
 		switch {
 		case best.misses[i] > 0:
-			text := fmt.Sprintf("no policy meets %s; the best reached %s", c, figureText(best.Thresholds[i]))
+			text := fmt.Sprintf("no policy that was tried meets %s; the best reached %s", c, figureText(best.Thresholds[i]))
 			byAll = append(byAll, Binding{Threshold: c.String(), Text: text})
 		case closest.misses[i] > 0:
 			text := fmt.Sprintf("the closest policy misses %s; it reached %s", c, figureText(closest.Thresholds[i]))

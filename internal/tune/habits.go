@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"stampede/internal/message"
 	"stampede/internal/request"
 	"stampede/internal/retry"
 	"stampede/internal/scenario"
@@ -33,10 +34,7 @@ func habitsOf(s *scenario.Scenario, l *library.Library) library.Habits {
 // writeMethods returns the methods of the requests that are not idempotent, in alphabetical order.
 func writeMethods(requests *request.Set) []string {
 	methods := slices.Sorted(maps.Keys(requests.Methods()))
-	return slices.DeleteFunc(methods, func(method string) bool {
-		r := request.Request{Method: method}
-		return r.Idempotent()
-	})
+	return slices.DeleteFunc(methods, func(method string) bool { return !message.IsWrite(method) })
 }
 
 // checkCanRetry refuses a scenario in which no policy could retry. A library that

@@ -59,7 +59,7 @@ func findSafeLoad(ctx context.Context, s *scenario.Scenario, policy retry.Policy
 		safe.Why = "no fault ends, so there is no outage to recover from; add for= to a fault"
 	case s.Load.Herd > 0:
 		safe.Why = "it needs a steady load, which a herd is not; use --rate or -c"
-	case !slices.ContainsFunc(s.Faults, fault.Spec.Shared):
+	case !slices.ContainsFunc(s.Faults, fault.Spec.NeedsOneServer):
 		safe.Why = "the simulated server can take any load; add a capacity fault to limit it"
 	default:
 		return newRecoveryTest(ctx, s, policy).findSafeLoad(ctx, seeds)

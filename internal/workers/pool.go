@@ -63,7 +63,7 @@ func (p *Pool) Run(ctx context.Context, zero time.Duration) call.Ending {
 	stopWatching := p.pauses.watch()
 	defer stopWatching()
 
-	driver := call.Driver{
+	driver := call.DriverConfig{
 		Record:   func(event record.Event) { p.batches[0].add(p.Recorder, &event) },
 		WallTime: clock.WallTime,
 	}

@@ -49,7 +49,7 @@ func (p *Pool) startWorker() *worker {
 		batch:  &p.batches[len(p.workers)%len(p.batches)],
 	}
 	w.draft.Gaps = w.recordGaps
-	w.draft.MayResend = w.mayWrite
+	w.draft.MayResend = w.takeRequest
 	w.attempt.Request = &w.draft.Traits
 	p.workers = append(p.workers, w)
 	p.running.Go(w.run)
@@ -115,7 +115,7 @@ func (w *worker) makeAttempt(c *call.Call) (call.Step, time.Duration) {
 func (w *worker) followRedirects(limits message.Limits) (followed int32) {
 	response := &w.attempt.Response
 	for ; followed < request.MaxRedirects && w.draft.Redirect(response); followed++ {
-		if !w.mayWrite() {
+		if !w.takeRequest() {
 			response.Outcome, response.Err = outcome.Cancelled, errNoRequestLeft // the redirect was no failure of the target's
 			break
 		}
@@ -132,7 +132,7 @@ func (w *worker) followRedirects(limits message.Limits) (followed int32) {
 	return followed
 }
 
-func (w *worker) mayWrite() bool { return w.pool.machine.MayWrite(clock.Now()) }
+func (w *worker) takeRequest() bool { return w.pool.machine.TakeRequest(clock.Now()) }
 
 func (w *worker) recordGaps(gaps []time.Duration) {
 	if !w.warming {

@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"stampede/internal/message"
+	"stampede/internal/outcome"
 )
 
 type subject int
@@ -140,6 +143,13 @@ func (s Set) NeedsHeaderOrBody() bool {
 // NeedsBody reports whether judging takes the body.
 func (s Set) NeedsBody() bool {
 	return slices.ContainsFunc(s, func(c Check) bool { return c.needsBody() })
+}
+
+// AcceptsStatus reports whether a response with this status can be a success.
+func (s Set) AcceptsStatus(status outcome.Outcome) bool {
+	checker := Checker{StatusOnly: true}
+	succeeded, _ := checker.Judge(s, &message.Response{Outcome: status})
+	return succeeded
 }
 
 func (c *Check) needsBody() bool { return c.subject == bodySubject || c.subject == jsonSubject }

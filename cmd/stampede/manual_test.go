@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"stampede/internal/audit"
+	"stampede/internal/fault"
 	"stampede/internal/retry"
 	"stampede/internal/testkit"
 	"stampede/internal/threshold"
@@ -64,5 +65,25 @@ func TestRunAcceptsEveryThresholdAndKeyThatIsNamed(t *testing.T) {
 			}
 		}
 		testkit.Equal(t, "whether "+key+" is a key", accepted, true)
+	}
+}
+
+func TestTheManualListsEveryStrategyFaultAndPreset(t *testing.T) {
+	var strategies []string
+	for _, kind := range retry.Strategies {
+		strategies = append(strategies, kind.Name)
+	}
+	testkit.Equal(t, "strategies", codeInColumn(t, "policies.md", "Strategy", 0), strategies)
+
+	var faults []string
+	for _, example := range codeInColumn(t, "fault-server.md", "Fault", 0) {
+		parsed, err := fault.Parse(example)
+		testkit.NoError(t, err)
+		faults = append(faults, parsed.Name)
+	}
+	testkit.Equal(t, "faults", slices.Compact(faults), fault.Names())
+
+	for _, preset := range retry.Presets {
+		testkit.Contains(t, testkit.Read(t, "../../docs/clients.md"), "`"+preset.Name+"`")
 	}
 }
