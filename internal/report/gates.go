@@ -75,6 +75,6 @@ func NoSuccess(run *result.Run, label string) string {
 	if len(run.Attempts.FailedChecks) > 0 {
 		outcomes += "; failed checks: " + Tally(run.Attempts.FailedChecks)
 	}
-	return text + " (" + outcomes + ")\nif that is expected, add --threshold 'success>=0%', or run with a check that accepts them, " +
-		"such as --check status=CODE"
+	const hint = "if that is expected, add --threshold 'success>=0%',\nor run with a check that accepts it, such as --check status=CODE"
+	return text + " (" + outcomes + ")\n" + hint
 }
