@@ -25,7 +25,7 @@ type Script struct {
 }
 
 // Set makes s the script of the response to a decided request. served is the status that the
-// service gives if no fault has set one. Returning a Script instead would cost a simulation 5% of its speed.
+// service gives if no fault has set one. Returning a Script instead would slow a simulation measurably.
 func (s *Script) Set(r *Request, served int) {
 	status := outcome.Outcome(served)
 	if r.Response.Status != 0 {

@@ -77,7 +77,7 @@ func TestEveryKindEndsARequestThatItMeets(t *testing.T) {
 	for _, kind := range Kinds {
 		example, err := Parse(kind.Example)
 		testkit.NoError(t, err)
-		example.Window.For = time.Second
+		example.For = time.Second
 		m := NewModel(1, []Spec{example})
 		var requests [20]Request
 		for i := range requests {
