@@ -29,7 +29,7 @@ func TestACloneInstallsAndAnArchiveUnpacks(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), "sh", "-ec", script, root)
 			cmd.Dir = t.TempDir()
 			cmd.Env = append(os.Environ(), "PLATFORMS=linux/"+runtime.GOARCH)
-			testkit.Contains(t, harness.Run(t, cmd, 0), "result format 1", "did best")
+			testkit.Contains(t, harness.Run(t, cmd, 0), "result format 2", "did best")
 		})
 	}
 }
