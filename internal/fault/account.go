@@ -15,7 +15,7 @@ const earlyMargin = 2 * time.Millisecond
 type accounting struct {
 	result.ServerAccount
 	outcomes     [outcome.Count]int64
-	recent       recent
+	recent       *recent // nil until KeepRecent
 	queueChanged time.Duration
 	failed       memory[time.Duration] // calls that may return, and the earliest that they should
 	written      memory[struct{}]
@@ -28,8 +28,10 @@ func newAccounting() accounting {
 func (a *accounting) add(now time.Duration, step result.ServerStep) {
 	total := a.Series.At(now)
 	*total = total.Plus(step)
-	lately := a.recent.at(now)
-	*lately = lately.Plus(step)
+	if a.recent != nil {
+		lately := a.recent.at(now)
+		*lately = lately.Plus(step)
+	}
 }
 
 func (a *accounting) arrive(now time.Duration, r *Request) {

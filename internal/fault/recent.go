@@ -24,10 +24,13 @@ func (r *recent) at(now time.Duration) *result.ServerStep {
 	return &r.bins[r.newest%recentBins]
 }
 
+// KeepRecent starts the record that Recent reads. A simulation has no live page to show it on, and saves the work.
+func (m *Model) KeepRecent() { m.accounting.recent = new(recent) }
+
 // Recent returns the last minute in steps of hist.BinWidth, oldest first, and
-// the time at which the first of them starts.
+// the time at which the first of them starts. KeepRecent must have been called.
 func (m *Model) Recent() (steps []result.ServerStep, from time.Duration) {
-	r := &m.accounting.recent
+	r := m.accounting.recent
 	r.at(m.now)
 	first := max(0, r.newest-recentBins+1)
 	for bin := first; bin <= r.newest; bin++ {

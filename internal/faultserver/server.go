@@ -84,6 +84,7 @@ func New(config Config) (*Server, error) {
 
 func (s *Server) newModel() *fault.Model {
 	model := fault.NewModel(s.config.Seed, s.config.Faults)
+	model.KeepRecent()
 	model.Forwards = s.proxy != nil
 	return model
 }

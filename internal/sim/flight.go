@@ -109,7 +109,10 @@ func (s *Simulation) finish(f *flight) {
 	}
 	response.Status = f.brokenStatus
 	response.Stream = f.brokenStream
-	response.Header = s.retryAfter.of(&f.Response)
+	response.Header = nil
+	if f.Response.HasRetryAfter {
+		response.Header = s.retryAfter.of(&f.Response)
+	}
 	response.Began = f.began
 	response.Sent = f.began
 	response.FirstByte = f.firstByte

@@ -71,11 +71,8 @@ type retryAfterHeader struct {
 	date *time.Time
 }
 
-// of returns the header lines of a response.
+// of returns the header line of a response that has a Retry-After.
 func (h *retryAfterHeader) of(response *fault.Response) []byte {
-	if !response.HasRetryAfter {
-		return nil
-	}
 	same := h.line != nil && h.date == response.RetryAt && (h.date != nil || h.wait == response.RetryAfter)
 	if !same {
 		h.line = response.AppendRetryAfter(append(h.line[:0], "Retry-After: "...))
