@@ -40,7 +40,7 @@ func (c *compiler) compileHead(r *Request, to *server) (*head, error) {
 		case field.Is(message.IdempotencyKey):
 			h.key = append(h.key, changingField{field.Name, value})
 		case static:
-			h.lines = append(h.lines, field.Name+": "+text+"\r\n"...)
+			h.lines = appendLine(h.lines, field.Name, text)
 		case field.Is("Host"):
 			return nil, errors.New("the Host header must be the same for every call, " +
 				"so the only template that it can hold is {{env.NAME}}")
@@ -49,6 +49,13 @@ func (c *compiler) compileHead(r *Request, to *server) (*head, error) {
 		}
 	}
 	return h, nil
+}
+
+func appendLine(header []byte, name, value string) []byte {
+	header = append(header, name...)
+	header = append(header, ": "...)
+	header = append(header, value...)
+	return append(header, "\r\n"...)
 }
 
 func (c *compiler) compileField(field Field) (template.Template, error) {
@@ -63,8 +70,10 @@ var framingHeaders = []string{"Content-Length", "Transfer-Encoding", "Expect"}
 
 // fieldsToSend returns the user's headers and the default ones that those do not replace, with Host first.
 func (r *Request) fieldsToSend(to *server) []Field {
-	fields := []Field{literalField("Host", to.url.Host)}
-	for _, field := range Override(r.defaultFields(to), r.Header) {
+	given := Override(r.defaultFields(to), r.Header)
+	fields := make([]Field, 1, 1+len(given))
+	fields[0] = literalField("Host", to.url.Host)
+	for _, field := range given {
 		switch {
 		case field.Is("Host"):
 			if field.Value != "" {
