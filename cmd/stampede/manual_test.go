@@ -83,7 +83,8 @@ func TestTheManualListsEveryStrategyFaultAndPreset(t *testing.T) {
 	}
 	testkit.Equal(t, "faults", slices.Compact(faults), fault.Names())
 
+	clients := testkit.Read(t, "../../docs/clients.md")
 	for _, preset := range retry.Presets {
-		testkit.Contains(t, testkit.Read(t, "../../docs/clients.md"), "`"+preset.Name+"`")
+		testkit.Contains(t, clients, "`"+preset.Name+"`")
 	}
 }

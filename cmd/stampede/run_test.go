@@ -34,7 +34,7 @@ func TestTheDemoShowsWhyFixedDelayHurts(t *testing.T) {
 	file, summary := measured(t, 0, append(demo, "--simulate")...)
 	fixed, jitter := file.Runs[0].Analysis, file.Runs[1].Analysis
 	testkit.Between(t, "success of fixed", *fixed.Success, 0, *jitter.Success-0.1)
-	testkit.Contains(t, summary, "decorrelated did best")
+	testkit.Contains(t, summary, "Attempts per 100ms", "decorrelated did best")
 
 	_, summary = measured(t, 0, demo...)
 	testkit.Contains(t, summary, "Attempts per", "policy success attempts amplif. peak sync p50 p99 slept")

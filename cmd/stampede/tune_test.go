@@ -83,7 +83,8 @@ func TestALibraryThatCannotMeetTheConstraintsFails(t *testing.T) {
 func TestTuneNamesTheConstraintThatIsNotMet(t *testing.T) {
 	onlyComputes(t)
 	for constraints, want := range map[string]string{
-		"--threshold p99<1m --threshold amplification<0.5":       "was tried meets amplification<0.5; the best reached 1.000",
+		"--threshold p99<1m --threshold amplification<0.5": "no policy that was tried meets amplification<0.5; " +
+			"the best reached 1.000",
 		"--threshold success>=99% --threshold amplification<1.5": "the closest policy misses",
 	} {
 		advice, stdout := tuned(t, exitGateFailed, "--no-confirm --seeds 1"+smallHerd+constraints)
